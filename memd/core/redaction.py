@@ -43,9 +43,7 @@ def _credentials(text: str) -> Iterator[Span]:
                     yield start, end
     for clue, pattern in _COMMANDS:
         if clue in lower:
-            yield from (
-                s for s in map(_value_span, pattern.finditer(text)) if not _is_placeholder(text[slice(*s)])
-            )
+            yield from (s for s in map(_value_span, pattern.finditer(text)) if not _is_placeholder(text[slice(*s)]))
     if "cookie" in lower:
         yield from _cookies(text, lower)
     for clue, pattern in _ASSIGNMENTS:
@@ -149,12 +147,8 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ELISIONS = (MARK[:-1], "...", "…", "***", "xxxx", "XXXX", "${", "{{")
-_PATH = re.compile(
-    r"(?:~|\.\.?|\$\w+)/\S*|/[a-z.]+/[\w./-]*|/Users/\S*|[A-Z]:\\.*|[\w/-]+\.(?:pem|key|txt|json)"
-)
-_NAME = re.compile(
-    r"_*[A-Za-z]+\d{0,2}(?:(?:[._-]+|::|->)\d?[A-Za-z]+\d{0,2})+_*|(?i:[a-z_]*(?:password|token)[12]?)"
-)
+_PATH = re.compile(r"(?:~|\.\.?|\$\w+)/\S*|/[a-z.]+/[\w./-]*|/Users/\S*|[A-Z]:\\.*|[\w/-]+\.(?:pem|key|txt|json)")
+_NAME = re.compile(r"_*[A-Za-z]+\d{0,2}(?:(?:[._-]+|::|->)\d?[A-Za-z]+\d{0,2})+_*|(?i:[a-z_]*(?:password|token)[12]?)")
 _JARGON = re.compile(
     r"(?i:(?:sha|md|base|utf|aes|rsa|argon|pbkdf|oauth|[hre]s|u?int|bytes)-?\d{1,3}(?:id)?(?:[-_][a-z]+\d*)*"
     r"|v?\d+(?:\.\d+)+|\d+(?:-\d+)?\+?-?(?:bits?|bytes?|char[a-z]*|digits?|days?|hours?|min[a-z]*))"
@@ -173,9 +167,7 @@ _SENTENCE = re.compile(r"[A-Z][a-z]* .*[.:!?] ?|\s.*|.*\s|(?i:.* password\b.*|pa
 
 
 def _is_placeholder(value: str) -> bool:
-    return any(part in value for part in _ELISIONS) or bool(
-        _PLACEHOLDER.fullmatch(value) or _PATH.fullmatch(value)
-    )
+    return any(part in value for part in _ELISIONS) or bool(_PLACEHOLDER.fullmatch(value) or _PATH.fullmatch(value))
 
 
 def _looks_random(value: str) -> bool:
@@ -281,9 +273,7 @@ _COMMANDS = [(clue, re.compile(pattern)) for clue, pattern in _COMMAND_TABLE]
 
 # Cookies
 
-_COOKIE_HEADER = re.compile(
-    r"""cookie(?:\\?["']?: ?|(?<=--cookie) )\\?["']?((?:[\w.-]++=[^\s;"'`\\]*+(?:; ?)?)++)"""
-)
+_COOKIE_HEADER = re.compile(r"""cookie(?:\\?["']?: ?|(?<=--cookie) )\\?["']?((?:[\w.-]++=[^\s;"'`\\]*+(?:; ?)?)++)""")
 _COOKIE = re.compile(r"([\w.-]++)=([^;]*+)")
 _COOKIE_ATTRIBUTES = {"domain", "expires", "max-age", "path", "samesite"}
 
@@ -292,11 +282,7 @@ def _cookies(text: str, lower: str) -> Iterator[Span]:
     for header in _COOKIE_HEADER.finditer(lower):
         for cookie in _COOKIE.finditer(lower, *header.span(1)):
             value = text[slice(*cookie.span(2))]
-            if (
-                cookie[1] not in _COOKIE_ATTRIBUTES
-                and not _is_placeholder(value)
-                and _looks_like_password(value)
-            ):
+            if cookie[1] not in _COOKIE_ATTRIBUTES and not _is_placeholder(value) and _looks_like_password(value):
                 yield cookie.span(2)
 
 

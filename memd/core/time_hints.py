@@ -30,9 +30,7 @@ _DATE = r"(?P<day>\d\d?)(?P<nth>st|nd|rd|th)?\b(?![.:]\d)"
 _COUNT = rf"(?P<count>\d{{1,6}}|an?|(?:a )?couple(?: of)?|(?:a )?few|several|{'|'.join(_NUMBERS)})"
 _UNIT = rf"(?P<unit>{'|'.join(_UNIT_DAYS)})s?"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
-_COUNTED = (
-    r" (?:ms|\w*seconds|bytes|[kmg]b|chars|characters|tokens|lines|rows|files|steps|requests|iterations)\b"
-)
+_COUNTED = r" (?:ms|\w*seconds|bytes|[kmg]b|chars|characters|tokens|lines|rows|files|steps|requests|iterations)\b"
 
 _WORDS, _FOUR_DIGITS = re.compile(r"[a-z]+"), re.compile(r"\d{4}")
 _A_YEAR = "0000"  # stands for any four digits among a query's words
@@ -110,9 +108,7 @@ def _in_year(match: Match, now: datetime, place: Callable[[int], Range]) -> Rang
     if match["year"]:
         return place(int(match["year"]))
     before = _words_before(match)
-    if shift := re.match(
-        r",? (?:of )?(last|this) year", match.string[match.end() : match.end() + 20].lower()
-    ):
+    if shift := re.match(r",? (?:of )?(last|this) year", match.string[match.end() : match.end() + 20].lower()):
         return place(now.year - (shift[1] == "last"))
     for year in range(now.year, now.year - 9, -1):  # far enough back for any 29 February
         try:

@@ -1,0 +1,165 @@
+"""Settings: defaults, then `config.toml`, then the environment. A bad one is named, with its source."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import fields
+
+from memd.core.encodings import decode_text
+from memd.core.errors import MemdError
+from memd_client import locations
+
+Chance = Annotated[float, Meta(ge=0, le=1)]
+LaneSize = Annotated[int, Meta(ge=0, le=500)]
+Mode = Literal["silent", "subtle", "interactive", "pointer"]
+MaxResults = Annotated[int, Meta(ge=1, le=40)]
+Interval = Annotated[float, Meta(ge=0, le=86_400)]
+
+
+class Sources(Struct, frozen=True):
+    brain_dir: str = "~/.brain"
+    transcripts: tuple[str, ...] = ()
+    rescan_interval: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
+
+
+class Model(Struct, frozen=True):
+    embedding: str = "Xenova/all-MiniLM-L6-v2"
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    threads: Annotated[int, Meta(ge=1, le=64)] = 2
+
+
+class Lanes(Struct, frozen=True):
+    notes: LaneSize = 40
+    meaning: LaneSize = 40
+    words: LaneSize = 40
+    trigrams: Annotated[int, Meta(ge=0, le=20)] = 3
+    trigram_floor: Chance = 0.1
+
+
+class AutoRecall(Struct, frozen=True):
+    enabled: bool = True
+    mode: Mode = "subtle"
+    relevance_threshold: Chance = 0.7
+    other_project_threshold: Chance = 0.95
+    max_results: MaxResults = 3
+    min_interval: Interval = 300
+    strict_cooldown: bool = False
+    max_chars: Annotated[int, Meta(ge=400, le=200_000)] = 4000
+
+
+class Projects(Struct, frozen=True):
+    isolated: tuple[str, ...] = ()
+
+
+class Hook(Struct, frozen=True):
+    deadline_ms: Annotated[int, Meta(ge=1, le=60_000)] = 300
+
+
+class Log(Struct, frozen=True):
+    level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+class Settings(Struct, frozen=True):
+    sources: Sources = Sources()
+    model: Model = Model()
+    lanes: Lanes = Lanes()
+    auto_recall: AutoRecall = AutoRecall()
+    projects: Projects = Projects()
+    hook: Hook = Hook()
+    log: Log = Log()
+
+
+class Paths(Struct, frozen=True):
+    data: Path
+    cache: Path
+    brain: Path
+    transcripts: tuple[Path, ...]
+
+
+def absolute(path: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def paths_for(settings: Settings) -> Paths:
+    return Paths(
+        data=Path(locations.data_dir()),
+        cache=Path(locations.cache_dir()),
+        brain=absolute(settings.sources.brain_dir),
+        transcripts=tuple(map(absolute, settings.sources.transcripts)),
+    )
+
+
+def variable_names(section: str, key: str) -> list[str]:
+    """The environment variables that set a key; a later one wins."""
+    name = f"{section}_{key}".upper()
+    if name == "SOURCES_BRAIN_DIR":
+        return ["BRAIN_DIR"]
+    return [name, f"MEMD_{name}"] if section == "auto_recall" else [f"MEMD_{name}"]
+
+
+def load_settings(file: Path, environ: Mapping[str, str]) -> Settings:
+    written = _read(file)
+    _refuse_unknown(written, Settings, file, "")
+    sections = {}
+    for section in fields(Settings):
+        table = written.get(section.name, {})
+        if not isinstance(table, dict):
+            raise MemdError("invalid_setting", f"{file}: {section.name} must be a [{section.name}] table")
+        _refuse_unknown(table, section.type, file, f"{section.name}.")
+        values = {}
+        for key in fields(section.type):
+            if key.name in table:
+                where = f"{file}: {section.name}.{key.name}"
+                values[key.name] = _convert(table[key.name], key.type, where)
+            for name in variable_names(section.name, key.name):
+                if environ.get(name):
+                    values[key.name] = _convert(environ[name], key.type, name)
+        sections[section.name] = section.type(**values)
+    return Settings(**sections)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return _lower_keys(tomllib.loads(decode_text(file.read_bytes())))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise MemdError("invalid_setting", f"{file}: {error}") from None
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key.lower().replace("-", "_"): _lower_keys(value) if isinstance(value, dict) else value
+        for key, value in table.items()
+    }
+
+
+def _refuse_unknown(table: dict[str, Any], struct: type[Struct], file: Path, prefix: str) -> None:
+    known = [field.name for field in fields(struct)]
+    for key in table:
+        if key not in known:
+            close = difflib.get_close_matches(key, known, n=1)
+            advice = f"did you mean {prefix}{close[0]}?" if close else f"known here: {', '.join(known)}"
+            raise MemdError("invalid_setting", f"{file}: unknown setting {prefix}{key}; {advice}")
+
+
+def _convert(value: object, kind: Any, where: str) -> Any:
+    given = value
+    if isinstance(value, str):
+        if get_origin(kind) is tuple:
+            value = [item.strip() for item in value.split(",") if item.strip()]
+        elif kind is bool:
+            value = {"yes": True, "on": True, "no": False, "off": False}.get(value.strip().lower(), value)
+        elif get_origin(kind) is Literal:
+            value = value.strip().lower()
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        cause = f"expected one of {', '.join(get_args(kind))}" if get_origin(kind) is Literal else error
+        raise MemdError("invalid_setting", f"{where} = {given!r}: {cause}") from None

@@ -1,0 +1,46 @@
+"""The one gate that text passes before it is stored."""
+
+import re
+
+from memd.core.redaction import redact
+
+BLOCK_TAG = "memd-memory"  # wraps what memd puts into a prompt
+
+# Left open, a private passage runs to the end: a typo must not publish it.
+_PRIVATE = re.compile(r"<(/?)private>", re.IGNORECASE)
+_UNPRINTABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """`text` without private passages, credentials and characters that can't be stored."""
+    return redact(_without_private(storable(text))).strip()
+
+
+def storable(text: str) -> str:
+    """Replace NUL and lone surrogates, which SQLite and MessagePack refuse or cut at."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def without_element(text: str, tag: str) -> str:
+    """Drop each complete `<tag>…</tag>`. An opening tag alone is just someone writing about it."""
+    head, *rest = text.split(f"</{tag}>")
+    kept = []
+    for piece in rest:
+        start = head.rfind(f"<{tag}>")
+        kept.append(head[:start] if start >= 0 else f"{head}</{tag}>")
+        head = piece
+    return "".join([*kept, head])
+
+
+def _without_private(text: str) -> str:
+    if "<" not in text:
+        return text
+    kept, depth, at = [], 0, 0
+    for tag in _PRIVATE.finditer(text):
+        if depth == 0:
+            kept.append(text[at : tag.start()])
+        depth = max(0, depth - 1) if tag[1] else depth + 1
+        at = tag.end()
+    return "".join(kept) + ("" if depth else text[at:])

@@ -1,0 +1,45 @@
+"""What the search index holds of a record: its key, and the text of each passage."""
+
+from memd.core.model import Message, Record, digest
+from memd.core.passages import Span, passage_spans
+
+# Raise this when terms, passages or the text below change: it retires every saved keyword index.
+RECIPE = 1
+_MESSAGE_PREFIX = "msg_"
+
+
+def message_id(*identity: str) -> str:
+    return _MESSAGE_PREFIX + digest(*identity)[:15]
+
+
+def message_key(record_id: str) -> int:
+    return int(record_id.removeprefix(_MESSAGE_PREFIX), 16)
+
+
+def message_id_of(key: int) -> str:
+    return f"{_MESSAGE_PREFIX}{key:015x}"
+
+
+def index_key(record: Record) -> int:
+    """Keys come from content, so a saved index can be brought up to date by comparing keys alone.
+
+    Messages have positive keys and notes negative ones. An edited note gets a new key.
+    """
+    if isinstance(record, Message):
+        return message_key(record.id)
+    facts = repr((record.kind, record.project, record.time, record.archived, record.expires_at, record.tags))
+    return -1 - int(digest(record.id, record.title, record.text, record.about, facts)[:15], 16)
+
+
+def indexed_passages(record: Record) -> list[tuple[Span, str]]:
+    return [(span, indexed_text(record, span)) for span in passage_spans(record.text)]
+
+
+def indexed_text(record: Record, span: Span) -> str:
+    """The passage, with what a reader would need to know about it."""
+    passage = record.text[span[0] : span[1]]
+    if isinstance(record, Message):
+        return passage
+    titled = record.title.removesuffix("…") in " ".join(passage.split())
+    lines = [record.about, "" if titled else record.title, passage, ", ".join(record.tags)]
+    return "\n".join(line for line in lines if line)

@@ -1,0 +1,106 @@
+"""What memd remembers. Times are epoch seconds; an empty project means global."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import Literal
+
+from msgspec import Struct
+
+Clock = Callable[[], float]
+DAY = 86_400.0
+
+NoteKind = Literal["note", "rule", "voice", "trait", "colleague", "topic", "summary"]
+Kind = Literal[NoteKind, "message"]
+Origin = Literal["user", "agent-inferred", "tool-output", "external"]
+ACTION = "action"  # the role of a message that records a command run or a file edited
+
+
+class Usage(Struct, frozen=True):
+    """Strength as it was at the last use. It decays on read and is never stored decayed."""
+
+    strength: float
+    decay_rate: float
+    last_used: float
+    use_count: int = 0
+    cross_domain_uses: int = 0
+    confirmations: int = 0
+
+
+class Context(Struct, frozen=True):
+    """The circumstances in which a note was made, or a prompt is asked."""
+
+    topics: tuple[str, ...] = ()
+    task_type: str = ""
+
+
+class Note(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: NoteKind = "note"
+    path: str  # relative to the Brain folder
+    title: str
+    text: str
+    time: float
+    usage: Usage
+    project: str = ""  # a key, or a plain name
+    project_name: str = ""
+    tags: tuple[str, ...] = ()
+    context: Context = Context()
+    type: str = ""
+    about: str = ""  # the person that a trait or colleague note describes
+    origin: str = "user"
+    salience: float = 0.5
+    pinned: bool = False
+    pin_project: str = ""
+    pin_priority: int = 0
+    stable: bool = False
+    archived: bool = False
+    expires_at: float | None = None
+    valid_until: float | None = None
+    superseded_by: str = ""
+    supersedes: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    summarises: tuple[str, ...] = ()
+
+    @property
+    def low_trust(self) -> bool:
+        return self.origin in ("tool-output", "external")
+
+    def expired(self, now: float) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def outdated(self, now: float) -> bool:
+        """Replaced, or past its stated validity: still readable, but not current."""
+        return bool(self.superseded_by) or (self.valid_until is not None and self.valid_until <= now)
+
+
+class Message(Struct, frozen=True):
+    id: str
+    session: str
+    source_id: str  # the id that its transcript gave it
+    role: str
+    name: str
+    agent: str
+    project: str
+    time: float
+    text: str
+    archived: bool = False
+    seq: int = 0  # its place in the store; 0 until stored
+
+    @property
+    def kind(self) -> Kind:
+        return "message"
+
+
+Record = Note | Message
+
+
+class Problem(Struct, frozen=True):
+    """Something that the user should hear of. It never holds memory text."""
+
+    path: str
+    cause: str
+
+
+def digest(*parts: str) -> str:
+    """A short, stable hash, as 16 hex digits."""
+    return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=8).hexdigest()

@@ -1,0 +1,55 @@
+"""A query or prompt, boiled down to what a search needs. It may be a few words or a pasted issue."""
+
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from memd.core.cleaning import storable
+from memd.core.terms import terms
+from memd.core.time_hints import time_hint
+
+EMBEDDED_TOKENS = 128  # of a query; more measured no better, and costs a long prompt its speed
+_READ_FROM_START, _READ_FROM_END = 6000, 1000  # characters; the request often follows the paste
+_SHORT = 400
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # issue templates are full of them
+_NO_MEANING = re.compile(r"https?://\S+|(?m:^#{2,} .*$)")
+_ASKS_WHEN = re.compile(r"when\b|how long|(what|which) (year|month|date|day)", re.IGNORECASE)
+
+
+class Query(NamedTuple):
+    text: str
+    gist: str  # what is embedded
+    weights: dict[str, float]  # by term
+    period: tuple[float, float] | None  # what its time words point to
+    asks_when: bool
+
+    @property
+    def short(self) -> bool:
+        return len(self.text) < _SHORT
+
+
+def parse_query(given: str, now: float) -> Query:
+    if len(given) > _READ_FROM_START + _READ_FROM_END:
+        given = f"{given[:_READ_FROM_START]} {given[-_READ_FROM_END:]}"
+    given = storable(given).strip()
+    text = _COMMENT.sub(" ", given).strip() or given
+    gist = _NO_MEANING.sub(" ", text).strip() or text
+    period = time_hint(text, now) if len(text) < _SHORT else None
+    return Query(text, gist[: 12 * EMBEDDED_TOKENS], _weights(text), period, bool(_ASKS_WHEN.match(text)))
+
+
+def _weights(text: str) -> dict[str, float]:
+    """The terms of one identifier share its weight. Repeats and the first line count for more."""
+    shares: dict[str, float] = {}
+    counts: Counter[str] = Counter()
+    for chunk, repeats in Counter(text.split()).items():
+        found = terms(chunk)
+        for term in found:
+            counts[term] += repeats
+            shares[term] = max(shares.get(term, 0.0), 1 / len(found) if chunk.isascii() else 1.0)
+    first_line = set(terms(text.partition("\n")[0])) if "\n" in text else counts
+    return {
+        term: shares[term] * (1 + math.log(count)) * (1.0 if term in first_line else 0.5)
+        for term, count in counts.items()
+    }
