@@ -1,0 +1,105 @@
+"""Archive, restore and erase notes the way Brain does, so that both programs see the same."""
+
+from contextlib import suppress
+from typing import Any
+
+from memd import disk
+from memd.core.errors import MemdError
+from memd.core.model import Note
+from memd.sources.brain.folder import BrainFolder
+from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.json_files import JsonFile, items, members
+from memd.sources.brain.links import drop_links
+from memd.sources.brain.note_files import ARCHIVE
+from memd.sources.brain.writer import drop_search_cache, refuse_damaged_index, stamp_index
+
+
+def archive_note(brain: BrainFolder, note: Note, reason: str, now: float) -> None:
+    """Its links stay, so that restoring it loses nothing."""
+    refuse_damaged_index(brain)
+    target = _unused(brain, f"{ARCHIVE}/{note.path}")
+    live_entry = members(members(brain.index.read(), "memories"), note.id)
+    entry = {
+        "title": note.title,
+        **live_entry,
+        "path": note.path,
+        "archived_path": target,
+        "archived_date": timestamp(now),
+        "archived_reason": reason,
+    }
+    disk.move(brain.root / note.path, brain.root / target)
+    _set_archive_entry(brain, note.id, entry)
+    _unlist(brain, note.id, now)
+
+
+def restore_note(brain: BrainFolder, note: Note, now: float) -> None:
+    refuse_damaged_index(brain)
+    path = note.path
+    if path.startswith(f"{ARCHIVE}/"):
+        path = _unused(brain, path.removeprefix(f"{ARCHIVE}/"))
+        disk.move(brain.root / note.path, brain.root / path)
+    entry = members(members(brain.archive_index.read(), "memories"), note.id)
+    if "decay_rate" in entry:  # a whole entry; Brain's own are partial, and get rebuilt from the file
+        live_entry = {key: value for key, value in entry.items() if not key.startswith("archived_")}
+
+        def relist(index: dict[str, Any]) -> None:
+            members(index, "memories")[note.id] = {**live_entry, "path": path}
+            stamp_index(index, now)
+
+        brain.index.update(relist)
+    _set_archive_entry(brain, note.id, None)
+
+
+def erase_note(brain: BrainFolder, note_id: str, path: str | None, now: float) -> None:
+    refuse_damaged_index(brain)
+    if path:
+        (brain.root / path).unlink(missing_ok=True)
+    _set_archive_entry(brain, note_id, None)
+    _unlist(brain, note_id, now)
+    drop_search_cache(brain)
+    with suppress(MemdError):  # links hold no text, and status reports a damaged file
+        drop_links(brain.associations, note_id)
+
+    def record(erased: dict[str, Any]) -> None:
+        erasure = {"erased_id": note_id, "erased_date": timestamp(now), "reason": "purge"}
+        erased["erasures"] = [*items(erased, "erasures"), erasure]
+
+    # A plain file's id comes from its path, and a later file there is a new note.
+    if not note_id.startswith("note_"):
+        brain.erasures.update(record, {"version": 1, "erasures": []})
+
+
+def _unused(brain: BrainFolder, path: str) -> str:
+    stem, _, suffix = path.rpartition(".")
+    number = 1
+    while (brain.root / path).exists():
+        number += 1
+        path = f"{stem}-{number}.{suffix}"
+    return path
+
+
+def _set_archive_entry(brain: BrainFolder, note_id: str, entry: dict[str, Any] | None) -> None:
+    def change(archive: dict[str, Any]) -> None:
+        memories = archive["memories"] = members(archive, "memories")
+        memories.pop(note_id, None)
+        if entry:
+            memories[note_id] = entry
+        archive["archived_count"] = len(memories)
+
+    brain.archive_index.update(change, {"version": 1, "memories": {}} if entry else None)
+
+
+def _unlist(brain: BrainFolder, note_id: str, now: float) -> None:
+    def drop_entry(index: dict[str, Any]) -> None:
+        if members(index, "memories").pop(note_id, None):
+            stamp_index(index, now)
+
+    brain.index.update(drop_entry)
+    for name, key, id_key in (("review-queue.json", "items", "memory_id"), ("pinned.json", "pins", "id")):
+        file = JsonFile(brain.root / name)
+        if any(item.get(id_key) == note_id for item in items(file.read(), key)):
+            file.update(
+                lambda content, key=key, id_key=id_key: content.update(  # type: ignore[misc]
+                    {key: [item for item in items(content, key) if item.get(id_key) != note_id]}
+                )
+            )

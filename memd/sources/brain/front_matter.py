@@ -1,0 +1,114 @@
+"""The block of fields at the top of a Markdown file: read leniently, written so that Brain can read it."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import yaml
+
+from memd.sources import loose
+
+_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\"']?[\w -]+[\"']?[ \t]*:|---))")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_FIELD = re.compile(r"([ \t]*)[\"']?(\w[\w -]*?)[\"']?[ \t]*:(.*)")
+_BARE = re.compile(r"[a-z][a-z0-9_]*(?:-[a-z0-9_]+)*")
+_BARE_FIELDS = ("id", "type", "cognitive_type", "kind", "origin")
+# Every value stays a string, so that a tag "no" or a title "1.10" isn't reinterpreted.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_MOST_NESTING = 400  # the C parser recurses without a limit
+
+
+class Document(NamedTuple):
+    fields: dict[str, object]
+    body: str
+    fault: str = ""
+
+
+def parse(text: str) -> Document:
+    head, body, closed = _split(text)
+    fault = "" if closed else "its front matter has no closing --- line"
+    return Document(_fields(head), body, fault)
+
+
+def render(fields: Mapping[str, object], body: str) -> str:
+    lines = [line for key, value in fields.items() if value is not None for line in _lines(key, value)]
+    return "\n".join(["---", *lines, "---", body]) + "\n"
+
+
+def edit(text: str, changes: Mapping[str, object], body: str | None = None) -> str:
+    """Set fields (None removes one) and perhaps the body. Every other line stays as it was."""
+    head, old_body, _ = _split(text)
+    lines, dropping = [], False
+    for line in head.splitlines():
+        field = _FIELD.fullmatch(line)
+        if field and not field[1]:
+            dropping = any(key in changes for key in loose.mapping({field[2]: ""}))
+        if not dropping:
+            lines.append(line)
+    lines += [line for key, value in changes.items() if value is not None for line in _lines(key, value)]
+    rest = old_body if body is None else body + "\n"
+    return "\n".join(["---", *lines, "---", rest]) if lines or _OPENING.match(rest) else rest
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _split(text: str) -> tuple[str, str, bool]:
+    opening = _OPENING.match(text)
+    if not opening:
+        return "", text, True
+    rest = text[opening.end() :]
+    if closing := _CLOSING.search(rest):
+        return rest[: closing.start()], rest[closing.end() :], True
+    lines = rest.splitlines(keepends=True)
+    count = next((n for n, line in enumerate(lines) if not _FIELD.match(line)), len(lines))
+    return "".join(lines[:count]), "".join(lines[count:]), False
+
+
+def _fields(head: str) -> dict[str, object]:
+    if sum(map(head.count, ("[", "{", "- ", "? "))) < _MOST_NESTING:
+        try:
+            return loose.mapping(yaml.load(head, _LOADER))
+        except (yaml.YAMLError, RecursionError):
+            pass  # Brain quotes values without escaping them
+    return _fields_by_line(head)
+
+
+def _fields_by_line(head: str) -> dict[str, object]:
+    top: dict[str, object] = {}
+    nested: dict[str, object] = {}
+    items: list[str] = []
+    parent, holder, key = "", top, ""
+    for line in head.splitlines():
+        if line.lstrip().startswith("- ") and key:
+            items.append(line.lstrip()[2:])
+            holder[key] = items
+        elif field := _FIELD.fullmatch(line):
+            indent, key, value = field.groups()
+            if indent and parent:
+                top[parent] = holder = nested
+            else:
+                holder, nested, parent = top, {}, "" if value.strip() else key
+            holder[key], items = _unquoted(value.strip()), []
+    return loose.mapping(top)
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
+
+
+def _lines(key: str, value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{key}:", *(f"  {name}: {_quoted(item)}" for name, item in value.items())]
+    bare = key in _BARE_FIELDS and isinstance(value, str) and _BARE.fullmatch(value)
+    return [f"{key}: {value if bare else _quoted(value)}"]
+
+
+def _quoted(value: object) -> str:
+    written = json.dumps(value, ensure_ascii=False)
+    written = re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda odd: f"\\u{ord(odd[0]):04x}", written)
+    # Brain ends the front matter at the next three dashes, wherever they are.
+    return re.sub("(?<=--)-", r"\\u002d", written)

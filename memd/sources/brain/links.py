@@ -1,0 +1,49 @@
+"""Brain's weighted links between notes, in `associations.json`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from memd.sources import loose
+from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.json_files import JsonFile, members
+
+STATED_LINK_WEIGHT = 0.2
+
+
+def read_links(content: object) -> dict[str, dict[str, float]]:
+    links: dict[str, dict[str, float]] = {}
+    edges = members(content, "edges")
+    for source in edges:
+        for target, edge in members(edges, source).items():
+            weight = loose.number(edge.get("weight") if isinstance(edge, dict) else edge, 0.0)
+            if weight and source != target:
+                links.setdefault(source, {})[target] = weight
+                links.setdefault(target, {}).setdefault(source, weight)
+    return links
+
+
+def add_links(file: JsonFile, note_id: str, others: Iterable[str], now: float) -> None:
+    edge = {
+        "weight": STATED_LINK_WEIGHT,
+        "co_retrievals": 0,
+        "last_activated": timestamp(now),
+        "origin": "manual",
+    }
+
+    def add(content: dict[str, Any]) -> None:
+        edges = content["edges"] = members(content, "edges")
+        for other in others:
+            for source, target in ((note_id, other), (other, note_id)):
+                edges[source] = {target: edge, **members(edges, source)}
+
+    file.update(add, {"version": 1, "edges": {}})
+
+
+def drop_links(file: JsonFile, note_id: str) -> None:
+    def drop(content: dict[str, Any]) -> None:
+        edges = members(content, "edges")
+        edges.pop(note_id, None)
+        for source in edges:
+            members(edges, source).pop(note_id, None)
+
+    file.update(drop)

@@ -1,0 +1,104 @@
+"""Make a note from a file and its entry in Brain's index. Where they differ, the index decides."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, cast, get_args
+
+from memd.core.cleaning import clean
+from memd.core.decay import first_usage
+from memd.core.model import Context, Note, NoteKind, Origin, Usage
+from memd.core.wording import title_of
+from memd.sources import loose
+from memd.sources.brain.note_files import NoteFile
+
+
+class Consent(NamedTuple):
+    """What the user allowed in Brain's `config.json`."""
+
+    quarantined: bool = False
+    sensitive: bool = False
+    low_trust_results: int = 1
+
+
+def consent_in(config: object) -> Consent:
+    chosen = loose.mapping(config)
+    return Consent(
+        quarantined=loose.text(chosen.get("quarantine_mode")).lower() in ("flag", "off"),
+        sensitive=loose.flag(chosen.get("sensitive_topics")),
+        low_trust_results=int(loose.number(chosen.get("recall_low_trust_max"), 1, high=200)),
+    )
+
+
+def withheld(file: NoteFile, entry: Mapping[str, object], consent: Consent) -> bool:
+    """Whether Brain's trust rules hide it. A restricting flag counts in either copy."""
+    copies = (file.fields, entry)
+    levels = {loose.text(copy.get("sensitivity")).lower() for copy in copies}
+    vetted = loose.flag((entry or file.fields).get("vetted"))
+    return (
+        "blocked" in levels
+        or ("sensitive" in levels and not (consent.sensitive or vetted))
+        or (any(loose.flag(copy.get("quarantined")) for copy in copies) and not consent.quarantined)
+    )
+
+
+def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tuple[Note, list[str]]:
+    """The note, and what was wrong with its fields."""
+    fields = {**file.fields, **entry}
+    made_in = {
+        **fields,
+        **loose.mapping(file.fields.get("encoding_context")),
+        **loose.mapping(entry.get("encoding_context")),
+    }
+    faults = [file.fault] if file.fault else []
+
+    def moment(key: str) -> float | None:
+        try:
+            return loose.moment(fields.get(key))
+        except ValueError as error:
+            faults.append(f"{key} was ignored: {error}")
+            return None
+
+    def label(key: str, source: Mapping[str, object] = fields) -> str:
+        return clean(loose.text(source.get(key)))
+
+    def labels(key: str, source: Mapping[str, object] = fields) -> tuple[str, ...]:
+        return tuple(map(clean, loose.texts(source.get(key))))
+
+    created = moment("created") or moment("date") or file.modified
+    fresh = first_usage(label("type").lower(), created, label("cognitive_type").lower())
+    kind, origin = label("kind").lower(), label("origin").lower()
+    if origin not in get_args(Origin):
+        origin = "agent-inferred" if file.brain_id else "user"
+    note = Note(
+        id=note_id,
+        kind=cast(NoteKind, kind) if kind in get_args(NoteKind) else "note",
+        path=file.path,
+        title=label("title") or title_of(file.body),
+        text=file.body or label("title") or label("description"),
+        time=created,
+        usage=Usage(
+            loose.number(fields.get("strength"), fresh.strength),
+            loose.number(fields.get("decay_rate"), fresh.decay_rate, low=0.01),
+            moment("last_accessed") or (created if file.brain_id else file.modified),
+            int(loose.number(fields.get("access_count"), 0, high=1e9)),
+        ),
+        project=label("project_key", made_in) or label("project", made_in),
+        project_name=label("project", made_in),
+        tags=labels("tags"),
+        context=Context(labels("topics", made_in), label("task_type", made_in).lower()),
+        type=label("type").lower(),
+        about=label("about"),
+        origin=origin,
+        salience=loose.number(fields.get("salience"), 0.5),
+        pinned=loose.flag(fields.get("pinned")) or loose.flag(file.fields.get("pin")),
+        pin_project=label("pin_scope").partition("project:")[2],
+        pin_priority=int(loose.number(fields.get("pin_priority"), 0, -1e6, 1e6)),
+        stable=loose.flag(fields.get("stable")),
+        archived=file.archived,
+        expires_at=moment("expires_at"),
+        valid_until=moment("valid_until"),
+        superseded_by=label("superseded_by"),
+        supersedes=labels("supersedes"),
+        related=labels("related"),
+        summarises=labels("consolidated_from"),
+    )
+    return note, faults

@@ -1,0 +1,109 @@
+"""Read values that people and language models wrote, in whatever shape they chose."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from memd.core.cleaning import storable
+
+_LATEST_TIME = 7_258_118_400.0  # the year 2200
+_NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[ -]")
+_ZONES = {
+    name: hours * 3600
+    for name, hours in {
+        "EST": -5,
+        "EDT": -4,
+        "CDT": -5,
+        "MST": -7,
+        "MDT": -6,
+        "PST": -8,
+        "PDT": -7,
+        "CET": 1,
+        "CEST": 2,
+        "JST": 9,
+        "UTC": 0,
+        "GMT": 0,
+        "Z": 0,
+    }.items()
+}
+
+
+def mapping(value: object) -> dict[str, object]:
+    """A map with snake-case keys and no nulls; anything else is empty."""
+    if not isinstance(value, Mapping):
+        return {}
+    return {_snake_case(str(key)): item for key, item in value.items() if item is not None}
+
+
+def text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return ""
+    return storable(str(value)).strip()
+
+
+def texts(value: object) -> tuple[str, ...]:
+    """A list, or one string with commas in it."""
+    items = value if isinstance(value, list) else re.split("[,;]", text(value).strip("[]"))
+    found = (text(item).strip("\"'").removeprefix("#") for item in items)
+    return tuple(dict.fromkeys(item for item in found if item))
+
+
+def flag(value: object) -> bool:
+    return value is True or text(value).lower() in ("true", "yes", "on", "y", "1")
+
+
+def number(value: object, default: float, low: float = 0.0, high: float = 1.0) -> float:
+    try:
+        found = float(text(value).replace(",", "."))
+    except ValueError:
+        return default
+    return min(high, max(low, found)) if math.isfinite(found) else default
+
+
+def moment(value: object) -> float | None:
+    """Epoch seconds, or None for no value. A time without a zone is UTC.
+
+    Raises ValueError for what is no date, or could be two.
+    """
+    written = text(value)
+    if written.lower() in ("", "null", "~"):
+        return None
+    if re.fullmatch(r"\d{9,16}(\.\d+)?", written):
+        seconds = float(written)
+        while seconds > _LATEST_TIME:  # milliseconds or microseconds
+            seconds /= 1000
+        return seconds
+    try:
+        when = datetime.fromisoformat(written)
+    except ValueError:
+        when = _spelled_date(written[:80])
+    seconds = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+    if not 0 <= seconds <= _LATEST_TIME:
+        raise ValueError("the date is not between 1970 and 2200")
+    return seconds
+
+
+def _spelled_date(written: str) -> datetime:
+    from dateutil.parser import parse
+
+    numeric = _NUMERIC_DATE.match(written)
+    day_first = bool(numeric and numeric[2] == ".")
+    if numeric and not day_first:
+        first, second = int(numeric[1]), int(numeric[3])
+        if first != second and max(first, second) <= 12:
+            raise ValueError(f"{numeric[0]} could be day or month first; write YYYY-MM-DD")
+    try:
+        # Parts left out are filled in from the default, so a missing year shows as year 1.
+        when = parse(written, dayfirst=day_first, default=datetime(1, 1, 1), tzinfos=_ZONES)
+        when.utcoffset()
+    except (ValueError, ArithmeticError):
+        when = datetime(1, 1, 1)
+    if when.year == 1:
+        raise ValueError("not a date; write YYYY-MM-DD or ISO 8601")
+    return when
+
+
+def _snake_case(key: str) -> str:
+    return key if key.islower() and key.isidentifier() else _CAMEL_HUMP.sub("_", key.strip()).lower()

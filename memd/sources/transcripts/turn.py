@@ -1,0 +1,32 @@
+"""What every transcript format is read into."""
+
+from msgspec import Struct
+
+from memd.core.cleaning import BLOCK_TAG, without_element
+
+
+class Turn(Struct, frozen=True):
+    """One message as its source gave it, not yet cleaned."""
+
+    identity: tuple[str, ...]  # with its text, tells a copy of a message in any file
+    session: str
+    source_id: str
+    role: str
+    text: str
+    time: float | None
+    name: str = ""
+    agent: str = ""
+    project: str = ""
+    cwd: str = ""
+    fault: str = ""  # something that was ignored in an otherwise usable line
+
+
+class BadLine(ValueError):
+    """A line that can't be used. Its message names the cause and quotes nothing."""
+
+
+def without_injections(text: str) -> str:
+    """Drop what memd and the agent put into a prompt, or recalled text would be stored again."""
+    if "</" not in text:
+        return text
+    return without_element(without_element(text, BLOCK_TAG), "system-reminder")

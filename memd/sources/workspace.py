@@ -1,0 +1,93 @@
+"""What a folder says about the project it belongs to.
+
+This runs on every prompt, so it reads git's files instead of running git.
+"""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".jj", ".svn")
+_ORIGIN_URL = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
+_URL = re.compile(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?(/.*)?")
+_SCP_STYLE = re.compile(r"(?:[^/@]*@)?([^/:]+):(.*)")
+
+
+class Workspace(NamedTuple):
+    root: str  # the main working tree, else the project's folder
+    remote: str  # `host/path` of origin, if it has one
+
+
+def workspace_of(folder: str, hops: int = 3) -> Workspace:
+    folder = os.path.realpath(folder)
+    chain = _with_parents(folder)
+    for candidate in chain:
+        if git_dir := _git_dir(candidate):
+            root = os.path.dirname(git_dir) if git_dir.endswith("/.git") else candidate
+            url = _origin(git_dir)
+            local = os.path.join(root, url.removeprefix("file://"))
+            if url and hops and not _remote(url) and os.path.isdir(local):
+                return workspace_of(local, hops - 1)  # a clone of a local repository is that project
+            return Workspace(root, _remote(url))
+    marked = (at for at in chain if any(os.path.exists(f"{at}/{name}") for name in _MANIFESTS))
+    return Workspace(next(marked, folder), "")
+
+
+def fingerprints(root: str) -> list[str]:
+    """Marks by which a folder without a remote can be recognised after a move."""
+    try:
+        status = os.stat(root)
+    except OSError:
+        return []
+    # Inodes are reused, so one counts only along with the folder's name.
+    marks = [f"inode {status.st_dev} {status.st_ino} {os.path.basename(root)}"]
+    if _git_dir(root):
+        command = ["git", "-C", root, "rev-list", "--max-parents=0", "HEAD"]
+        try:
+            commits = subprocess.run(command, capture_output=True, text=True, timeout=2, check=True).stdout
+        except (OSError, subprocess.SubprocessError):
+            return marks
+        marks += [f"commit {commit}" for commit in commits.split()[-1:]]
+    return marks
+
+
+def _with_parents(folder: str) -> list[str]:
+    """Stops short of the home folder: a repository of dotfiles there would swallow every project."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    chain = [folder]
+    while chain[-1] != home and (parent := os.path.dirname(chain[-1])) not in (home, "/", chain[-1]):
+        chain.append(parent)
+    return chain
+
+
+def _git_dir(folder: str) -> str:
+    """The git folder that all worktrees of `folder`'s repository share, or nothing."""
+    path = f"{folder}/.git"
+    if os.path.isdir(path):
+        return path
+    pointer = _read(path).removeprefix("gitdir:").strip()
+    if not pointer:
+        return ""
+    own = os.path.join(folder, pointer)
+    return os.path.realpath(os.path.join(own, _read(f"{own}/commondir").strip()))
+
+
+def _origin(git_dir: str) -> str:
+    match = _ORIGIN_URL.search(_read(f"{git_dir}/config"))
+    return match[1].strip() if match else ""
+
+
+def _remote(url: str) -> str:
+    match = None if url.startswith("file://") else _URL.fullmatch(url) or _SCP_STYLE.fullmatch(url)
+    if not match:
+        return ""
+    return f"{match[1].lower()}/{(match[2] or '').strip('/').removesuffix('.git')}".strip("/")
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text(errors="replace") if os.path.isfile(path) else ""
+    except OSError:
+        return ""
