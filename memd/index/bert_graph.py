@@ -1,13 +1,7 @@
-"""Build an 8-bit ONNX graph from BERT weights, for models that are published only as safetensors.
-
-Run it in a child process, so that `onnx` and the float weights never stay in the daemon's memory:
-
-    python -m memd.index.bert_graph WEIGHTS CONFIG TARGET
-"""
+"""Build an 8-bit ONNX graph from BERT weights, for models that are published only as safetensors."""
 
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -176,18 +170,3 @@ def _layer(graph: _Graph, hidden: str, mask: str, layer: str, heads: int) -> str
     inner = f"{layer}.intermediate.dense"
     widened = graph.op("BiasGelu", graph.dense(hidden, inner), graph.weight(f"{inner}.bias"))
     return graph.add_and_norm(widened, hidden, f"{layer}.output")
-
-
-def main(arguments: list[str]) -> int:
-    try:
-        if len(arguments) != 3:
-            raise ValueError("usage: python -m memd.index.bert_graph WEIGHTS CONFIG TARGET")
-        build(*map(Path, arguments))
-    except Exception as error:  # the daemon shows this one line as the cause, whatever went wrong
-        print(" ".join(str(error).split()) or type(error).__name__, file=sys.stderr)
-        return 1
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))

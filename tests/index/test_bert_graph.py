@@ -1,15 +1,12 @@
 import json
 import math
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
 from safetensors.numpy import save_file
 
-from memd.index.bert_graph import build, main
+from memd.index.bert_graph import build
 
 WIDTH, HEADS, LAYERS = 32, 4, 2
 CONFIG = {
@@ -162,22 +159,3 @@ def test_a_failed_write_leaves_the_old_graph_and_no_litter(tmp_path, monkeypatch
     with pytest.raises(OSError, match="disk full"):
         build(*sources, target)
     assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]
-
-
-def test_the_child_process_builds_or_fails_in_one_line(tmp_path):
-    files = model_files(tmp_path, random_weights())
-    command = [sys.executable, "-m", "memd.index.bert_graph", *files]
-    root = Path(__file__).parents[2]
-    subprocess.run(command, cwd=root, check=True)
-    assert list(files[2].parent.iterdir()) == [files[2]]
-
-    files[0].unlink()
-    failed = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    assert failed.returncode == 1
-    (line,) = failed.stderr.splitlines()
-    assert "model.safetensors" in line
-
-
-def test_wrong_arguments_print_the_usage(capsys):
-    assert main([]) == 1
-    assert "WEIGHTS CONFIG TARGET" in capsys.readouterr().err

@@ -1,0 +1,103 @@
+"""The index on disk. Every file here can be deleted or damaged at any time; it is then rebuilt."""
+
+import re
+import shutil
+import threading
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from memd.core.indexing import RECIPE
+from memd.index import sealed
+from memd.index.arrays import Array
+from memd.index.graph import Graph
+from memd.index.search_index import SearchIndex
+from memd.index.vector_file import VectorFile
+from memd.index.vectors import Vectors
+
+_WORDS_STAMP = f"recipe:{RECIPE}"
+
+
+class IndexCache:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.vector_lock = threading.Lock()  # keeps an append from undoing an erasure
+        self._words = folder / "words.npz"
+        self._vectors = folder / "vectors"
+        self._graph = self._vectors / "graph.hnsw"
+
+    def load_words(self) -> SearchIndex:
+        index = SearchIndex()
+        if not sealed.intact(self._words, _WORDS_STAMP):
+            self.discard_words()
+            return index
+        with np.load(self._words) as arrays:
+            names = msgspec.json.decode(arrays["names"].tobytes())
+            index.catalog.restore(arrays, names)
+            index.keywords.restore(arrays, names)
+        index.find_slots()
+        return index
+
+    def save_words(self, index: SearchIndex) -> None:
+        """The caller keeps writers out."""
+        state = index.catalog.state() | index.keywords.state()
+        names = {name: part for name, part in state.items() if isinstance(part, list)}
+        arrays = {name: part for name, part in state.items() if not isinstance(part, list)}
+        arrays["names"] = np.frombuffer(msgspec.json.encode(names), np.uint8)
+
+        def write(draft: Path) -> None:
+            with draft.open("wb") as file:
+                np.savez(file, allow_pickle=False, **arrays)
+
+        sealed.save(self._words, _WORDS_STAMP, write)
+
+    def discard_words(self) -> None:
+        sealed.discard(self._words)
+
+    def load_vectors(self, model: str, dimension: int) -> Vectors:
+        vectors = Vectors(model, dimension)
+        file = self._file(vectors)
+        if not file.path.exists():
+            self.discard_vectors()  # another model's
+        for digests, codes in file.read():
+            vectors.add(digests, codes)
+        if sealed.intact(self._graph, _graph_stamp(vectors)):
+            vectors.adopt(Graph(dimension, self._graph))
+        else:
+            sealed.discard(self._graph)
+        return vectors
+
+    def append_vectors(self, vectors: Vectors, digests: Array, codes: Array) -> None:
+        self._file(vectors).append(digests, codes)
+
+    def save_graph(self, vectors: Vectors) -> None:
+        """The caller keeps writers out."""
+        if not self._file(vectors).path.exists():
+            self._file(vectors).replace(vectors.digests.values, vectors.codes.values)
+        if vectors.graph is not None:
+            sealed.save(self._graph, _graph_stamp(vectors), vectors.graph.save)
+
+    def replace_vectors(self, vectors: Vectors) -> None:
+        self.discard_vectors()
+        self._file(vectors).replace(vectors.digests.values, vectors.codes.values)
+
+    def drop_unused_vectors(self, used: Array) -> None:
+        """Keep only the vectors whose digest is in `used`. The graph holds copies, so it goes."""
+        sealed.discard(self._graph)
+        for path in self._vectors.glob("*"):
+            if named := re.fullmatch(r"\w+-(\d+)\.i8", path.name):
+                VectorFile(path, int(named[1])).keep_only(used)
+            else:
+                path.unlink()
+
+    def discard_vectors(self) -> None:
+        if self._vectors.exists():
+            shutil.rmtree(self._vectors)
+
+    def _file(self, vectors: Vectors) -> VectorFile:
+        return VectorFile(self._vectors / f"{vectors.model}-{vectors.dimension}.i8", vectors.dimension)
+
+
+def _graph_stamp(vectors: Vectors) -> str:
+    return f"model:{vectors.model} dimension:{vectors.dimension}"

@@ -1,0 +1,143 @@
+"""Gather a query's candidates from each lane, with the evidence for each.
+
+Notes and messages have lanes of their own, so that a mass of messages can't crowd out a note.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from memd.config import Lanes
+from memd.core.evidence import Evidence
+from memd.core.query import Query
+from memd.core.terms import terms
+from memd.index.arrays import Array, best
+from memd.index.catalog import MESSAGE, NONE, Catalog
+from memd.index.scope import Scope, allowed_records
+from memd.index.search_index import SearchIndex
+from memd.index.word_match import WordMatch, match_words
+
+_MEANING_WEIGHT = 2.0
+_UNEMBEDDED_LIFT = 0.5  # what meaning typically adds to a match by words
+_NEIGHBOURS = 2  # on each side
+_SAMPLE = 64
+
+
+class Candidates(NamedTuple):
+    notes: Evidence | None = None
+    messages: Evidence | None = None
+
+
+def gather(index: SearchIndex, query: Query, vector: Array | None, scope: Scope, lanes: Lanes) -> Candidates:
+    with index.lock:
+        catalog = index.catalog
+        records = allowed_records(catalog, scope)
+        if not records.any():
+            return Candidates()
+        # One gather for both masks: 1 marks an allowed note, 2 an allowed message.
+        lane = (records.view(np.uint8) << (catalog.kind.values == MESSAGE)).take(catalog.record.values)
+        is_note, is_message = lane == 1, lane == 2
+        speakers = _named_speakers(catalog, query)
+        names = {term for name in speakers.values() for term in name}
+        words = match_words(index.keywords, query, lane > 0, is_note, names, lanes)
+        search = _Search(index, vector if index.vectors else None, words, list(speakers), int(np.count_nonzero(lane)))
+
+        notes = search.seeds(is_note, lanes.notes, lanes.notes)
+        said = search.seeds(is_message, lanes.words, lanes.meaning)
+        said = np.concatenate([said, _neighbours(catalog, records, catalog.record.values[said])])
+        return Candidates(search.evidence(notes, is_note), search.evidence(said, is_message))
+
+
+class _Search(NamedTuple):
+    source: SearchIndex
+    vector: Array | None
+    words: WordMatch
+    speakers: list[int]
+    scope_size: int
+
+    def seeds(self, lane: Array, by_words: int, by_meaning: int) -> Array:
+        """The lane's best passages by words, and by meaning."""
+        if not lane.any():
+            return np.arange(0)
+        matched = np.flatnonzero((self.words.bm25 > 0) & lane)
+        seeds: Array = matched[best(self.words.bm25[matched], by_words)]
+        index = self.source
+        if self.vector is None or index.vectors is None or not by_meaning:
+            return seeds
+        slots = index.vectors.nearest(self.vector, index.slot_mask(lane), by_meaning)
+        return np.concatenate([seeds, index.passages_with(slots, lane)])
+
+    def evidence(self, passages: Array, lane: Array) -> Evidence | None:
+        if not len(passages):
+            return None
+        catalog, passages = self.source.catalog, np.unique(passages)
+        cosine, base = self._cosines(passages), self.words.bm25[passages]
+        if self.vector is not None:
+            meaning = _MEANING_WEIGHT * (cosine - self._usual_cosine(lane))
+            base = base + np.where(np.isnan(meaning), _UNEMBEDDED_LIFT * base, meaning)
+        records = catalog.record.values[passages]
+        session, turn = catalog.session.values[records], catalog.turn.values[records]
+        order = np.lexsort((-base, records, session))
+        chosen = order[np.diff(records[order], prepend=-1) != 0]  # each record's best passage
+        passages, records = passages[chosen], records[chosen]
+        return Evidence(
+            terms=self.words.terms,
+            scope_size=self.scope_size,
+            key=catalog.key.values[records],
+            span=catalog.span.values[passages],
+            base=base[chosen],
+            cosine=cosine[chosen],
+            has=self._matches(passages),
+            length=self.source.keywords.lengths.values[passages],
+            time=catalog.time.values[records],
+            session=session[chosen],
+            turn=turn[chosen],
+            named=(catalog.speaker.values[records][:, np.newaxis] == self.speakers).any(axis=1),
+            cues=catalog.cues.values[records],
+        )
+
+    def _cosines(self, passages: Array) -> Array:
+        if self.vector is None or self.source.vectors is None:
+            return np.full(len(passages), np.nan)
+        slots = self.source.slot.values[passages]
+        return np.where(slots >= 0, self.source.vectors.cosines(self.vector, slots), np.nan)
+
+    def _usual_cosine(self, lane: Array) -> float:
+        passages = np.flatnonzero(lane)
+        sample = self._cosines(passages[:: max(1, len(passages) // _SAMPLE)])
+        sample = sample[~np.isnan(sample)]
+        return float(sample.sum() / (len(sample) + 4))  # a handful of passages says little about what is usual
+
+    def _matches(self, passages: Array) -> Array:
+        words = self.words
+        place = np.zeros(len(words.bm25), np.int16)
+        place[passages] = np.arange(1, len(passages) + 1)
+        places = place[words.passage]
+        inside = np.flatnonzero(places)
+        has = np.zeros((len(words.terms.idf), len(passages)), np.float32)
+        np.maximum.at(has, (words.term[inside], places[inside] - 1), words.credit[inside].astype(np.float32))
+        return has
+
+
+def _neighbours(catalog: Catalog, allowed: Array, records: Array) -> Array:
+    """The first passage of each message near these in its session: an answer may share no word with the question."""
+    found = []
+    for links in (catalog.previous.values, catalog.next.values):
+        reached = records
+        for _ in range(_NEIGHBOURS):
+            reached = links[reached]
+            found.append(reached := reached[reached != NONE])
+    near = np.concatenate(found)
+    first_passages: Array = catalog.first_passage.values[near[allowed[near]]]
+    return first_passages
+
+
+def _named_speakers(catalog: Catalog, query: Query) -> dict[int, tuple[str, ...]]:
+    names = enumerate(map(_name_terms, catalog.speakers.by_number))
+    return {number: name for number, name in names if name and name[0] in query.weights}
+
+
+@lru_cache(maxsize=4096)
+def _name_terms(name: str) -> tuple[str, ...]:
+    return tuple(terms(name))

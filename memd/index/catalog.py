@@ -1,0 +1,110 @@
+"""What the index knows of each record and passage, as columns, so that a scope is a few array operations.
+
+Rows are only appended. A removed record keeps its row, marked dead, until the index is rebuilt.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from memd.core.evidence import cues_of
+from memd.core.model import Kind, Message, Record
+from memd.core.passages import Span
+from memd.index.arrays import Array, Growing, Names
+
+KINDS: tuple[str, ...] = get_args(Kind)
+MESSAGE = KINDS.index("message")
+NONE = -1
+
+
+class Entry(NamedTuple):
+    key: int
+    record: Record
+    spans: list[Span]
+    digests: list[int]  # of each passage's text, which its vector is filed under
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.projects, self.sessions, self.speakers = Names(), Names(), Names([""])
+        # One row for each record.
+        self.key = Growing(np.int64)
+        self.kind = Growing(np.uint8)
+        self.project = Growing(np.int32)
+        self.session = Growing(np.int32)
+        self.speaker = Growing(np.int32)
+        self.cues = Growing(np.uint8)
+        self.time = Growing(np.float64)
+        self.expires = Growing(np.float64)
+        self.alive = Growing(bool)
+        self.archived = Growing(bool)
+        self.turn = Growing(np.int32)  # its place in its session
+        self.previous = Growing(np.int32)
+        self.next = Growing(np.int32)
+        self.first_passage = Growing(np.int32)
+        self.passage_count = Growing(np.int32)
+        # One row for each passage.
+        self.record = Growing(np.int32)
+        self.span = Growing(np.int32, 2)
+        self.digest = Growing(np.int64)
+        # One row for each session.
+        self.last_turn = Growing(np.int32)
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        first_row = len(self.key)
+        records = [entry.record for entry in entries]
+        said = [record if isinstance(record, Message) else None for record in records]
+        counts = np.array([len(entry.spans) for entry in entries])
+        self.key.extend([entry.key for entry in entries])
+        self.kind.extend([KINDS.index(record.kind) for record in records])
+        self.project.extend([self.projects[record.project] for record in records])
+        self.session.extend([self.sessions[message.session] if message else NONE for message in said])
+        self.speaker.extend([self.speakers[message.name] if message else 0 for message in said])
+        self.cues.extend([cues_of(message) if message else 0 for message in said])
+        self.time.extend([record.time for record in records])
+        self.expires.extend([getattr(record, "expires_at", None) or math.inf for record in records])
+        self.alive.extend([True] * len(entries))
+        self.archived.extend([record.archived for record in records])
+        self.first_passage.extend(len(self.record) + np.cumsum(counts) - counts)
+        self.passage_count.extend(counts)
+        self.record.extend(np.repeat(np.arange(first_row, len(self.key)), counts))
+        self.span.extend([span for entry in entries for span in entry.spans])
+        self.digest.extend([digest for entry in entries for digest in entry.digests])
+        self._chain_turns(first_row)
+
+    def rows_of(self, keys: Sequence[int] | Array) -> Array:
+        return np.flatnonzero(np.isin(self.key.values, keys) & self.alive.values)
+
+    def live_keys(self, *, messages: bool) -> Array:
+        keys: Array = self.key.values[self.alive.values & ((self.kind.values == MESSAGE) == messages)]
+        return keys
+
+    def live_passages(self) -> Array:
+        mask: Array = self.alive.values[self.record.values]
+        return mask
+
+    def state(self) -> dict[str, Array | list[str]]:
+        return {name: part.values if isinstance(part, Growing) else part.by_number for name, part in vars(self).items()}
+
+    def restore(self, arrays: Mapping[str, Array], names: Mapping[str, list[str]]) -> None:
+        for name, part in vars(self).items():
+            if isinstance(part, Growing):
+                part.extend(arrays[name])
+            else:
+                setattr(self, name, Names(names[name]))
+
+    def _chain_turns(self, first_row: int) -> None:
+        for column in (self.previous, self.next):
+            column.extend([NONE] * (len(self.key) - first_row))
+        self.turn.extend([0] * (len(self.key) - first_row))
+        self.last_turn.extend([NONE] * (len(self.sessions) - len(self.last_turn)))
+        last_turn = self.last_turn.values
+        for row, session in enumerate(self.session.values[first_row:].tolist(), first_row):
+            if session == NONE:
+                continue
+            if (before := last_turn[session]) != NONE:
+                self.previous.values[row], self.next.values[before] = before, row
+                self.turn.values[row] = self.turn.values[before] + 1
+            last_turn[session] = row

@@ -1,0 +1,41 @@
+"""Which records a search may see."""
+
+import math
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from memd.index.arrays import Array
+from memd.index.catalog import KINDS, MESSAGE, Catalog
+
+
+class Scope(NamedTuple):
+    now: float
+    notes_from: Callable[[str], bool]  # by project label
+    messages_from: Callable[[str], bool]
+    kinds: Collection[str] = KINDS
+    archived: bool = False
+    since: float = 0.0
+    until: float = math.inf
+    only_keys: Collection[int] | None = None
+    in_context: tuple[str, float] | None = None  # a session, whose messages from this time on are left out
+
+
+def allowed_records(catalog: Catalog, scope: Scope) -> Array:
+    labels = catalog.projects.by_number
+    by_label_and_kind = np.zeros((len(labels), len(KINDS)), bool)
+    by_label_and_kind[:] = np.array([scope.notes_from(label) for label in labels], bool)[:, np.newaxis]
+    by_label_and_kind[:, MESSAGE] = [scope.messages_from(label) for label in labels]
+    by_label_and_kind &= [kind in scope.kinds for kind in KINDS]
+    allowed: Array = by_label_and_kind.take(catalog.project.values * len(KINDS) + catalog.kind.values)
+    allowed &= catalog.alive.values
+    allowed &= catalog.archived.values if scope.archived else ~catalog.archived.values
+    allowed &= catalog.expires.values > scope.now
+    if scope.since or scope.until < math.inf:
+        allowed &= (catalog.time.values >= scope.since) & (catalog.time.values < scope.until)
+    if scope.only_keys is not None:
+        allowed &= np.isin(catalog.key.values, list(scope.only_keys))
+    if scope.in_context and (session := catalog.sessions.get(scope.in_context[0])) is not None:
+        allowed &= (catalog.session.values != session) | (catalog.time.values < scope.in_context[1])
+    return allowed

@@ -1,0 +1,164 @@
+"""The in-memory index of one store: catalog, keywords and vectors, kept in step.
+
+Rules: one writer at a time. A search holds `lock` throughout; a writer does its slow work first
+and holds it only to publish the result.
+"""
+
+import threading
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from memd.core.indexing import index_key, indexed_passages
+from memd.core.model import Record, digest
+from memd.core.passages import Span
+from memd.core.terms import terms
+from memd.index.arrays import Array, Growing, best
+from memd.index.catalog import MESSAGE, Catalog, Entry
+from memd.index.keywords import Keywords
+from memd.index.vectors import Vectors
+
+_RECORDS_AT_ONCE = 1000
+_COPIES = 3
+_GRAPH_FROM = 500  # vectors; a graph costs megabytes even when empty, and small stores don't use it
+
+
+class Unembedded(NamedTuple):
+    key: int
+    span: Span
+    digest: int
+
+
+class Tally(NamedTuple):
+    messages: int
+    archived_messages: int
+    sessions: int
+    passages: int
+    dead_passages: int
+    embedded: int
+    in_graph: int
+
+
+class SearchIndex:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.catalog = Catalog()
+        self.keywords = Keywords()
+        self.vectors: Vectors | None = None
+        self.slot = Growing(np.int32)  # each passage's vector, or -1
+        self.revision = 0  # of the records
+
+    def add(self, records: Iterable[Record]) -> None:
+        waiting = iter(records)
+        while batch := list(islice(waiting, _RECORDS_AT_ONCE)):
+            entries, passages = [], []
+            for record in batch:
+                spans, texts = zip(*indexed_passages(record), strict=True)
+                digests = [int(digest(text), 16) >> 1 for text in texts]
+                entries.append(Entry(index_key(record), record, list(spans), digests))
+                passages += [terms(text, stored=True) for text in texts]
+            addition = self.keywords.prepare(passages)
+            with self.lock:
+                self.keywords.commit(addition)
+                self.catalog.add(entries)
+                self.find_slots()
+                self.revision += 1
+
+    def remove(self, keys: Sequence[int] | Array) -> None:
+        if len(keys):
+            with self.lock:
+                self.catalog.alive.values[self.catalog.rows_of(keys)] = False
+                self.revision += 1
+
+    def restate(self, keys: Sequence[int], projects: Sequence[str], archived: Sequence[int]) -> None:
+        """Set what can change about a message without changing its key. Each start sets it anew."""
+        with self.lock:
+            catalog, given = self.catalog, np.array(keys, np.int64)
+            rows, order = catalog.rows_of(given), np.argsort(given)
+            at = order[given.searchsorted(catalog.key.values[rows], sorter=order)]
+            catalog.project.values[rows] = np.array([catalog.projects[name] for name in projects], int)[at]
+            catalog.archived.values[rows] = np.array(archived, bool)[at]
+
+    def attach(self, vectors: Vectors | None) -> None:
+        with self.lock:
+            self.vectors, self.slot = vectors, Growing(np.int32)
+            self.find_slots()
+
+    def find_slots(self) -> None:
+        digests = self.catalog.digest.values[len(self.slot) :]
+        self.slot.extend(self.vectors.slots_of(digests.tolist()) if self.vectors else [-1] * len(digests))
+
+    def unembedded(self, count: int) -> list[Unembedded]:
+        """Distinct passages that lack a vector: notes first, then the newest."""
+        with self.lock:
+            catalog = self.catalog
+            rows = np.flatnonzero((self.slot.values < 0) & catalog.live_passages())
+            records = catalog.record.values[rows]
+            urgency = catalog.time.values[records] + 1e10 * (catalog.kind.values[records] != MESSAGE)
+            chosen = best(urgency, count)
+            rows = rows[chosen[np.argsort(-urgency[chosen], kind="stable")]]
+            keys = catalog.key.values[catalog.record.values[rows]].tolist()
+            found = zip(keys, catalog.span.values[rows].tolist(), catalog.digest.values[rows].tolist(), strict=True)
+        return list({text: Unembedded(key, (span[0], span[1]), text) for key, span, text in found}.values())
+
+    def add_vectors(self, digests: Array, codes: Array) -> None:
+        assert self.vectors is not None
+        with self.lock:
+            self.vectors.add(digests, codes)
+            waiting = np.flatnonzero(self.slot.values < 0)
+            rows = waiting[np.isin(self.catalog.digest.values[waiting], digests)]
+            self.slot.values[rows] = self.vectors.slots_of(self.catalog.digest.values[rows].tolist())
+
+    def live_digests(self) -> Array:
+        with self.lock:
+            digests: Array = self.catalog.digest.values[self.catalog.live_passages()]
+            return digests
+
+    def live_slots(self) -> Array:
+        """A mask of the vectors that some passage still uses."""
+        with self.lock:
+            return self.slot_mask(self.catalog.live_passages())
+
+    def slot_mask(self, passages: Array) -> Array:
+        mask = np.zeros(len(self.vectors or ()) + 1, bool)  # the spare place takes the -1s
+        mask[self.slot.values[passages]] = True
+        return mask[:-1]
+
+    def passages_with(self, slots: Array, among: Array) -> Array:
+        """The passages that use these vectors; of one text said many times, the last few."""
+        wanted = np.zeros(len(self.vectors or ()) + 1, bool)
+        wanted[slots] = True
+        passages = np.flatnonzero(wanted.take(self.slot.values) & among)
+        if len(passages) <= _COPIES * len(slots):
+            return passages
+        passages = passages[np.argsort(self.slot.values[passages], kind="stable")]
+        used = self.slot.values[passages]
+        last_few: Array = passages[np.append(used[:-_COPIES] != used[_COPIES:], [True] * _COPIES)]
+        return last_few
+
+    def unlinked(self, count: int) -> list[int]:
+        if self.vectors is None or len(self.vectors) < _GRAPH_FROM:
+            return []
+        return list(np.flatnonzero(self.live_slots() & ~self.vectors.linked.values)[:count].tolist())
+
+    def link(self, slot: int) -> None:
+        assert self.vectors is not None
+        with self.lock:
+            self.vectors.link(slot)
+
+    def tally(self) -> Tally:
+        with self.lock:
+            catalog, live = self.catalog, self.catalog.live_passages()
+            said = catalog.alive.values & (catalog.kind.values == MESSAGE)
+            current = said & ~catalog.archived.values
+            return Tally(
+                messages=int(current.sum()),
+                archived_messages=int(said.sum() - current.sum()),
+                sessions=int(np.count_nonzero(np.bincount(catalog.session.values[current]))),
+                passages=int(live.sum()),
+                dead_passages=int((~live).sum()),
+                embedded=int((live & (self.slot.values >= 0)).sum()),
+                in_graph=len(self.vectors.graph or ()) if self.vectors else 0,
+            )

@@ -1,0 +1,73 @@
+"""Run an ONNX transformer on one text, or one pair of texts.
+
+Texts go one at a time: batches are no faster on a CPU, and an 8-bit model's answer would depend on
+what else was in the batch.
+"""
+
+import json
+from hashlib import file_digest
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from memd.index.arrays import Array
+from memd.index.model_files import POOLING, ModelFiles
+
+_LONGEST_INPUT = 256  # tokens
+
+
+class Transformer:
+    def __init__(self, files: ModelFiles, threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        onnxruntime.disable_telemetry_events()
+        self._session = onnxruntime.InferenceSession(str(files.graph), options, ["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+
+    def run(self, text: str | tuple[str, str], longest: int = _LONGEST_INPUT) -> Array:
+        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(longest))
+        given = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        feed = {name: np.array([given[name]], np.int64) for name in self._inputs}
+        output: Array = self._session.run(None, feed)[0][0]
+        return output
+
+
+class Embedder(Transformer):
+    def __init__(self, files: ModelFiles, threads: int) -> None:
+        super().__init__(files, threads)
+        pooling = files.folder / POOLING
+        self._first_token = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+        with files.graph.open("rb") as graph:
+            self.identity = file_digest(graph, "sha256").hexdigest()[:16]
+        self.dimension = len(self.embed("memory"))
+        if self.dimension < 8:
+            raise ValueError("it gives scores, not embeddings")
+
+    def embed(self, text: str, longest: int = _LONGEST_INPUT) -> Array:
+        """A unit vector."""
+        output = self.run(text, longest)
+        if output.ndim == 2:
+            output = output[0] if self._first_token else output.mean(axis=0)
+        length = np.linalg.norm(output)
+        if not 0 < length < np.inf:
+            raise ValueError("the model gave a vector that is zero or not finite")
+        vector: Array = (output / length).astype(np.float32)
+        return vector
+
+
+class Reranker(Transformer):
+    def __init__(self, files: ModelFiles, threads: int) -> None:
+        super().__init__(files, threads)
+        if self.run(("memory", "memory")).size != 1:
+            raise ValueError("it is not a cross-encoder with one score")
+
+    def logit(self, query: str, passage: str) -> float:
+        return float(self.run((query, passage)).item())

@@ -1,0 +1,35 @@
+"""Remove every row about a record, and keep a tombstone so that it isn't ingested again."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from memd.core.model import Message, digest
+from memd.store.database import Database, Transaction, as_json
+
+# Each table that can name a record, and the column that does.
+_MENTIONS = (("messages", "id"), ("notes", "id"), ("usage", "id"))
+
+
+def delete_records(write: Transaction, ids: Sequence[str]) -> None:
+    for table, column in _MENTIONS:
+        write.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", (as_json(ids),))
+
+
+def mark(what: str, name: str) -> str:
+    """A tombstone is a hash, because a session's or project's name can itself be the secret."""
+    return digest(what, name)
+
+
+def tombstones(database: Database) -> dict[str, float]:
+    return dict(database.read("SELECT mark, time FROM tombstones"))
+
+
+def add_tombstones(write: Transaction, marks: Iterable[str], now: float) -> None:
+    write.executemany("REPLACE INTO tombstones VALUES (?, ?)", [(mark, now) for mark in marks])
+
+
+def forbids(tombstones: Mapping[str, float], message: Message) -> bool:
+    return bool(tombstones) and (
+        mark("record", message.id) in tombstones
+        or mark("session", message.session) in tombstones
+        or message.time <= tombstones.get(mark("project", message.project), -1)
+    )

@@ -1,0 +1,81 @@
+"""The messages of recorded sessions. They outlive the transcripts that they came from."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from memd.core.model import Message
+from memd.store.database import Database, Transaction, as_json
+
+_COLUMNS = "id, session, source_id, role, name, agent, project, time, text, archived, seq"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Selection(NamedTuple):
+    projects: Sequence[str]
+    session: str | None = None
+    since: float = 0.0
+    until: float = float("inf")
+    archived: bool = False
+
+
+def insert(write: Transaction, messages: Iterable[Message], now: float) -> list[Message]:
+    """Store the messages that aren't there yet, and return those."""
+    added = []
+    for message in messages:
+        cursor = write.execute(
+            "INSERT OR IGNORE INTO messages (id, session, source_id, role, name, agent, project, time, text,"
+            " archived, stored) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(message.id, message.session, message.source_id, message.role, message.name, message.agent),
+                *(message.project, message.time, message.text, message.archived, now),
+            ),
+        )
+        if cursor.rowcount:
+            added.append(replace(message, seq=cursor.lastrowid))
+    return added
+
+
+def set_project(write: Transaction, ids: Sequence[str], project: str) -> int:
+    return write.execute(
+        f"UPDATE messages SET project = ? WHERE project != ? AND id {_AMONG}",
+        (project, project, as_json(ids)),
+    ).rowcount
+
+
+def set_archived(write: Transaction, ids: Sequence[str], archived: bool) -> None:
+    write.execute(f"UPDATE messages SET archived = ? WHERE id {_AMONG}", (archived, as_json(ids)))
+
+
+def delete(write: Transaction, ids: Sequence[str]) -> None:
+    write.execute(f"DELETE FROM messages WHERE id {_AMONG}", (as_json(ids),))
+
+
+def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
+    """In the order in which they were stored."""
+    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {_AMONG} ORDER BY seq", as_json(ids)))
+
+
+def states(database: Database) -> list[tuple[str, str, int]]:
+    """The id, project and archive flag of every message, in the order in which they were stored."""
+    return database.read("SELECT id, project, archived FROM messages ORDER BY seq")
+
+
+def projects(database: Database) -> list[str]:
+    return [project for (project,) in database.read("SELECT DISTINCT project FROM messages")]
+
+
+def newest(database: Database, selection: Selection, limit: int) -> tuple[list[Message], int]:
+    """The newest messages of a selection, and how many it has."""
+    where = f"FROM messages WHERE project {_AMONG} AND time >= ? AND time < ? AND archived = ?"
+    values = [as_json(selection.projects), selection.since, selection.until, selection.archived]
+    if selection.session is not None:
+        where += " AND session = ?"
+        values.append(selection.session)
+    rows = database.read(f"SELECT {_COLUMNS} {where} ORDER BY time DESC, seq DESC LIMIT ?", *values, limit)
+    return _messages(rows), database.read(f"SELECT count(*) {where}", *values)[0][0]
+
+
+def _messages(rows: list[Any]) -> list[Message]:
+    return [Message(*row[:-2], archived=bool(row[-2]), seq=row[-1]) for row in rows]  # type: ignore[misc]

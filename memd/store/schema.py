@@ -1,0 +1,49 @@
+"""The layout of `memd.db`. Its format version is the number of migrations applied.
+
+A released migration is never edited: append a new one.
+"""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE messages (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        session TEXT NOT NULL,
+        source_id TEXT NOT NULL,
+        role TEXT NOT NULL,
+        name TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        project TEXT NOT NULL,
+        time REAL NOT NULL,
+        stored REAL NOT NULL,
+        archived INTEGER NOT NULL DEFAULT 0,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX messages_by_session ON messages (session);
+    CREATE INDEX messages_by_project ON messages (project, time);
+
+    CREATE TABLE transcripts (path BLOB PRIMARY KEY, project TEXT NOT NULL, position TEXT NOT NULL);
+
+    CREATE TABLE notes (
+        id TEXT PRIMARY KEY,
+        path BLOB NOT NULL,
+        digest TEXT NOT NULL,
+        ours INTEGER NOT NULL,
+        gone_at REAL
+    );
+
+    CREATE TABLE usage (
+        id TEXT PRIMARY KEY,
+        strength REAL NOT NULL,
+        decay_rate REAL NOT NULL,
+        last_used REAL NOT NULL,
+        use_count INTEGER NOT NULL,
+        cross_domain_uses INTEGER NOT NULL,
+        confirmations INTEGER NOT NULL
+    );
+
+    CREATE TABLE tombstones (mark TEXT PRIMARY KEY, time REAL NOT NULL);
+
+    CREATE TABLE folders (root BLOB PRIMARY KEY, facts TEXT NOT NULL);
+    """,
+)
