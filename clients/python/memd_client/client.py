@@ -1,0 +1,126 @@
+"""MessagePack-RPC over the daemon's socket.
+
+Every prompt pays for this file's imports, so it uses `_socket`: `socket` takes as long to load
+as the interpreter itself.
+"""
+
+import _socket
+import os
+
+import msgpack
+
+from memd_client.locations import socket_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Self
+
+
+class MemdError(Exception):
+    """The base of this package's errors."""
+
+
+class DaemonUnavailable(MemdError):
+    """The daemon can't be reached or started, or its answer didn't come."""
+
+
+class RemoteError(MemdError):
+    """The daemon refused a call. `code` is stable; `message` is for people."""
+
+    def __init__(self, error: str) -> None:
+        super().__init__(error)
+        self.code, _, self.message = error.partition(": ")
+
+
+class Client:
+    """One connection to the daemon, opened at the first call. Use one per thread.
+
+    `path` is the socket, by default `socket_path()`. With `start`, a stopped daemon is started
+    (only on the default socket). `timeout` is the longest wait for an answer, in seconds.
+    """
+
+    def __init__(
+        self,
+        path: "str | os.PathLike[str] | None" = None,
+        *,
+        start: bool = True,
+        timeout: float | None = None,
+    ) -> None:
+        self._path = os.fspath(path or socket_path())
+        self._start = start and self._path == socket_path()
+        self._timeout = timeout
+        self._socket: _socket.socket | None = None
+        self._calls = 0
+
+    def call(self, method: str, /, **params: object) -> "Any":
+        """Call a method of the daemon and return its result. Parameters that are None are left out."""
+        self._calls += 1
+        given = {name: value for name, value in params.items() if value is not None}
+        request = msgpack.packb([0, self._calls, method, [given]], unicode_errors="replace")
+        connection = self._socket = self._socket or self._connect()
+        try:
+            _, _, error, result = _exchange(connection, request)
+        except (OSError, ValueError, TypeError, msgpack.UnpackException) as failure:
+            self.close()
+            raise DaemonUnavailable(f"no answer from the daemon at {self._path}: {failure}") from None
+        except BaseException:
+            self.close()  # or the next call would read this one's answer
+            raise
+        if error is not None:
+            raise RemoteError(str(error))
+        return result
+
+    def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+            self._socket = None
+
+    def __enter__(self) -> "Self":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _connect(self) -> _socket.socket:
+        try:
+            connection = self._try_connect()
+            if connection is None and self._start:
+                from memd_client.launch import start_and_wait
+
+                connection = start_and_wait(self._try_connect)
+        except OSError as error:
+            raise DaemonUnavailable(f"can't reach the daemon at {self._path}: {error}") from None
+        if connection is None:
+            raise NotRunning(f"no daemon is running at {self._path}")
+        return connection
+
+    def _try_connect(self) -> _socket.socket | None:
+        connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        try:
+            if os.stat(self._path).st_uid != os.getuid():
+                raise PermissionError("the socket belongs to another user")
+            connection.connect(self._path)
+        except OSError as error:
+            connection.close()
+            if isinstance(error, FileNotFoundError | ConnectionRefusedError):
+                return None
+            raise
+        connection.settimeout(self._timeout)
+        return connection
+
+
+class NotRunning(DaemonUnavailable):
+    """Nothing listens on the socket."""
+
+
+def _exchange(connection: _socket.socket, request: bytes) -> "Any":
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        connection.sendall(request)
+    except (BrokenPipeError, ConnectionResetError):
+        pass  # a refusal may be waiting to be read
+    replies = msgpack.Unpacker(read_size=1 << 16, max_buffer_size=1 << 30)
+    while data := connection.recv(1 << 16):
+        replies.feed(data)
+        for reply in replies:
+            return reply
+    raise ConnectionError("it closed the connection")

@@ -1,0 +1,96 @@
+"""`memd-hook AGENT`: what an agent runs on each prompt.
+
+Rules: it exits 0 whatever happens, it is silent unless it has an answer, and it is gone at its
+deadline. It uses the C halves of `json` and `signal`, which load in a fraction of the time.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+import time
+from _json import encode_basestring_ascii, make_scanner
+
+from memd_client.agents import AGENTS
+from memd_client.client import Client, NotRunning
+from memd_client.locations import config_file
+
+_DEFAULT_DEADLINE_MS = 300
+_USAGE = f"""usage: memd-hook {"|".join(AGENTS)}
+
+Reads an agent's hook payload on standard input and prints the memory that fits it, if any.
+Set MEMD_HOOK_DEBUG=1 to see why it printed nothing.
+"""
+
+
+class _JsonOptions:
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def main() -> None:
+    try:
+        allowed = _deadline_ms() / 1000
+        _signal.signal(_signal.SIGALRM, _give_up)
+        _signal.setitimer(_signal.ITIMER_REAL, allowed)
+        answer = _answer(sys.argv[1:], time.monotonic() + allowed)
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+        sys.stdout.write(answer)
+        sys.stdout.flush()
+    except BaseException as error:
+        _debug(repr(error))
+    finally:
+        os._exit(0)
+
+
+def _answer(arguments: list[str], deadline: float) -> str:
+    if len(arguments) != 1 or arguments[0] not in AGENTS:
+        os.write(2, _USAGE.encode())
+        return ""
+    text = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff \t\r\n")
+    payload, _ = make_scanner(_JsonOptions)(text, 0)  # type: ignore[arg-type]
+    call = AGENTS[arguments[0]](payload, deadline - time.monotonic())
+    if call is None:
+        return ""
+    method, params = call
+    try:
+        result = Client(start=False).call(method, **params)
+    except NotRunning:
+        from memd_client.launch import start
+
+        start()
+        raise
+    if not result.get("context"):
+        _debug(f"nothing to add: {result.get('reason', method)}")
+        return ""
+    event, context = map(encode_basestring_ascii, (payload["hook_event_name"], result["context"]))
+    return f'{{"hookSpecificOutput": {{"hookEventName": {event}, "additionalContext": {context}}}}}\n'
+
+
+def _deadline_ms() -> float:
+    try:
+        chosen = float(os.environ.get("MEMD_HOOK_DEADLINE_MS") or _configured_deadline_ms())
+    except (OSError, ValueError, TypeError, KeyError):
+        return _DEFAULT_DEADLINE_MS
+    return chosen if 1 <= chosen <= 60_000 else _DEFAULT_DEADLINE_MS
+
+
+def _configured_deadline_ms() -> float:
+    with open(config_file(), "rb") as file:
+        written = file.read()
+    if b"deadline_ms" not in written:
+        return _DEFAULT_DEADLINE_MS  # spares most people the import below
+    import tomllib
+
+    return float(tomllib.loads(written.decode().lstrip("\ufeff"))["hook"]["deadline_ms"])
+
+
+def _give_up(*_: object) -> None:
+    _debug("the deadline passed")
+    os._exit(0)
+
+
+def _debug(message: str) -> None:
+    if os.environ.get("MEMD_HOOK_DEBUG"):
+        os.write(2, f"memd-hook: {message}\n".encode(errors="replace"))

@@ -1,0 +1,3 @@
+from memd.cli.main import main
+
+main()

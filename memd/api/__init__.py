@@ -1,0 +1,1 @@
+"""The socket's methods and their types. No handlers live here."""

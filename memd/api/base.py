@@ -1,0 +1,49 @@
+"""What the methods' parameters and results share."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from memd.core.model import Kind
+
+LONGEST_TEXT = 1_000_000  # characters in a note
+
+
+def about(description: str) -> Meta:
+    return Meta(description=description)
+
+
+class Params(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Unknown fields are refused, or a misspelt option would silently take its default."""
+
+
+class Result(Struct, kw_only=True, omit_defaults=True):
+    """A field with a default is left out when it has that value."""
+
+
+Label = Annotated[str, Meta(max_length=200)]
+Labels = Annotated[tuple[Label, ...], Meta(max_length=200)]
+Time = Annotated[float, Meta(ge=0, le=1e11)]
+Id = Annotated[str, Meta(min_length=1, max_length=200), about("A record's id")]
+Session = Annotated[str, Meta(min_length=1, max_length=200), about("The agent's id for the session")]
+Namespace = Annotated[Label | None, about("A separate store; left out, the user's own")]
+PathText = Annotated[str, Meta(max_length=4096)]
+ProjectName = Annotated[PathText | None, about("A project's key, plain name or absolute folder")]
+Cwd = Annotated[PathText | None, about("A folder inside the project, when `project` isn't given")]
+
+
+class Nothing(Params, frozen=True):
+    pass
+
+
+class Filters(Params, frozen=True, kw_only=True):
+    kind: Annotated[Kind | tuple[Kind, ...] | None, about("Only this kind of record, or these")] = None
+    tags: Annotated[Labels, about("Only notes with all of these tags")] = ()
+    since: Annotated[Time | None, about("Only records from this time on")] = None
+    until: Annotated[Time | None, about("Only records before this time")] = None
+    archived: Annotated[bool, about("Archived records instead of live ones")] = False
+    namespace: Namespace = None
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return (self.kind,) if isinstance(self.kind, str) else self.kind or ()

@@ -1,0 +1,142 @@
+"""Commands that run, inspect and stop the daemon."""
+
+import fcntl
+import sys
+import threading
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import Any
+
+import click
+from click.shell_completion import get_completion_class
+
+from memd import disk
+from memd.cli import output
+from memd.cli.options import json_option, namespace_option
+from memd.cli.output import Answer, say
+from memd.core.errors import MemdError
+from memd.core.wording import counted
+from memd_client import Client, socket_path
+from memd_client.client import NotRunning
+from memd_client.launch import ALREADY_RUNNING
+
+
+@click.command()
+def serve() -> None:
+    """Run the daemon in the foreground."""
+    from memd.daemon import instance, start
+
+    try:
+        start.serve()
+    except MemdError as error:
+        click.echo(f"memd: {error.message}", err=True)
+        sys.exit(ALREADY_RUNNING if isinstance(error, instance.AlreadyRunning) else 1)
+    except OSError as error:
+        click.echo(f"memd: {disk.cause(error)}: {error.filename or socket_path()}", err=True)
+        sys.exit(1)
+
+
+@click.command()
+@namespace_option
+@json_option
+def status(**params: Any) -> None:
+    """Show counts, the state of the index and the model, and problems."""
+    output.call("status", _show_status, **params)
+
+
+def _show_status(report: Answer) -> None:
+    counts, index = report["counts"], report["index"]
+    output.table(
+        [
+            ("daemon", f"memd {report['version']}, pid {report['pid']}, on {socket_path()}"),
+            ("notes", f"{counts['notes']} in {report['brain_dir']}, with {counted(counts['links'], 'link')}"),
+            ("messages", f"{counts['messages']} in {counted(counts['sessions'], 'session')}"),
+            ("archived", counts["archived"]),
+            ("transcripts", ", ".join(report["transcripts"]) or "none watched; set sources.transcripts"),
+            ("index", f"{counted(index['passages'], 'passage')}, {index['pending']} not embedded yet"),
+            ("model", "{name}: {state}".format(**report["model"])),
+            ("reranker", "{name}: {state}".format(**report["reranker"])),
+            ("problems", len(report["problems"]) or "none"),
+        ]
+    )
+    output.problems(report["problems"])
+
+
+@click.command()
+@json_option
+def settle() -> None:
+    """Wait until everything on disk is indexed and embedded."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with (
+        Client() as watching,
+        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
+    ):
+        watching.call("status")
+        settled, task = _call_in_background("settle"), bar.add_task("")
+        while not wait([settled], 0.3).done:
+            report = watching.call("status")
+            doing = "Downloading the model" if report["model"]["state"] == "downloading" else "Embedding"
+            bar.update(
+                task,
+                description=doing,
+                completed=report["index"]["embedded"],
+                total=report["index"]["passages"],
+            )
+    output.present(settled.result(), _show_settled)
+
+
+def _call_in_background(method: str) -> Future[Answer]:
+    """On a daemon thread, unlike an executor's, so that Ctrl-C doesn't wait for the answer."""
+    answer: Future[Answer] = Future()
+
+    def call() -> None:
+        try:
+            with Client() as client:
+                answer.set_result(client.call(method))
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return answer
+
+
+def _show_settled(answer: Answer) -> None:
+    index, state = answer["index"], answer["model"]["state"]
+    say(f"{index['embedded']} of {counted(index['passages'], 'passage')} embedded; the model is {state}.")
+
+
+@click.command()
+@json_option
+def stop() -> None:
+    """Stop the daemon, and wait until it has."""
+    try:
+        with Client(start=False) as client:
+            answer = client.call("stop")
+    except NotRunning:
+        output.present({}, lambda _: say("memd is not running."))
+        return
+    # The daemon holds this lock until it exits. A forwarded socket has none.
+    with suppress(FileNotFoundError), open(f"{socket_path()}.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+    output.present(answer, lambda _: say("Stopped."))
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the completion script for SHELL.
+
+    \b
+    bash, zsh:  eval "$(memd completion bash)"
+    fish:       memd completion fish | source
+    """
+    script = get_completion_class(shell)
+    assert script is not None
+    click.echo(script(context.find_root().command, {}, "memd", "_MEMD_COMPLETE").source())
+
+
+COMMANDS = (serve, status, settle, stop, completion)

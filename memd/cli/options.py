@@ -1,0 +1,91 @@
+"""Options that several commands share."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import get_args
+
+import click
+
+from memd.core import durations
+from memd.core.encodings import decode_text
+from memd.core.errors import MemdError
+from memd.core.model import Kind
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+
+def _note_json(context: click.Context, _: click.Parameter, value: bool) -> None:
+    context.meta["as_json"] = value or context.meta.get("as_json", False)
+
+
+def _project(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    is_folder = value is not None and (value in (".", "..") or value.startswith(("./", "../", "/", "~")))
+    return os.path.abspath(os.path.expanduser(value)) if value and is_folder else value
+
+
+def _tags(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [tag.strip() for value in values for tag in value.split(",") if tag.strip()]
+
+
+class Moment(click.ParamType):  # type: ignore[type-arg]
+    name = "when"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return datetime.fromisoformat(value).timestamp()
+        except ValueError:
+            pass
+        try:
+            if not value.isdigit():
+                return max(0.0, time.time() - durations.seconds(value))
+        except MemdError:
+            pass
+        raise click.BadParameter(f"{value!r} is neither a date such as 2026-03-01 nor an age such as 7d", ctx, param)
+
+
+def project_option(help_text: str) -> Decorator:
+    return click.option(
+        "-p", "--project", callback=_project, help=f"{help_text} A name, a key, or a folder such as `.`."
+    )
+
+
+def tag_option(help_text: str) -> Decorator:
+    return click.option("-t", "--tag", "tags", multiple=True, callback=_tags, help=f"{help_text} Repeatable.")
+
+
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=_note_json, help="Print the daemon's answer as JSON."
+)
+namespace_option = click.option("--namespace", help="A separate store, instead of your own.")
+_KINDS = get_args(Kind)
+
+
+def filter_options(command: Command) -> Command:
+    for option in (
+        namespace_option,
+        click.option("--archived", is_flag=True, help="Archived records instead of live ones."),
+        click.option("--until", type=Moment(), help="Only records before this date or age."),
+        click.option("--since", type=Moment(), help="Only records from this date or age on, such as 7d."),
+        tag_option("Only notes with this tag."),
+        click.option("-k", "--kind", multiple=True, type=click.Choice(_KINDS), help="Only this kind. Repeatable."),
+    ):
+        command = option(command)
+    return command
+
+
+def text_from(words: tuple[str, ...]) -> str:
+    """The arguments as one text; `-` reads standard input."""
+    if words == ("-",):
+        return decode_text(sys.stdin.buffer.read())
+    return " ".join(words)
+
+
+def current_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except OSError:
+        return None

@@ -1,0 +1,64 @@
+"""Printing. Stored text reaches the terminal as text, never as escape sequences."""
+
+import json
+import re
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from memd.core.wording import day
+from memd_client import Client
+
+Answer = dict[str, Any]
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FLAGS = {"pinned": "pinned", "archived": "archived", "low_trust": "low trust", "partial": "excerpt"}
+
+
+def call(method: str, show: Callable[[Answer], None], **params: object) -> Answer:
+    """Ask the daemon, and print its answer with `show`, or as JSON."""
+    with Client() as client:
+        answer: Answer = client.call(method, **params)
+    present(answer, show)
+    return answer
+
+
+def present(answer: Answer, show: Callable[[Answer], None]) -> None:
+    if click.get_current_context().meta.get("as_json"):
+        click.echo(json.dumps(answer, ensure_ascii=False))
+    else:
+        show(answer)
+
+
+def say(text: str = "", *, indent: int = 0, err: bool = False, **style: Any) -> None:
+    click.secho(textwrap.indent(_CONTROL.sub("\ufffd", text.replace("\r\n", "\n")), " " * indent), err=err, **style)
+
+
+def warn(text: str) -> None:
+    say(text, err=True, fg="yellow")
+
+
+def table(rows: Iterable[tuple[str, object]]) -> None:
+    shown = [(name, value) for name, value in rows if value not in (None, "")]
+    width = max(len(name) for name, _ in shown)
+    for name, value in shown:
+        say(f"{name:{width}}  {value}")
+
+
+def problems(found: Iterable[Answer]) -> None:
+    for problem in found:
+        warn(f"{problem['path']}: {problem['cause']}")
+
+
+def heading(record: Answer) -> str:
+    """One line that says what a record is and where it comes from."""
+    if record["kind"] == "message":
+        what = f"{record.get('name') or record['role']} in session {record['session']}"
+    else:
+        what = record["kind"]
+    facts = [record["id"], day(record["time"]), what, record.get("project")]
+    facts += [label for flag, label in _FLAGS.items() if record.get(flag)]
+    if record.get("outdated"):
+        facts.append(f"replaced by {record['superseded_by']}" if "superseded_by" in record else "no longer valid")
+    return " · ".join(filter(None, facts))

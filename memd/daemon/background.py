@@ -1,0 +1,105 @@
+"""Which background work there is, and what wakes it."""
+
+import time
+from pathlib import Path
+
+from anyio.abc import TaskGroup
+
+from memd.daemon.chores import Chore
+from memd.daemon.watcher import Watcher
+from memd.engine import indexing
+from memd.engine.ingest import catch_up_transcripts, watched_folders
+from memd.engine.memory import Memory
+from memd.engine.reconcile import reconcile_notes
+
+_RETRY_MODELS = 600.0  # seconds
+_TIDY_EVERY = 60.0
+_QUIET_BEFORE_SAVING = 30.0  # saving the graph holds the interpreter's lock
+_RERANKER_KEPT = 600.0
+
+
+class Background:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._last_call = time.monotonic()
+        self._changed_transcripts: set[Path | None] = set()  # None stands for all of them
+        rescan = memory.settings.sources.rescan_interval
+        self._index = Chore(memory, "indexing", self._index_a_little)
+        self._notes = Chore(memory, "reading notes", self._read_notes, rescan, self._index.wake)
+        self._transcripts = Chore(memory, "reading transcripts", self._read_transcripts, then=self._index.wake)
+        self._flush = Chore(memory, "saving state", self._flush_all)
+        self._chores = (
+            *(self._index, self._notes, self._transcripts, self._flush),
+            Chore(
+                memory,
+                "rescanning",
+                lambda: self._changed_transcripts.add(None),
+                rescan,
+                self._transcripts.wake,
+            ),
+            Chore(memory, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
+            Chore(memory, "fetching the reranker", lambda: memory.reranker.prepare(retry=True), _RETRY_MODELS),
+            Chore(memory, "tidying", self._tidy, _TIDY_EVERY, self._index.wake),
+        )
+        roots = [memory.paths.brain, *memory.paths.transcripts]
+        self._watcher = Watcher(roots, self._on_change, memory.own.problems)
+
+    def start(self, tasks: TaskGroup) -> None:
+        tasks.start_soon(self._watcher.run)
+        for chore in self._chores:
+            tasks.start_soon(chore.run)
+
+    def stop(self) -> None:
+        self._watcher.stop()
+
+    def after_call(self, records_may_have_changed: bool) -> None:
+        self._last_call = time.monotonic()
+        if any(space.has_deferred() for space in self._memory.open_spaces()):
+            self._flush.wake()
+        if records_may_have_changed:
+            self._index.wake()
+
+    def _on_change(self, paths: set[Path] | None) -> None:
+        folders = watched_folders(self._memory)
+        for path in paths or [None]:
+            is_transcript = path is not None and path.suffix == ".jsonl"
+            among_transcripts = path is None or any(path.is_relative_to(folder) for folder in folders)
+            if among_transcripts and (is_transcript or path is None or path.is_dir()):  # a folder may have moved in
+                self._changed_transcripts.add(path if is_transcript else None)
+                self._transcripts.wake()
+            if path is None or (path.is_relative_to(self._memory.paths.brain) and not is_transcript):
+                self._notes.wake()
+
+    def _read_notes(self) -> None:
+        for space in self._memory.open_spaces():
+            self._memory.foreground.step_aside()
+            reconcile_notes(space, self._memory.clock())
+
+    def _read_transcripts(self) -> None:
+        changed = [self._changed_transcripts.pop() for _ in range(len(self._changed_transcripts))]
+        try:
+            catch_up_transcripts(self._memory, None if None in changed else filter(None, changed))
+        except BaseException:
+            self._changed_transcripts.update(changed)
+            raise
+
+    def _index_a_little(self) -> bool:
+        return any(indexing.step(self._memory, space) for space in self._memory.open_spaces())
+
+    def _flush_all(self) -> None:
+        for space in self._memory.open_spaces():
+            space.flush()
+
+    def _load_embedder(self) -> None:
+        self._memory.embedder.prepare(retry=True)
+        self._memory.embedder.get()
+
+    def _tidy(self) -> None:
+        memory = self._memory
+        if memory.clock() - memory.last_reranked > _RERANKER_KEPT:
+            memory.reranker.unload()
+        for space in memory.open_spaces():
+            if time.monotonic() - self._last_call > _QUIET_BEFORE_SAVING:
+                if indexing.is_worn(space):
+                    indexing.rebuild(space)
+                indexing.save(space, unsaved_share=0.1)

@@ -1,0 +1,82 @@
+"""From a call to its use case, and from any failure to an error that names its cause."""
+
+import difflib
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+import msgspec
+import structlog
+
+from memd import disk
+from memd.api.base import Result
+from memd.api.table import METHODS, Method
+from memd.core.errors import MemdError
+from memd.daemon import wire
+from memd.daemon.logs import describe_failure
+from memd.engine import auto_recall, browse, forget, health, ingest, recall, remember
+from memd.engine.memory import Memory
+
+log = structlog.get_logger()
+
+HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
+    "remember": remember.remember,
+    "recall": recall.recall,
+    "get": browse.get,
+    "list": browse.list_records,
+    "forget": forget.forget,
+    "ingest": ingest.ingest,
+    "auto_recall": auto_recall.auto_recall,
+    "status": health.status,
+    "settle": health.settle,
+    "describe": health.describe,
+    "stop": health.stop,
+}
+
+
+def method_of(call: wire.Call) -> Method | None:
+    return METHODS.get(call.method) if isinstance(call.method, str) else None
+
+
+def answer(memory: Memory, call: wire.Call) -> bytes:
+    """The response to `call`. This blocks, and never raises."""
+    method, began, outcome = method_of(call), time.perf_counter(), "ok"
+    try:
+        response = wire.success(call.id or 0, _run(memory, method, call))
+    except Exception as error:
+        refusal = _refusal(error)
+        response, outcome = wire.failure(call.id or 0, refusal), refusal.code
+    log.debug(
+        "call",
+        method=method and method.name,
+        outcome=outcome,
+        ms=round(1e3 * (time.perf_counter() - began), 1),
+    )
+    return response
+
+
+def _run(memory: Memory, method: Method | None, call: wire.Call) -> Result:
+    if method is None:
+        name = call.method[:60] if isinstance(call.method, str) else ""
+        close = difflib.get_close_matches(name, METHODS, n=1)
+        advice = f"did you mean {close[0]}?" if close else "`describe` lists them"
+        raise MemdError("unknown_method", f"there is no method {name!r}; {advice}")
+    try:
+        params = msgspec.convert(wire.parameter_map(call.params), method.params)
+    except msgspec.ValidationError as error:
+        raise MemdError("invalid_params", str(error)[:300]) from None
+    with memory.foreground.working() if method.urgent else nullcontext():
+        return HANDLERS[method.name](memory, params)
+
+
+def _refusal(error: Exception) -> MemdError:
+    if isinstance(error, MemdError):
+        return error
+    log.error("call failed", **describe_failure(error))
+    if isinstance(error, OSError):
+        return MemdError("storage", disk.cause(error) + (f": {error.filename}" if error.filename else ""))
+    if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+        return MemdError("storage", f"memd.db: {error}")
+    return MemdError("internal", f"{type(error).__name__}; the daemon's log says where")

@@ -1,0 +1,66 @@
+"""Be the only daemon of this home, on a socket that only its owner can use.
+
+A lock decides, never a pid: a pid from before a reboot or a sleep may be anyone's by now.
+"""
+
+import fcntl
+import os
+import socket
+import stat
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memd import disk
+from memd.core.errors import MemdError
+from memd_client import locations
+
+
+class AlreadyRunning(MemdError):
+    def __init__(self, place: Path) -> None:
+        super().__init__("conflict", f"another memd is already running on {place}")
+
+
+def claim(data: Path, socket_path: Path) -> None:
+    """Take the locks, for as long as this process lives."""
+    if len(os.fsencode(socket_path)) > locations.LONGEST_SOCKET_PATH:
+        limit = locations.LONGEST_SOCKET_PATH
+        raise MemdError("invalid_setting", f"MEMD_SOCKET is longer than the {limit} bytes that a socket allows")
+    disk.make_folder(data)
+    disk.make_folder(socket_path.parent)
+    # A folder that the user chose for the socket keeps its mode; it could be /tmp.
+    if str(socket_path.parent) in (locations.state_dir(), locations.short_socket_dir()):
+        if socket_path.parent.lstat().st_uid != os.getuid():
+            raise MemdError("forbidden", f"{socket_path.parent} belongs to another user")
+        socket_path.parent.chmod(0o700)
+    for place, lock in ((data, data / "memd.lock"), (socket_path, Path(f"{socket_path}.lock"))):
+        try:
+            fcntl.flock(os.open(lock, os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise AlreadyRunning(place) from None
+
+
+@contextmanager
+def listening(path: Path) -> Iterator[socket.socket]:
+    """The caller has claimed `path`, so a socket found there is a dead daemon's."""
+    if os.path.lexists(path):
+        if not stat.S_ISSOCK(path.lstat().st_mode):
+            raise MemdError("invalid_setting", f"{path} exists and is not a socket")
+        path.unlink()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM) as listener:
+        listener.bind(str(path))
+        try:
+            path.chmod(0o600)
+            listener.listen(512)
+            yield listener
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def peer_uid(connection: socket.socket) -> int:
+    if sys.platform == "linux":
+        return int(struct.unpack("iIi", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1])
+    sol_local, local_peercred, xucred_size = 0, 1, 76
+    return int(struct.unpack_from("II", connection.getsockopt(sol_local, local_peercred, xucred_size))[1])

@@ -1,0 +1,102 @@
+"""Notice changes under some folders.
+
+Events only say where to look. They can be lost without notice, so whenever the watch starts or
+restarts everything is looked at, and a timer elsewhere does so regularly.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import anyio
+import structlog
+from watchfiles import Change, awatch
+
+from memd.core.model import Problem
+from memd.daemon.logs import describe_failure
+
+log = structlog.get_logger()
+
+_LOOK_FOR_ROOTS = 0.4  # seconds between checks for a folder that came, went or was replaced
+_QUIET_MS, _LONGEST_BATCH_MS = 100, 400
+_PATIENCE = 3  # failures in a row before the user is told
+
+
+class Watcher:
+    def __init__(
+        self,
+        roots: Sequence[Path],
+        changed: Callable[[set[Path] | None], None],
+        problems: dict[str, list[Problem]],
+    ) -> None:
+        """`changed` gets the paths that events named, or None for "anything may have"."""
+        self._roots = roots
+        self._changed = changed
+        self._problems = problems
+        self._stop = threading.Event()
+
+    def stop(self) -> None:
+        """Cancelling alone would wait for the watching thread's own timeout."""
+        self._stop.set()
+
+    async def run(self) -> None:
+        failures = 0
+        while not self._stop.is_set():
+            try:
+                await self._watch(self._present())
+                failures = 0
+            except Exception as error:  # a file name that isn't UTF-8 is enough
+                failures += 1
+                if failures <= _PATIENCE:
+                    log.warning("the watcher failed and restarts", **describe_failure(error))
+                if failures == _PATIENCE:
+                    cause = f"can't be watched ({describe_failure(error)['error']}), so changes show late"
+                    self._problems["watcher"] = [Problem(str(self._roots[0]), cause)]
+                await anyio.sleep(min(5.0, 0.1 * failures))
+                self._changed(None)
+
+    async def _watch(self, present: dict[Path, tuple[int, int]]) -> None:
+        """Until the set of folders changes."""
+        if not present:
+            while not self._present():
+                await anyio.sleep(_LOOK_FOR_ROOTS)
+            self._changed(None)
+            return
+        started = False
+        async for events in awatch(
+            *present,
+            watch_filter=self._matters,
+            step=_QUIET_MS,
+            debounce=_LONGEST_BATCH_MS,
+            stop_event=self._stop,
+            rust_timeout=int(1000 * _LOOK_FOR_ROOTS),
+            yield_on_timeout=True,
+        ):
+            paths = {Path(path) for _, path in events}
+            # A new folder can get the inode of the one just deleted, so an event on a root counts too.
+            if self._present() != present or any(
+                kind == Change.deleted and Path(path) in present for kind, path in events
+            ):
+                self._changed(None)
+                return
+            if not started:
+                started = True
+                self._problems.pop("watcher", None)
+                self._changed(None)
+            elif paths:
+                self._changed(paths)
+
+    def _present(self) -> dict[Path, tuple[int, int]]:
+        found = {}
+        for root in self._roots:
+            try:
+                status = os.stat(root)
+            except OSError:
+                continue
+            found[root] = (status.st_dev, status.st_ino)
+        return found
+
+    def _matters(self, _: Change, path: str) -> bool:
+        below = next((path.removeprefix(str(root)) for root in self._roots if path.startswith(str(root))), path)
+        return "/." not in below and ".tmp." not in below

@@ -1,0 +1,91 @@
+"""Read records by id, or by the page."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from memd.api import records as api
+from memd.api.base import Filters
+from memd.core.errors import MemdError
+from memd.core.model import Note, Record
+from memd.core.wording import day
+from memd.engine.memory import Memory
+from memd.engine.space import Space
+from memd.engine.views import brief_view, fields_of
+from memd.store import messages
+
+_MOST_LINKED = 10
+
+
+def get(memory: Memory, params: api.Get) -> api.WholeRecord:
+    space = memory.space(params.namespace)
+    record = readable(space, params.id, memory.clock(), archived=params.archived)
+    here = memory.projects.resolve(record.project, record=False)
+    linked = linked_notes(memory, space, [record], lambda note: memory.projects.may_see(note.project, here))
+    return api.WholeRecord(**fields_of(memory, space, record), linked=tuple(linked))
+
+
+def existing(space: Space, record_id: str) -> Record:
+    if (record := space.record(record_id)) is None:
+        raise MemdError("not_found", f"no record has the id {record_id!r}")
+    return record
+
+
+def readable(space: Space, record_id: str, now: float, *, archived: bool = False) -> Record:
+    record = existing(space, record_id)
+    if isinstance(record, Note) and record.expires_at and record.expired(now):
+        raise MemdError("not_found", f"{record_id} expired on {day(record.expires_at)}")
+    if record.archived and not archived:
+        raise MemdError("not_found", f"{record_id} is archived")
+    return record
+
+
+def live_notes(space: Space, now: float) -> list[Note]:
+    return [note for note in space.notes.values() if not note.archived and not note.expired(now)]
+
+
+def linked_notes(
+    memory: Memory, space: Space, records: Iterable[Record], wanted: Callable[[Note], bool]
+) -> list[api.Record]:
+    now, found = memory.clock(), {}
+    for record in records:
+        for other, _ in sorted(space.links.get(record.id, {}).items(), key=lambda link: -link[1]):
+            note = space.notes.get(other)
+            visible = note and not (note.archived or note.expired(now) or note.low_trust)
+            if note and visible and other not in found and wanted(note):
+                found[other] = brief_view(memory, space, note, linked_to=record.id)
+    return list(found.values())[:_MOST_LINKED]
+
+
+def has_tags(note: Note, tags: Iterable[str]) -> bool:
+    return {tag.casefold() for tag in tags} <= {tag.casefold() for tag in note.tags}
+
+
+def time_range(filters: Filters) -> tuple[float, float]:
+    return filters.since or 0.0, math.inf if filters.until is None else filters.until
+
+
+def list_records(memory: Memory, params: api.List) -> api.Listed:
+    space, now = memory.space(params.namespace), memory.clock()
+    project = memory.projects.resolve(params.project, record=False)
+    since, until = time_range(params)
+    end = params.offset + params.limit
+
+    def wanted(label: str) -> bool:
+        return memory.projects.belongs(label, project) if project else memory.projects.may_see(label, None)
+
+    found: list[Record] = [
+        note
+        for note in space.notes.values()
+        if not params.session
+        and (note.kind in params.kinds or not params.kinds)
+        and (note.archived == params.archived and not note.expired(now))
+        and (since <= note.time < until and has_tags(note, params.tags) and wanted(note.project))
+    ]
+    total = len(found)
+    if ("message" in params.kinds or params.session) and not params.tags:
+        labels = list(filter(wanted, messages.projects(space.database)))
+        selection = messages.Selection(labels, params.session, since, until, params.archived)
+        said, count = messages.newest(space.database, selection, end)
+        found, total = [*found, *said], total + count
+    page = sorted(found, key=lambda record: -record.time)[params.offset : end]
+    return api.Listed([brief_view(memory, space, record) for record in page], total)

@@ -1,0 +1,89 @@
+"""How the daemon is doing, and waiting until it has caught up."""
+
+import os
+
+from memd import __version__
+from memd.api import daemon as api
+from memd.api.base import Nothing
+from memd.api.table import METHODS, schema
+from memd.core.model import Problem
+from memd.engine import indexing
+from memd.engine.browse import live_notes
+from memd.engine.ingest import catch_up_transcripts
+from memd.engine.memory import Memory
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.space import Space
+from memd.engine.views import printable, problem_views
+
+
+def status(memory: Memory, params: api.Status) -> api.Report:
+    space = memory.space(params.namespace)
+    tally = space.index.tally()
+    found = [problem for problems in list(space.problems.values()) for problem in problems]
+    return api.Report(
+        version=__version__,
+        pid=os.getpid(),
+        started=memory.started,
+        brain_dir=printable(memory.paths.brain),
+        data_dir=printable(memory.paths.data),
+        transcripts=[printable(folder) for folder in memory.paths.transcripts],
+        counts=api.Counts(
+            notes=len(live_notes(space, memory.clock())),
+            messages=tally.messages,
+            sessions=tally.sessions,
+            archived=tally.archived_messages + sum(note.archived for note in space.notes.values()),
+            links=sum(map(len, space.links.values())) // 2,
+        ),
+        index=_index_state(space),
+        model=_model_state(memory),
+        reranker=api.ModelState(memory.reranker.name, memory.reranker.state),
+        problems=problem_views([*_model_problems(memory), *found]),
+    )
+
+
+def settle(memory: Memory, _: Nothing) -> api.Settled:
+    for space in memory.open_spaces():
+        reconcile_notes(space, memory.clock())
+    catch_up_transcripts(memory)
+    memory.embedder.prepare()
+    memory.embedder.get()
+    for space in memory.open_spaces():
+        while indexing.step(memory, space):
+            memory.check_running()
+        space.flush()
+    memory.reranker.prepare()
+    return api.Settled(_index_state(memory.own), _model_state(memory))
+
+
+def describe(_: Memory, __: Nothing) -> api.Description:
+    methods = [
+        api.MethodDescription(
+            method.name, method.summary, method.read_only, schema(method.params), schema(method.result)
+        )
+        for method in METHODS.values()
+    ]
+    return api.Description(__version__, methods)
+
+
+def stop(memory: Memory, _: Nothing) -> api.Stopping:
+    memory.stopping.set()
+    return api.Stopping(os.getpid())
+
+
+def _index_state(space: Space) -> api.IndexState:
+    tally = space.index.tally()
+    return api.IndexState(tally.passages, tally.embedded, tally.passages - tally.embedded, tally.in_graph)
+
+
+def _model_state(memory: Memory) -> api.ModelState:
+    slot = memory.embedder
+    return api.ModelState(slot.name, "loading" if slot.state == "ready" and not slot.loaded else slot.state)
+
+
+def _model_problems(memory: Memory) -> list[Problem]:
+    costs = ((memory.embedder, "recall works on words only"), (memory.reranker, "recall goes on without it"))
+    return [
+        Problem(slot.name, f"the model is unavailable, so {cost}: {slot.fault}")
+        for slot, cost in costs
+        if slot.state == "unavailable"
+    ]

@@ -1,0 +1,123 @@
+"""The index's background work: embed, link into the graph, rebuild and save, in short steps."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from memd import disk
+from memd.core.indexing import indexed_text
+from memd.core.model import Problem
+from memd.engine.memory import Memory
+from memd.engine.space import Space
+from memd.index.search_index import SearchIndex
+from memd.index.transformer import Embedder
+from memd.index.vectors import quantised
+
+_STEP = 16  # passages
+_LINK_STEP = 128
+_DEAD_SHARE = 0.25
+
+
+def step(memory: Memory, space: Space) -> bool:
+    """Do a little of what is waiting. False means that nothing was."""
+    if space.holds_erased_text:
+        rebuild(space)
+        return True
+    embedder = memory.embedder.loaded
+    if embedder is None:
+        return False
+    with space.embedding:
+        embedded = embed(memory, space, embedder, _STEP, politely=True)
+        unlinked = space.index.unlinked(_LINK_STEP)
+        for slot in unlinked:
+            memory.foreground.step_aside()
+            space.index.link(slot)
+    return bool(embedded or unlinked)
+
+
+def catch_up(memory: Memory, space: Space, most: int, patience: float) -> None:
+    """Embed a small backlog at once, so that what was just written can be found by its meaning."""
+    embedder = memory.embedder.get()
+    if embedder and space.embedding.acquire(timeout=patience):
+        try:
+            _attach(space, embedder)
+            if 0 < len(space.index.unembedded(most + 1)) <= most:
+                embed(memory, space, embedder, most, politely=False)
+        finally:
+            space.embedding.release()
+
+
+def embed(memory: Memory, space: Space, embedder: Embedder, count: int, *, politely: bool) -> int:
+    """The caller holds `space.embedding`."""
+    _attach(space, embedder)
+    waiting = space.index.unembedded(count)
+    records = space.records_by_key(passage.key for passage in waiting) if waiting else {}
+    digests, found = [], []
+    for passage in waiting:
+        if politely:
+            memory.foreground.step_aside()
+        if record := records.get(passage.key):
+            digests.append(passage.digest)
+            found.append(embedder.embed(indexed_text(record, passage.span)))
+    if found and (vectors := space.index.vectors) is not None:
+        batch = np.array(digests, np.int64), quantised(np.array(found))
+        space.index.add_vectors(*batch)
+        with space.cache.vector_lock:
+            if not space.holds_erased_text:
+                _cached(space, lambda: space.cache.append_vectors(vectors, *batch))
+    return len(waiting)
+
+
+def is_worn(space: Space) -> bool:
+    """Whether enough has been removed or edited to make a rebuild worth its cost."""
+    tally, vectors = space.index.tally(), space.index.vectors
+    unused = len(vectors) - int(space.index.live_slots().sum()) if vectors else 0
+    return max(tally.dead_passages, unused) > max(200, _DEAD_SHARE * tally.passages)
+
+
+def rebuild(space: Space) -> None:
+    """Make the index anew from the records, keeping the vectors still in use. The old one serves meanwhile."""
+    with space.embedding:
+        fresh = SearchIndex()
+        space.sync_messages(fresh)
+        with space.writing:
+            space.holds_erased_text = False
+            space.sync_messages(fresh)  # what came or went since the first pass
+            space.sync_notes(fresh)
+            if (old := space.index.vectors) is not None:
+                fresh.attach(kept := old.only(fresh.live_digests()))
+                _cached(space, lambda: space.cache.replace_vectors(kept))
+            space.index, space.saved_revision, space.saved_graph_size = fresh, None, 0
+
+
+def save(space: Space, *, unsaved_share: float = 0.0) -> None:
+    """Write the snapshots that a restart would otherwise have to make again."""
+    with space.embedding, space.writing:
+        index = space.index
+        if space.holds_erased_text:
+            return
+        if index.revision != space.saved_revision and _cached(space, lambda: space.cache.save_words(index)):
+            space.saved_revision = index.revision
+        if (vectors := index.vectors) is not None and vectors.graph is not None:
+            size = len(vectors.graph)
+            due = size - space.saved_graph_size > unsaved_share * size
+            if due and _cached(space, lambda: space.cache.save_graph(vectors)):
+                space.saved_graph_size = size
+
+
+def _attach(space: Space, embedder: Embedder) -> None:
+    if space.index.vectors is None:
+        vectors = space.cache.load_vectors(embedder.identity, embedder.dimension)
+        space.saved_graph_size = len(vectors.graph or ())
+        space.index.attach(vectors)
+
+
+def _cached(space: Space, write: Callable[[], None]) -> bool:
+    """A cache that can't be written costs time at the next start, and nothing else."""
+    try:
+        write()
+    except OSError as error:
+        space.problems["cache"] = [Problem(str(space.cache.folder), f"could not write: {disk.cause(error)}")]
+        return False
+    space.problems.pop("cache", None)
+    return True

@@ -1,0 +1,183 @@
+"""Turn transcripts into stored messages.
+
+A message's id comes from its content, so reading anything twice adds nothing, and readers need no
+lock among themselves. A file's position is committed together with its messages.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from memd import disk
+from memd.api import records as api
+from memd.core.cleaning import clean, storable
+from memd.core.errors import MemdError
+from memd.core.indexing import message_id, message_key
+from memd.core.model import Message, Problem
+from memd.engine.memory import Memory
+from memd.engine.space import Space
+from memd.engine.views import problem_views
+from memd.sources.transcripts.tail import Position, find_transcripts, read_new
+from memd.sources.transcripts.turn import Turn
+from memd.store import erasure, messages, transcripts
+from memd.store.database import as_json
+
+_MESSAGES_PER_COMMIT = 1000
+
+
+def ingest(memory: Memory, params: api.Ingest) -> api.Ingested:
+    files = [file for path in params.paths for file in _files_at(path)]
+    project = memory.projects.resolve(params.project)
+    reader = _Reader(memory, memory.space(params.namespace, create=True), explicit=True)
+    reader.read_all(files, project.label if project else "")
+    return api.Ingested(
+        len(files),
+        reader.added,
+        reader.moved,
+        reader.bad_lines,
+        reader.failed,
+        problem_views(reader.problems),
+    )
+
+
+def watched_folders(memory: Memory) -> list[Path]:
+    return [memory.paths.brain / "sessions", *memory.paths.transcripts]
+
+
+def catch_up_transcripts(memory: Memory, only: Iterable[Path] | None = None) -> None:
+    """Read what is new in the watched folders, or in `only` these files; the newest file first."""
+    space = memory.own
+    files = [file for root in watched_folders(memory) for file in find_transcripts(root)] if only is None else only
+    changed = {}
+    for file in files:
+        try:
+            status = file.stat()
+        except OSError:
+            continue
+        if (signature := disk.signature(status)) is None or signature != space.transcripts_seen.get(file):
+            changed[file] = (status.st_mtime, signature)
+    _Reader(memory, space).read_all(sorted(changed, key=lambda file: -changed[file][0]), "")
+    space.transcripts_seen.update({file: signature for file, (_, signature) in changed.items()})
+    if only is None:
+        _forget_vanished_files(space)
+        missing = [root for root in memory.paths.transcripts if not root.is_dir()]
+        space.problems["transcripts"] = [Problem(str(root), "no such transcript folder") for root in missing]
+
+
+def _files_at(given: str) -> list[Path]:
+    path = Path(os.path.normpath(os.path.expanduser(given)))
+    if not path.is_absolute():
+        raise MemdError("invalid_params", f"{given!r} is relative; the daemon needs an absolute path")
+    if not os.path.exists(path):
+        raise MemdError("not_found", f"no such file or folder: {path}")
+    return find_transcripts(path) if path.is_dir() else [path]
+
+
+def _forget_vanished_files(space: Space) -> None:
+    if vanished := [path for path in list(space.positions) if not os.path.exists(path)]:
+        with space.writing, space.database.write() as write:
+            for path in vanished:
+                transcripts.delete(write, path)
+                for known in (space.positions, space.transcripts_seen):
+                    known.pop(path, None)
+                space.problems.pop(str(path), None)
+
+
+@dataclass
+class _Reader:
+    memory: Memory
+    space: Space
+    explicit: bool = False
+    added: int = 0
+    moved: int = 0
+    bad_lines: int = 0
+    failed: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    _waiting: list[Message] = field(default_factory=list)
+    _positions: dict[Path, tuple[str, str]] = field(default_factory=dict)
+    _labels: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def read_all(self, files: Iterable[Path], project: str) -> None:
+        for path in files:
+            found = [Problem(str(path), cause) for cause in self._read(path, project)]
+            self.problems += found
+            if found:
+                self.space.problems[str(path)] = found
+            else:
+                self.space.problems.pop(str(path), None)
+        self._commit(project)
+
+    def _read(self, path: Path, project: str) -> list[str]:
+        """Returns what is wrong with the file."""
+        stored_project, encoded = self.space.positions.get(path, ("", "{}"))
+        position = msgspec.json.decode(encoded, type=Position)
+        if project and project != stored_project:
+            position = Position()  # its messages are to move
+        override, unfinished = project or stored_project, False
+        try:
+            modified = max(0.0, path.stat().st_mtime)
+            for turns, position, unfinished in read_new(path, position):  # noqa: B020, B007
+                self.memory.check_running()
+                self.memory.foreground.step_aside()
+                made = (self._message(turn, override or self._label(turn, position), modified) for turn in turns)
+                self._waiting += [message for message in made if message.text]
+                self._positions[path] = (override, as_json(position))
+                if len(self._waiting) >= _MESSAGES_PER_COMMIT:
+                    self._commit(project)
+        except OSError as error:
+            self.failed += 1
+            self._positions.setdefault(path, (stored_project, encoded))
+            return [f"not read: {disk.cause(error)}"]
+        self.bad_lines += position.bad_lines
+        self.failed += not position.format and bool(position.bad_lines or unfinished)
+        more = f" (and {position.bad_lines - 1} more)" if position.bad_lines > 1 else ""
+        causes = [position.fault + more] if position.fault else []
+        if unfinished and self.explicit:
+            causes.append(f"line {position.line + 1} is not whole JSON yet; it is read once it is")
+        return causes
+
+    def _label(self, turn: Turn, position: Position) -> str:
+        place = (turn.project, position.cwd)
+        if place not in self._labels:
+            project = self.memory.projects.resolve(clean(turn.project), position.cwd)
+            self._labels[place] = project.label if project else ""
+        return self._labels[place]
+
+    def _message(self, turn: Turn, project: str, modified: float) -> Message:
+        text = clean(turn.text)
+        return Message(
+            id=message_id(*turn.identity, text),
+            session=storable(turn.session),
+            source_id=turn.source_id,
+            role=turn.role,
+            name=turn.name and clean(turn.name),
+            agent=turn.agent,
+            project=project,
+            time=modified if turn.time is None else turn.time,
+            text=text,
+        )
+
+    def _commit(self, project: str) -> None:
+        space = self.space
+        if not self._positions:
+            return
+        with space.writing:
+            kept = [message for message in self._waiting if not erasure.forbids(space.tombstones, message)]
+            with space.database.write() as write:
+                added = messages.insert(write, kept, self.memory.clock())
+                known = [message.id for message in kept] if project and len(added) < len(kept) else []
+                moved = messages.set_project(write, known, project)
+                for path, (override, position) in self._positions.items():
+                    transcripts.save(write, path, override, position)
+            space.positions.update(self._positions)
+            space.index.add(added)
+            if moved:
+                now_stored = messages.by_ids(space.database, known)
+                keys = [message_key(message.id) for message in now_stored]
+                space.index.restate(keys, [project] * len(keys), [message.archived for message in now_stored])
+        self.added += len(added)
+        self.moved += moved
+        self._waiting, self._positions = [], {}

@@ -1,0 +1,145 @@
+"""Which project a folder or a name means.
+
+A record carries a label: a project's key, or a plain name as Brain and session files write it.
+A name matches every project so named; a key matches one.
+"""
+
+import os
+import re
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from memd.core.cleaning import storable
+from memd.core.model import digest
+from memd.sources.workspace import Workspace, fingerprints, workspace_of
+from memd.store import folders
+from memd.store.database import Database
+from memd.store.folders import Folder
+
+_LOCAL_KEY = re.compile(r"(.+)-[0-9a-f]{8}")
+
+
+class Project(NamedTuple):
+    label: str  # what its new records carry
+    name: str
+    keys: frozenset[str]
+    names: frozenset[str]  # case-folded
+
+
+class Projects:
+    def __init__(self, database: Database, isolated: Iterable[str]) -> None:
+        self._database = database
+        self._isolated = tuple(isolated)
+        self._isolated_projects: list[Project | None] | None = None
+        self._lock = threading.Lock()
+        self._publish(folders.load(database))
+
+    def resolve(self, project: str | None, cwd: str | None = None, *, record: bool = True) -> Project | None:
+        """`project` is a key, a name or a folder. With `record`, a folder seen for the first time is noted."""
+        if project and not project.startswith(("/", "~/")):
+            return self.named(project.strip())
+        folder = os.path.expanduser(storable(project or cwd or ""))
+        if not os.path.isabs(folder):  # old transcripts have such paths, and only the name is of use
+            name = os.path.basename(os.path.normpath(folder)).strip(".")
+            return self.named(name) if name else None
+        found = self._folder(workspace_of(folder), record)
+        return _project(found.key, found.names[0], [found, *self._by_key.get(found.key, [])])
+
+    def named(self, label: str) -> Project:
+        if known := self._by_key.get(label):
+            return _project(known[0].key, known[0].names[0], known)
+        namesakes = _project(label, label, self._by_name.get(label.casefold(), []))
+        return namesakes._replace(names=namesakes.names | {label.casefold()})
+
+    def name(self, label: str) -> str:
+        return known[0].names[0] if (known := self._by_key.get(label)) else label
+
+    def belongs(self, label: str, project: Project | None) -> bool:
+        if project is None or not label:
+            return False
+        if label in project.keys or label.casefold() in project.names:
+            return True
+        # A folder's key from another machine says nothing here, except for its name.
+        foreign = label not in self._by_key and _LOCAL_KEY.fullmatch(label)
+        return bool(foreign and foreign[1].casefold() in project.names)
+
+    def isolated(self, label: str) -> bool:
+        return any(self.belongs(label, project) for project in self._resolved_isolated())
+
+    def may_see(self, label: str, here: Project | None) -> bool:
+        """An isolated project neither gives nor takes. Global records are everyone's."""
+        if not label or self.belongs(label, here):
+            return True
+        return not self.isolated(label) and not (here and self.isolated(here.label))
+
+    def _resolved_isolated(self) -> list[Project | None]:
+        if self._isolated_projects is None:
+            self._isolated_projects = [self.resolve(name, record=False) for name in self._isolated]
+        return self._isolated_projects
+
+    def _folder(self, place: Workspace, record: bool) -> Folder:
+        known = self._folders.get(place.root)
+        if known and _still_describes(known, place):
+            return known
+        marks = tuple(map(storable, fingerprints(place.root))) if not place.remote else ()
+        with self._lock:
+            changes = self._with_remote(place, known) if place.remote else self._without_remote(place, marks)
+            if record:
+                with self._database.write() as write:
+                    for root, folder in changes.items():
+                        folders.save(write, root, folder)
+                self._publish(self._folders | changes)
+        return changes[place.root]
+
+    def _with_remote(self, place: Workspace, known: Folder | None) -> dict[str, Folder]:
+        names = tuple(dict.fromkeys([place.remote.rpartition("/")[2], _folder_name(place.root)]))
+        gained_remote = known and not known.has_remote and not known.moved_away
+        former_keys = (known.key,) if known and gained_remote else ()
+        return {place.root: Folder(_key(place.remote), names, former_keys, has_remote=True)}
+
+    def _without_remote(self, place: Workspace, marks: tuple[str, ...]) -> dict[str, Folder]:
+        name = _folder_name(place.root)
+        for root, old in self._folders.items():
+            if not old.moved_away and set(marks) & set(old.fingerprints) and not os.path.exists(root):
+                moved = replace(old, names=tuple(dict.fromkeys([name, *old.names])), fingerprints=marks)
+                return {root: replace(old, moved_away=True), place.root: moved}
+        salt = digest(place.root)
+        while (key := f"{_key(name)}-{salt[:8]}") in self._by_key:
+            salt = digest(salt)
+        return {place.root: Folder(key, (name,), fingerprints=marks)}
+
+    def _publish(self, known: dict[str, Folder]) -> None:
+        by_key: dict[str, list[Folder]] = {}
+        by_name: dict[str, list[Folder]] = {}
+        for folder in sorted(known.values(), key=lambda folder: (folder.moved_away, not folder.has_remote)):
+            for key in (folder.key, *folder.former_keys):
+                by_key.setdefault(key, []).append(folder)
+            for name in folder.names:
+                by_name.setdefault(name.casefold(), []).append(folder)
+        self._folders, self._by_key, self._by_name = known, by_key, by_name
+        self._isolated_projects = None
+
+
+def _still_describes(known: Folder, place: Workspace) -> bool:
+    if place.remote:
+        return known.key == _key(place.remote)
+    if not os.path.exists(place.root):
+        return True  # an old transcript's folder
+    return not known.moved_away
+
+
+def _project(label: str, name: str, known: list[Folder]) -> Project:
+    keys = {label, *(key for folder in known for key in (folder.key, *folder.former_keys))}
+    names = {name.casefold() for folder in known for name in folder.names}
+    return Project(label, name, frozenset(keys), frozenset(names))
+
+
+def _folder_name(root: str) -> str:
+    return storable(os.path.basename(root)) or "root"
+
+
+def _key(name: str) -> str:
+    return re.sub(r"/|[^A-Za-z0-9._/-]+", "_", name).strip("._") or "project"

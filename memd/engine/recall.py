@@ -1,0 +1,73 @@
+"""Explicit recall: the best matches, even weak ones, each with its relevance. It changes nothing."""
+
+from memd.api import records as api
+from memd.core.errors import MemdError
+from memd.core.query import parse_query
+from memd.core.scoring import RELEVANT
+from memd.core.wording import counted
+from memd.engine import indexing
+from memd.engine.browse import has_tags, linked_notes, time_range
+from memd.engine.memory import Memory
+from memd.engine.ordering import distinct, hit_view, scored
+from memd.engine.projects import Project
+from memd.engine.search import search
+from memd.engine.sessions import current_context
+from memd.engine.space import Space
+from memd.index.catalog import KINDS
+from memd.index.scope import Scope
+from memd.index.transformer import Reranker
+
+_SPARE = 40  # candidates beyond the limit, since scoring reorders and merging removes
+_DEFAULT_KINDS = tuple(kind for kind in KINDS if kind != "topic")
+
+
+def recall(memory: Memory, params: api.Recall) -> api.Recalled:
+    if not params.query.strip():
+        raise MemdError("invalid_params", "`query` is empty")
+    space, now = memory.space(params.namespace), memory.clock()
+    here = memory.projects.resolve(params.project, params.cwd, record=False)
+    if params.only_project and here is None:
+        raise MemdError("invalid_params", "`only_project` needs `project` or `cwd`")
+    indexing.catch_up(memory, space, most=32, patience=0.5)
+    query, scope = parse_query(params.query, now), _scope(memory, space, params, here, now)
+    reranker = _reranker(memory, space) if params.rerank and query.short and "message" in scope.kinds else None
+    found = search(memory, space, query, scope, params.limit + _SPARE, reranker=reranker)
+    matches = scored(memory, space, found.candidates, here, current_context(memory, params.session, here, query.text))
+    matches = distinct(matches, params.limit, space.brain.consent.low_trust_results)
+    shown = {match.record.id for match in matches}
+    relevant = [match.record for match in matches if match.factors.relevance >= RELEVANT]
+    return api.Recalled(
+        hits=[hit_view(memory, space, match, explain=params.explain) for match in matches],
+        linked=linked_notes(
+            memory, space, relevant, lambda note: note.id not in shown and scope.notes_from(note.project)
+        ),
+        mode="hybrid" if found.by_meaning else "words",
+        notice=_notice(memory, space, found.by_meaning),
+    )
+
+
+def _scope(memory: Memory, space: Space, params: api.Recall, here: Project | None, now: float) -> Scope:
+    def visible(label: str) -> bool:
+        if params.only_project:
+            return not label or memory.projects.belongs(label, here)
+        return memory.projects.may_see(label, here)
+
+    tagged = [key for key, note in space.notes_by_key.items() if has_tags(note, params.tags)] if params.tags else None
+    return Scope(now, visible, visible, params.kinds or _DEFAULT_KINDS, params.archived, *time_range(params), tagged)
+
+
+def _reranker(memory: Memory, space: Space) -> Reranker | None:
+    """It orders messages only, so a store of notes never pays for loading it."""
+    if not space.index.catalog.sessions:
+        return None
+    memory.last_reranked = memory.clock()
+    return memory.reranker.get()
+
+
+def _notice(memory: Memory, space: Space, by_meaning: bool) -> str:
+    if not by_meaning:
+        state = "loading" if memory.embedder.state == "ready" else memory.embedder.state
+        return f"Matched on words only: the embedding model is {state}."
+    tally = space.index.tally()
+    waiting = tally.passages - tally.embedded
+    return f"Not embedded yet, so matched on words only: {counted(waiting, 'passage')}." if waiting else ""

@@ -1,0 +1,96 @@
+"""One search, from a query to judged candidates. Recall and auto-recall both start here."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from memd.core import judge
+from memd.core.evidence import Array, Evidence
+from memd.core.features import ranking_features
+from memd.core.model import Message
+from memd.core.passages import Span
+from memd.core.query import EMBEDDED_TOKENS, Query
+from memd.core.weights import JUDGES
+from memd.engine.memory import Memory
+from memd.engine.space import Space
+from memd.index.candidates import gather
+from memd.index.scope import Scope
+from memd.index.transformer import Reranker
+
+_RERANKED = 20
+_RERANK_WEIGHT = 0.4
+_LEAD_IN = 120  # characters of the message before
+
+
+class Candidate(NamedTuple):
+    key: int
+    span: Span
+    relevance: float
+    cosine: float  # NaN without a vector
+
+
+class Found(NamedTuple):
+    candidates: list[Candidate]  # the most relevant first
+    by_meaning: bool
+
+
+def search(
+    memory: Memory,
+    space: Space,
+    query: Query,
+    scope: Scope,
+    most: int,
+    *,
+    least_relevance: float = 0.0,
+    reranker: Reranker | None = None,
+) -> Found:
+    index, embedder, lanes = space.index, memory.embedder.loaded, memory.settings.lanes
+    vector = embedder.embed(query.gist, EMBEDDED_TOKENS) if embedder and index.vectors is not None else None
+    # A lane that is on grows to fill a large limit.
+    sizes = {name: size and max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
+    lanes = replace(lanes, notes=lanes.notes and max(lanes.notes, most), **sizes)
+    notes, said = gather(index, query, vector, scope, lanes)
+    candidates = []
+    if notes:
+        logits = judge.judge_notes(_calibrated(memory, notes), query, JUDGES)
+        candidates += _best(notes, logits, most, least_relevance)
+    if said:
+        said = _calibrated(memory, said)
+        weights = JUDGES.ranking(said)
+        ranks = judge.weigh(ranking_features(said, query), weights.rank)
+        verdict = judge.verdict_on(said, int(ranks.argmax()), JUDGES)
+        if reranker and query.short:
+            ranks = _reranked(space, reranker, query, said, ranks)
+        candidates += _best(said, judge.falling_from(verdict, ranks, weights.fall), most, least_relevance)
+    return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None)
+
+
+def _calibrated(memory: Memory, found: Evidence) -> Evidence:
+    return found
+
+
+def _best(found: Evidence, logits: Array, most: int, least_relevance: float) -> list[Candidate]:
+    chances = judge.chance(logits)
+    order = np.argsort(-logits, kind="stable")[: min(most, np.count_nonzero(chances >= least_relevance))]
+    columns = (column[order].tolist() for column in (found.key, found.span, chances, found.cosine))
+    return [Candidate(key, (span[0], span[1]), *numbers) for key, span, *numbers in zip(*columns, strict=True)]
+
+
+def _reranked(space: Space, reranker: Reranker, query: Query, found: Evidence, ranks: Array) -> Array:
+    head = np.argsort(-ranks)[:_RERANKED].tolist()
+    follows = (np.diff(found.session, prepend=-1) == 0) & (np.diff(found.turn, prepend=-2) == 1)
+    wanted = found.key[[*head, *(at - 1 for at in head if follows[at])]].tolist()
+    records = {key: record for key, record in space.records_by_key(wanted).items() if isinstance(record, Message)}
+    head = [at for at in head if found.key[at] in records]
+    lifts = []
+    for at in head:
+        message, before = records[found.key[at]], records.get(found.key[at - 1]) if follows[at] else None
+        lead_in = re.split(r"(?<=[.!?])\s+", before.text[-_LEAD_IN:])[-1] if before else ""
+        passage = message.text[found.span[at, 0] : found.span[at, 1]]
+        speaker = f"{message.name}: " if message.name else ""
+        lifts.append(_RERANK_WEIGHT * reranker.logit(query.text, f"{lead_in} {speaker}{passage}".strip()))
+    ranks = ranks.copy()
+    ranks[head] += np.array(lifts) - min(lifts, default=0.0)  # so that the head stays ahead of the rest
+    return ranks

@@ -1,0 +1,106 @@
+"""One namespace's state: its database, its notes, and the index over both. It holds no use cases."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from memd import disk
+from memd.core.decay import current_usage
+from memd.core.indexing import message_id_of, message_key
+from memd.core.model import Note, Problem, Record, Usage
+from memd.index.cache import IndexCache
+from memd.index.search_index import SearchIndex
+from memd.sources.brain.contexts import SessionContext
+from memd.sources.brain.folder import BrainFolder
+from memd.store import erasure, messages, note_ledger, transcripts, usage
+from memd.store.database import Database, Transaction
+
+_MESSAGES_AT_ONCE = 2000
+
+
+class Space:
+    def __init__(self, data: Path, cache: Path, brain: Path) -> None:
+        for folder in (data, cache):
+            disk.make_folder(folder)
+            folder.chmod(0o700)
+        self.writing = threading.RLock()  # for any change to records; readers never take it
+        self.embedding = threading.RLock()  # for any change to vectors; taken before `writing`
+        self.database = Database(data / "memd.db")
+        self.brain = BrainFolder(brain)
+        self.cache = IndexCache(cache)
+        self.index = self.cache.load_words()
+        self.saved_revision: int | None = self.index.revision
+        self.saved_graph_size = 0
+        self.holds_erased_text = False  # so the index must be rebuilt before it is saved
+
+        # Reconciling replaces these whole, so a reader always sees a consistent one.
+        self.notes: dict[str, Note] = {}
+        self.notes_by_key: dict[int, Note] = {}
+        self.links: dict[str, dict[str, float]] = {}
+        self.contexts: list[SessionContext] = []
+
+        self.ledger = note_ledger.load(self.database)
+        self.usage = usage.load(self.database)
+        self.tombstones = erasure.tombstones(self.database)
+        self.positions = transcripts.load(self.database)
+        self.transcripts_seen: dict[Path, disk.Signature | None] = {}
+        self.problems: dict[str, list[Problem]] = {}  # by what found them
+        self._deferred: deque[Callable[[Transaction], object]] = deque()
+
+    def record(self, record_id: str) -> Record | None:
+        return self.notes.get(record_id) or next(iter(messages.by_ids(self.database, [record_id])), None)
+
+    def records_by_key(self, keys: Iterable[int]) -> dict[int, Record]:
+        notes, keys = self.notes_by_key, list(keys)
+        ids = [message_id_of(key) for key in keys if key >= 0]
+        said = messages.by_ids(self.database, ids) if ids else []
+        found: dict[int, Record] = {message_key(message.id): message for message in said}
+        return found | {key: notes[key] for key in keys if key in notes}
+
+    def usage_of(self, record: Record) -> Usage:
+        return current_usage(record, self.usage.get(record.id))
+
+    def defer(self, write: Callable[[Transaction], object]) -> None:
+        """For state that is already true in memory, and that a prompt shouldn't wait on the disk for."""
+        self._deferred.append(write)
+
+    def has_deferred(self) -> bool:
+        return bool(self._deferred)
+
+    def flush(self) -> None:
+        with self.writing:
+            writes = [self._deferred.popleft() for _ in range(len(self._deferred))]
+            if not writes:
+                return
+            try:
+                with self.database.write() as transaction:
+                    for write in writes:
+                        write(transaction)
+            except BaseException:
+                self._deferred.extendleft(reversed(writes))
+                raise
+
+    def sync_messages(self, index: SearchIndex) -> None:
+        """Make `index` hold exactly the stored messages."""
+        states = messages.states(self.database)
+        keys = np.array([message_key(record_id) for record_id, _, _ in states], np.int64)
+        held = index.catalog.live_keys(messages=True)
+        if len(stale := held[~np.isin(held, keys)]):
+            index.remove(stale)
+            self.holds_erased_text = True
+        missing = [states[at][0] for at in np.flatnonzero(~np.isin(keys, held))]
+        for batch in _batches(missing):
+            index.add(messages.by_ids(self.database, batch))
+        index.restate(keys.tolist(), [state[1] for state in states], [state[2] for state in states])
+
+    def sync_notes(self, index: SearchIndex) -> None:
+        held = set(index.catalog.live_keys(messages=False).tolist())
+        index.add(note for key, note in self.notes_by_key.items() if key not in held)
+        index.remove(list(held - self.notes_by_key.keys()))
+
+
+def _batches(ids: Sequence[str]) -> list[Sequence[str]]:
+    return [ids[at : at + _MESSAGES_AT_ONCE] for at in range(0, len(ids), _MESSAGES_AT_ONCE)]

@@ -1,0 +1,70 @@
+"""Records as callers see them."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from memd.api import records as api
+from memd.core import decay
+from memd.core.model import Note, Problem, Record
+from memd.core.passages import Span
+from memd.engine.memory import Memory
+from memd.engine.space import Space
+
+_LONGEST_WHOLE = 4000  # characters; a longer record comes as one passage, except from `get`
+_MOST_PROBLEMS = 200
+
+
+def fields_of(memory: Memory, space: Space, record: Record, span: Span | None = None) -> dict[str, Any]:
+    """The fields of `api.Record`. With `span`, a long text is cut to that passage."""
+    now, usage = memory.clock(), space.usage_of(record)
+    partial = span is not None and len(record.text) > _LONGEST_WHOLE
+    name = project_name(memory, record)
+    fields = {
+        "id": record.id,
+        "kind": record.kind,
+        "text": record.text[span[0] : span[1]].strip() if span and partial else record.text,
+        "partial": partial,
+        "time": record.time,
+        "strength": round(decay.strength(record, usage, now), 4),
+        "project": name,
+        "project_key": record.project if record.project != name else "",
+        "use_count": usage.use_count,
+        "last_used": usage.last_used if usage.use_count else None,
+        "archived": record.archived,
+    }
+    if not isinstance(record, Note):
+        said = {"session": record.session, "message": record.source_id or record.id, "role": record.role}
+        return fields | said | {"name": record.name, "agent": record.agent}
+    return fields | {
+        "title": record.title,
+        "path": printable(space.brain.root / record.path),
+        "type": record.type,
+        "tags": record.tags,
+        "topics": record.context.topics,
+        "task_type": record.context.task_type,
+        "origin": record.origin,
+        "expires_at": record.expires_at,
+        "pinned": record.pinned,
+        "low_trust": record.low_trust,
+        "outdated": record.outdated(now),
+        "superseded_by": record.superseded_by,
+    }
+
+
+def brief_view(memory: Memory, space: Space, record: Record, **extra: Any) -> api.Record:
+    return api.Record(**fields_of(memory, space, record, (0, _LONGEST_WHOLE)), **extra)
+
+
+def project_name(memory: Memory, record: Record) -> str:
+    name = memory.projects.name(record.project)
+    return record.project_name or name if isinstance(record, Note) and name == record.project else name
+
+
+def problem_views(problems: Iterable[Problem]) -> list[api.Problem]:
+    return [api.Problem(printable(found.path), printable(found.cause)) for found in problems][:_MOST_PROBLEMS]
+
+
+def printable(path: str | os.PathLike[str]) -> str:
+    """File names need not be UTF-8, but strings on the wire must be."""
+    return os.fsencode(path).decode(errors="backslashreplace")
