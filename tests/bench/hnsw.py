@@ -1,0 +1,52 @@
+"""The graph against exact search, on the large store's own vectors and graph.
+
+memd never deletes from its graph: it masks dead vectors until a rebuild. So churn is a mask here.
+"""
+
+from statistics import fmean, median
+
+import numpy as np
+
+from memd.core.query import EMBEDDED_TOKENS
+from memd.index.cache import IndexCache
+from tests.bench import model, stores, suites
+from tests.bench.measures import timed
+from tests.bench.report import SPEED_COLUMNS, at_least, ms, speed_row, table
+
+_K = 10
+_TIE = 1e-5  # a vector as near as the tenth is as good as the tenth
+
+
+def measure(corpora, work):
+    code, embedder = suites.code_corpus(corpora), model.embedder()
+    with stores.filled(work, code.files, stores.LARGE) as daemon:
+        pass  # it saves its graph as it stops
+    vectors = IndexCache(daemon.cache).load_vectors(embedder.identity, embedder.dimension)
+    if vectors.linked.values.mean() < 0.99:
+        raise RuntimeError("the graph lacks vectors, so exact search would be compared with itself")
+    texts = [query["query"] for query in (*code.queries, *code.unrelated)]
+    texts += [note["related"][0] for _, notes, _ in suites.note_projects() for note in notes]
+    queries = np.array([embedder.embed(text, EMBEDDED_TOKENS) for text in texts])
+    cosines = queries @ vectors.unit(np.arange(len(vectors))).T
+
+    rows = []
+    for name, alive in _masks(len(vectors)).items():
+        recalls, seconds = [], []
+        for query, exact in zip(queries, cosines, strict=True):
+            took, found = timed(vectors.nearest, query, alive, _K)
+            tenth = np.partition(exact[alive], -_K)[-_K]
+            recalls.append(np.count_nonzero(alive[found] & (exact[found] >= tenth - _TIE)) / _K)
+            seconds.append(took)
+        source = f"{ms(median(seconds))} a query"
+        rows.append(speed_row(f"recall@10, {name}", fmean(recalls), "{:.3f}", source, at_least(0.98)))
+    yield table("HNSW against exact search", SPEED_COLUMNS, rows, f"{len(texts)} prompts, {len(vectors):,} vectors.")
+
+
+def _masks(size):
+    """The earliest vectors dying takes whole subjects away, which is harder than a random share."""
+    chance, position = np.random.default_rng(0).random(size), np.arange(size) / size
+    masks = {"nothing dead": np.ones(size, bool)}
+    for dead in (0.25, 0.75):
+        masks[f"a random {dead:.0%} dead"] = chance >= dead
+        masks[f"the first {dead:.0%} dead"] = position >= dead
+    return masks
