@@ -20,11 +20,13 @@ LaneSize = Annotated[int, Meta(ge=0, le=500)]
 Mode = Literal["silent", "subtle", "interactive", "pointer"]
 MaxResults = Annotated[int, Meta(ge=1, le=40)]
 Interval = Annotated[float, Meta(ge=0, le=86_400)]
+MaxChars = Annotated[int, Meta(ge=400, le=200_000)]
 
 
 class Sources(Struct, frozen=True):
     brain_dir: str = "~/.brain"
     transcripts: tuple[str, ...] = ()
+    excluded_paths: tuple[str, ...] = ()
     rescan_interval: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
 
 
@@ -50,11 +52,29 @@ class AutoRecall(Struct, frozen=True):
     max_results: MaxResults = 3
     min_interval: Interval = 300
     strict_cooldown: bool = False
-    max_chars: Annotated[int, Meta(ge=400, le=200_000)] = 4000
+    max_chars: MaxChars = 8000
 
 
 class Projects(Struct, frozen=True):
     isolated: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+
+
+class SessionStart(Struct, frozen=True):
+    enabled: bool = True
+    resume: bool = True
+
+
+class Upkeep(Struct, frozen=True):
+    interval: Annotated[float, Meta(ge=1, le=1e7)] = 3600
+    gc: bool = True
+    gc_threshold: Chance = 0.05
+    gc_days: Annotated[int, Meta(ge=1, le=3650)] = 14
+    summarise: bool = True
+    write_back: bool = True
+    max_messages: Annotated[int, Meta(ge=0, le=1 << 40)] = 200_000
+    message_days: Annotated[int, Meta(ge=0, le=36_500)] = 0
+    backups: Annotated[int, Meta(ge=0, le=100)] = 3
 
 
 class Hook(Struct, frozen=True):
@@ -71,6 +91,8 @@ class Settings(Struct, frozen=True):
     lanes: Lanes = Lanes()
     auto_recall: AutoRecall = AutoRecall()
     projects: Projects = Projects()
+    session_start: SessionStart = SessionStart()
+    upkeep: Upkeep = Upkeep()
     hook: Hook = Hook()
     log: Log = Log()
 

@@ -9,7 +9,7 @@ from memd.core.model import Kind
 LONGEST_TEXT = 1_000_000  # characters in a note
 
 
-def about(description: str) -> Meta:
+def means(description: str) -> Meta:
     return Meta(description=description)
 
 
@@ -24,12 +24,13 @@ class Result(Struct, kw_only=True, omit_defaults=True):
 Label = Annotated[str, Meta(max_length=200)]
 Labels = Annotated[tuple[Label, ...], Meta(max_length=200)]
 Time = Annotated[float, Meta(ge=0, le=1e11)]
-Id = Annotated[str, Meta(min_length=1, max_length=200), about("A record's id")]
-Session = Annotated[str, Meta(min_length=1, max_length=200), about("The agent's id for the session")]
-Namespace = Annotated[Label | None, about("A separate store; left out, the user's own")]
+Id = Annotated[str, Meta(min_length=1, max_length=200), means("A record's id")]
+Session = Annotated[str, Meta(min_length=1, max_length=200), means("The agent's id for the session")]
+Reader = Annotated[Session | None, means("The session that is reading: what it gets counts as delivered")]
+Namespace = Annotated[Label | None, means("A separate store; left out, the user's own")]
 PathText = Annotated[str, Meta(max_length=4096)]
-ProjectName = Annotated[PathText | None, about("A project's key, plain name or absolute folder")]
-Cwd = Annotated[PathText | None, about("A folder inside the project, when `project` isn't given")]
+ProjectName = Annotated[PathText | None, means("A project's key, plain name or absolute folder")]
+Cwd = Annotated[PathText | None, means("A folder inside the project, when `project` isn't given")]
 
 
 class Nothing(Params, frozen=True):
@@ -37,11 +38,11 @@ class Nothing(Params, frozen=True):
 
 
 class Filters(Params, frozen=True, kw_only=True):
-    kind: Annotated[Kind | tuple[Kind, ...] | None, about("Only this kind of record, or these")] = None
-    tags: Annotated[Labels, about("Only notes with all of these tags")] = ()
-    since: Annotated[Time | None, about("Only records from this time on")] = None
-    until: Annotated[Time | None, about("Only records before this time")] = None
-    archived: Annotated[bool, about("Archived records instead of live ones")] = False
+    kind: Annotated[Kind | tuple[Kind, ...] | None, means("Only this kind of record, or these")] = None
+    tags: Annotated[Labels, means("Only notes with all of these tags")] = ()
+    since: Annotated[Time | None, means("Only records from this time on")] = None
+    until: Annotated[Time | None, means("Only records before this time")] = None
+    archived: Annotated[bool, means("Archived records instead of live ones")] = False
     namespace: Namespace = None
 
     @property

@@ -1,27 +1,154 @@
 """Taking part in a live session."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from memd.api.base import Cwd, Params, ProjectName, Result, Session, about
-from memd.api.records import Hit
+from memd.api.base import Cwd, Id, Label, Labels, Params, ProjectName, Reader, Result, Session, means
+from memd.api.records import Hit, Record
+from memd.config import Chance, Interval, MaxChars, MaxResults, Mode
+
+Cap = Annotated[int, Meta(ge=400, le=1 << 30)]
+Reason = Literal["surfaced", "silent", "no_match", "no_trigger", "already_delivered", "cooldown", "disabled", "late"]
 
 
-class AutoRecall(Params, frozen=True, kw_only=True):
-    session: Session
-    prompt: str
-    cwd: Cwd = None
+class InProject(Params, frozen=True, kw_only=True):
     project: ProjectName = None
-    dry_run: Annotated[bool, about("Change no state")] = False
-    max_chars: Annotated[Annotated[int, Meta(ge=400, le=1 << 30)] | None, about("The agent's own cap")] = None
+    cwd: Cwd = None
+
+
+class ForAgent(InProject, frozen=True, kw_only=True):
+    session: Session
+    dry_run: Annotated[bool, means("Change no state")] = False
+    max_chars: Annotated[Cap | None, means("The agent's own cap, in UTF-16 units")] = None
+    max_bytes: Annotated[Cap | None, means("The agent's own cap, in UTF-8 bytes")] = None
     timeout: Annotated[
         Annotated[float, Meta(ge=0, le=3600)] | None,
-        about("Seconds that the caller will wait; a later answer is empty and counts as not delivered"),
+        means("Seconds that the caller will wait; a later answer is empty, and delivers nothing"),
     ] = None
 
 
+class AutoRecall(ForAgent, frozen=True, kw_only=True):
+    prompt: str
+
+
 class AutoRecalled(Result, kw_only=True):
-    context: Annotated[str, about("The text to inject, or empty")]
-    hits: list[Hit]
-    reason: Annotated[str, about("Why something was or wasn't surfaced")]
+    context: Annotated[str, means("The text to inject, or empty")]
+    hits: Annotated[list[Hit], means("The records that were surfaced; in silent mode, reinforced")]
+    reason: Annotated[Reason, means("Why records were or weren't surfaced; notices and rules come regardless")]
+
+
+class SessionStart(ForAgent, frozen=True, kw_only=True):
+    agent: Label | None = None
+    source: Annotated[Literal["new", "resume", "compact"], means("A resumed session is briefed only once")] = "new"
+
+
+class Briefing(Result):
+    context: Annotated[str, means("The text to inject, or empty")]
+
+
+class OfSession(Params, frozen=True, kw_only=True):
+    session: Session
+
+
+class TurnEnd(OfSession, frozen=True, kw_only=True):
+    reply: Annotated[str, means("The agent's last message, which a follow-up is searched with")] = ""
+
+
+class Done(Result):
+    pass
+
+
+class Configure(Params, frozen=True, kw_only=True):
+    enabled: bool | None = None
+    mode: Mode | None = None
+    relevance_threshold: Chance | None = None
+    max_results: MaxResults | None = None
+    min_interval: Annotated[Interval | None, means("The cooldown, in seconds")] = None
+    strict_cooldown: bool | None = None
+    max_chars: MaxChars | None = None
+    reset: Annotated[bool, means("First go back to what the file and the environment say")] = False
+
+
+class Configured(Result, kw_only=True):
+    enabled: bool
+    mode: Mode
+    relevance_threshold: float
+    max_results: int
+    min_interval: float
+    strict_cooldown: bool
+    max_chars: int
+    overridden: Annotated[list[str], means("The settings that this method has set")]
+
+
+class Why(InProject, frozen=True, kw_only=True):
+    session: Annotated[Session | None, means("Only this session's prompts")] = None
+    limit: Annotated[int, Meta(ge=1, le=500)] = 3
+
+
+class Considered(Result):
+    id: str
+    relevance: float
+    outcome: Annotated[str, means("`shown`, or why not, in words")]
+    label: Annotated[str, means("Its title or opening; absent once it is gone")] = ""
+
+
+class Explanation(Result, kw_only=True):
+    session: str
+    time: float
+    prompt: Annotated[str, means("Its start")]
+    reason: str
+    chars: Annotated[int, means("Of the block that was injected")]
+    considered: list[Considered]
+    trigger: str = ""
+    project: str = ""
+    topics: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+
+
+class Explained(Result):
+    prompts: Annotated[list[Explanation], means("Newest first")]
+
+
+class MarkUnhelpful(Params, frozen=True, kw_only=True):
+    id: Id
+    prompt: Annotated[str | None, means("Left out, the last prompt that it came up for")] = None
+    undo: Annotated[bool, means("Take back every such mark on the record")] = False
+
+
+class Marked(Result):
+    id: str
+    marks: Annotated[int, means("How many kinds of prompt it is now marked for")]
+
+
+class GetRules(InProject, frozen=True, kw_only=True):
+    names: Annotated[Labels, means("Titles or ids; left out, every rule that holds here")] = ()
+    session: Reader = None
+
+
+class Rules(Result):
+    rules: list[Record]
+
+
+class GetPersona(InProject, frozen=True, kw_only=True):
+    name: Annotated[Label | None, means("A colleague; left out, the user")] = None
+    session: Reader = None
+
+
+class Persona(Result, kw_only=True):
+    traits: list[Record]
+    name: str = ""
+    who: Annotated[Record | None, means("Who the colleague is")] = None
+    voice: Annotated[Record | None, means("How the user wants replies written")] = None
+    colleagues: Annotated[tuple[str, ...], means("With the user's own persona, the people known")] = ()
+
+
+class GetTopic(InProject, frozen=True, kw_only=True):
+    name: Annotated[Label | None, means("A title or id; left out, only the titles are returned")] = None
+    session: Reader = None
+
+
+class Topic(Result, kw_only=True):
+    titles: Annotated[list[str], means("Of every topic that holds here")]
+    topic: Record | None = None
+    notes: Annotated[tuple[Record, ...], means("Notes linked to it, or tagged with its title")] = ()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from memd.api.base import Namespace, Params, Result, about
+from memd.api.base import Namespace, Params, Result, means
 from memd.api.records import Problem
 
 
@@ -21,13 +21,13 @@ class Counts(Result):
 class IndexState(Result):
     passages: int
     embedded: int
-    pending: Annotated[int, about("Passages that only words can find so far")]
-    in_graph: Annotated[int, about("Distinct vectors in the HNSW graph")]
+    pending: Annotated[int, means("Passages that only words can find so far")]
+    in_graph: Annotated[int, means("Distinct vectors in the HNSW graph")]
 
 
 class ModelState(Result):
     name: str
-    state: Annotated[str, about("`off`, `loading`, `downloading`, `ready` or `unavailable`")]
+    state: Annotated[str, means("`off`, `loading`, `downloading`, `ready` or `unavailable`")]
 
 
 class Report(Result, kw_only=True):
@@ -36,12 +36,12 @@ class Report(Result, kw_only=True):
     started: float
     brain_dir: str
     data_dir: str
-    transcripts: Annotated[list[str], about("The folders watched for agents' transcripts")]
+    transcripts: Annotated[list[str], means("The folders watched for agents' transcripts")]
     counts: Counts
     index: IndexState
     model: ModelState
     reranker: ModelState
-    problems: Annotated[list[Problem], about("The first 200")]
+    problems: Annotated[list[Problem], means("The first 200")]
 
 
 class Settled(Result):
@@ -57,8 +57,8 @@ class MethodDescription(Result):
     name: str
     summary: str
     read_only: bool
-    params: Annotated[dict[str, Any], about("JSON Schema")]
-    result: Annotated[dict[str, Any], about("JSON Schema")]
+    params: Annotated[dict[str, Any], means("JSON Schema")]
+    result: Annotated[dict[str, Any], means("JSON Schema")]
 
 
 class Description(Result):

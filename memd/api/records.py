@@ -15,9 +15,10 @@ from memd.api.base import (
     Params,
     PathText,
     ProjectName,
+    Reader,
     Result,
     Session,
-    about,
+    means,
 )
 from memd.core.model import Kind
 
@@ -29,32 +30,38 @@ class Record(Result, kw_only=True):
     id: str
     kind: Kind
     text: str
-    time: Annotated[float, about("When it was written or said")]
-    strength: Annotated[float, about("0 to 1, decayed to now")]
-    partial: Annotated[bool, about("`text` is one passage of a longer text, which `get` returns")] = False
-    project: Annotated[str, about("The project's name; absent for a global record")] = ""
+    time: Annotated[float, means("When it was written or said")]
+    strength: Annotated[float, means("0 to 1, decayed to now")]
+    partial: Annotated[bool, means("`text` is one passage of a longer text, which `get` returns")] = False
+    project: Annotated[str, means("The project's name; absent for a global record")] = ""
     project_key: str = ""
     title: str = ""
-    path: Annotated[str, about("A note's file")] = ""
+    path: Annotated[str, means("A note's file")] = ""
     type: str = ""
     tags: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()
     task_type: str = ""
     origin: str = ""
-    session: Annotated[str, about("A message's session, by the id that its source gave it")] = ""
-    message: Annotated[str | None, about("A message's id in its source, or `id` if it had none")] = None
-    role: Annotated[str, about("`user`, `assistant`, `action`, or whatever a session file says")] = ""
-    name: Annotated[str, about("The speaker")] = ""
+    session: Annotated[str, means("A message's session, by the id that its source gave it")] = ""
+    message: Annotated[str | None, means("A message's id in its source, or `id` if it had none")] = None
+    role: Annotated[str, means("`user`, `assistant`, `action`, or whatever a session file says")] = ""
+    name: Annotated[str, means("The speaker")] = ""
     agent: str = ""
     use_count: int = 0
     last_used: float | None = None
     expires_at: float | None = None
     pinned: bool = False
     archived: bool = False
-    low_trust: Annotated[bool, about("It came from tool output or an outside source")] = False
-    outdated: Annotated[bool, about("It was replaced, or its validity has ended")] = False
+    low_trust: Annotated[bool, means("It came from tool output or an outside source")] = False
+    outdated: Annotated[bool, means("It was replaced, or its validity has ended")] = False
     superseded_by: str = ""
-    linked_to: Annotated[str, about("It is here because it is linked to this record")] = ""
+    supersedes: tuple[str, ...] = ()
+    summarises: Annotated[tuple[str, ...], means("The notes that a summary stands for")] = ()
+    contested: bool = False
+    contested_by: tuple[str, ...] = ()
+    about: Annotated[str, means("The person that a trait or colleague note describes")] = ""
+    version: Annotated[str, means("Changes with a note's text; see `if_version`")] = ""
+    linked_to: Annotated[str, means("It is here because it is linked to this record")] = ""
 
 
 class Factors(Result):
@@ -64,92 +71,108 @@ class Factors(Result):
     spreading: float
     context: float
     salience: float
-    gate: Annotated[float, about("The share of the five other factors that counts: 1 if relevant")]
-    standing: Annotated[float, about("Multiplies the score: trust in its origin, and whether it is current")]
+    gate: Annotated[float, means("The share of the five other factors that counts: 1 if relevant")]
+    standing: Annotated[float, means("Multiplies the score: trust in its origin, and whether it is current")]
 
 
 class Hit(Record, kw_only=True):
-    relevance: Annotated[float, about("The calibrated chance, 0 to 1, that it fits the query")]
-    score: Annotated[float, about("The six-factor blend that orders the hits")]
-    duplicates: Annotated[tuple[str, ...], about("Near-duplicates that were merged into this hit")] = ()
-    factors: Annotated[Factors | None, about("With `explain`")] = None
+    relevance: Annotated[float, means("The calibrated chance, 0 to 1, that it fits the query")]
+    score: Annotated[float, means("The six-factor blend that orders the hits")]
+    duplicates: Annotated[tuple[str, ...], means("Near-duplicates that were merged into this hit")] = ()
+    factors: Annotated[Factors | None, means("With `explain`")] = None
 
 
 class Remember(Params, frozen=True, kw_only=True):
-    text: Annotated[str, Meta(max_length=LONGEST_TEXT), about("What to keep; Markdown is fine")]
-    project: Annotated[PathText | None, about("A project's key, plain name or folder; left out, global")] = None
+    text: Annotated[str, Meta(max_length=LONGEST_TEXT), means("What to keep; Markdown is fine")]
+    project: Annotated[PathText | None, means("A project's key, plain name or folder; left out, global")] = None
     tags: Labels = ()
-    expires_in: Annotated[Label | float | None, about("Such as `24h` or `7d`, or seconds")] = None
-    title: Annotated[Label | None, about("Left out, the first line")] = None
-    type: Annotated[NoteType | None, about("Sets how fast it fades; left out, inferred")] = None
-    topics: Annotated[Labels, about("Left out, inferred")] = ()
-    task_type: Annotated[TaskType | None, about("Left out, inferred")] = None
-    related: Annotated[Labels, about("Ids of notes to link it with")] = ()
-    origin: Annotated[Literal["user", "agent-inferred"], about("Who says so")] = "user"
+    expires_in: Annotated[Label | float | None, means("Such as `24h` or `7d`, or seconds")] = None
+    title: Annotated[Label | None, means("Left out, the first line")] = None
+    type: Annotated[NoteType | None, means("Sets how fast it fades; left out, inferred")] = None
+    topics: Annotated[Labels, means("Left out, inferred")] = ()
+    task_type: Annotated[TaskType | None, means("Left out, inferred")] = None
+    related: Annotated[Labels, means("Ids of notes to link it with")] = ()
+    supersedes: Annotated[Labels, means("Ids of notes that it replaces")] = ()
+    pinned: Annotated[bool, means("Give it in full at each session start, and never let it fade")] = False
+    origin: Annotated[Literal["user", "agent-inferred"], means("Who says so")] = "user"
+    kind: Annotated[
+        Literal["note", "rule", "voice", "trait", "colleague", "topic"],
+        means("A new voice, or a rule, topic or colleague of the same name, replaces the old"),
+    ] = "note"
+    about: Annotated[Label | None, means("For a colleague or a trait, the person; left out, the user")] = None
     namespace: Namespace = None
 
 
 class Remembered(Result, kw_only=True):
     id: str
     path: str
-    redacted: Annotated[bool, about("Credentials or private passages were left out")] = False
+    redacted: Annotated[bool, means("Credentials or private passages were left out")] = False
+    confirmed: Annotated[bool, means("A note said this already; it was strengthened, and `id` is its id")] = False
+    superseded: Annotated[tuple[str, ...], means("The notes that it replaced")] = ()
+    related: Annotated[tuple[Record, ...], means("Notes on the same subject")] = ()
+    contradicts: Annotated[tuple[Record, ...], means("Notes that it may contradict; both are now contested")] = ()
 
 
 class Recall(Filters, frozen=True, kw_only=True):
     query: str
     limit: Annotated[int, Meta(ge=1, le=200)] = 5
-    project: Annotated[PathText | None, about("Lifts this project's records: a key, name or folder")] = None
+    project: Annotated[PathText | None, means("Lifts this project's records: a key, name or folder")] = None
     cwd: Cwd = None
-    only_project: Annotated[bool, about("Leave other projects out; global notes stay")] = False
-    session: Annotated[Session | None, about("The live session, whose topics are the context")] = None
-    explain: Annotated[bool, about("Give each hit's factors")] = False
-    rerank: Annotated[bool, about("Use the cross-encoder, which is slower and orders messages better")] = True
+    only_project: Annotated[bool, means("Leave other projects out; global notes stay")] = False
+    session: Annotated[
+        Session | None, means("The live session: its topics are the context, and hits count as delivered")
+    ] = None
+    explain: Annotated[bool, means("Give each hit's factors")] = False
+    rerank: Annotated[bool, means("Use the cross-encoder, which is slower and orders messages better")] = True
 
 
 class Recalled(Result, kw_only=True):
     hits: list[Hit]
-    linked: Annotated[list[Record], about("Notes directly linked to the relevant hits")]
-    mode: Annotated[Literal["hybrid", "words"], about("`words` when the model isn't there")]
-    notice: Annotated[str, about("Why the results may be weaker than usual")] = ""
+    linked: Annotated[list[Record], means("Notes directly linked to the relevant hits")]
+    mode: Annotated[Literal["hybrid", "words"], means("`words` when the model isn't there")]
+    notice: Annotated[str, means("Why the results may be weaker than usual")] = ""
 
 
 class Get(Params, frozen=True, kw_only=True):
     id: Id
-    archived: Annotated[bool, about("Return it even if it is archived")] = False
+    archived: Annotated[bool, means("Return it even if it is archived")] = False
+    session: Reader = None
     namespace: Namespace = None
 
 
 class WholeRecord(Record, kw_only=True):
-    linked: Annotated[tuple[Record, ...], about("Notes directly linked to it")] = ()
+    linked: Annotated[tuple[Record, ...], means("Notes directly linked to it")] = ()
 
 
 class List(Filters, frozen=True, kw_only=True):
     project: ProjectName = None
-    session: Annotated[Session | None, about("Only this session's messages")] = None
+    session: Annotated[Session | None, means("Only this session's messages")] = None
     limit: Annotated[int, Meta(ge=1, le=10_000)] = 50
     offset: Annotated[int, Meta(ge=0, le=10_000_000)] = 0
 
 
 class Listed(Result):
-    records: Annotated[list[Record], about("Newest first")]
+    records: Annotated[list[Record], means("Newest first")]
     total: int
 
 
 class Forget(Params, frozen=True, kw_only=True):
-    id: Id
-    purge: Annotated[bool, about("Erase it for good instead of archiving it")] = False
+    id: Annotated[Label | None, means("A record's id; or give `session` or `project`")] = None
+    session: Annotated[Session | None, means("Every message of this session")] = None
+    project: Annotated[PathText | None, means("Every note and message of this project")] = None
+    purge: Annotated[bool, means("Erase for good instead of archiving")] = False
     namespace: Namespace = None
 
 
 class Forgotten(Result, kw_only=True):
     action: Literal["archived", "purged"]
-    count: Annotated[int, about("Of records")]
+    count: Annotated[int, means("Of records")]
     id: str = ""
 
 
 class Ingest(Params, frozen=True, kw_only=True):
-    paths: Annotated[tuple[PathText, ...], Meta(min_length=1), about("Absolute paths of files or folders")]
-    project: Annotated[PathText | None, about("Overrides the files' own project")] = None
+    paths: Annotated[tuple[PathText, ...], Meta(min_length=1), means("Absolute paths of files or folders")]
+    project: Annotated[PathText | None, means("Overrides the files' own project")] = None
     namespace: Namespace = None
 
 
@@ -159,9 +182,9 @@ class Problem(Result):
 
 
 class Ingested(Result):
-    files: Annotated[int, about("Transcripts looked at")]
-    messages: Annotated[int, about("Messages that were new")]
-    moved: Annotated[int, about("Known messages that `project` moved")]
+    files: Annotated[int, means("Transcripts looked at")]
+    messages: Annotated[int, means("Messages that were new")]
+    moved: Annotated[int, means("Known messages that `project` moved")]
     bad_lines: int
-    failed: Annotated[int, about("Files of which nothing could be read")]
+    failed: Annotated[int, means("Files of which nothing could be read")]
     problems: list[Problem]

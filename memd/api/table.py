@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from memd.api import conversation, daemon, records
+from memd.api import conversation, daemon, editing, records, upkeep
 from memd.api.base import Nothing, Params, Result
 
 
@@ -43,6 +43,58 @@ _METHODS = (
         "What to add to a prompt, if anything is relevant enough.",
         urgent=True,
     ),
+    Method(
+        "session_start", conversation.SessionStart, conversation.Briefing, "The briefing for a session.", urgent=True
+    ),
+    Method("turn_end", conversation.TurnEnd, conversation.Done, "The agent has finished a reply.", urgent=True),
+    Method(
+        "session_compact",
+        conversation.OfSession,
+        conversation.Done,
+        "The agent has compacted its context, so it no longer holds what it was given.",
+        urgent=True,
+    ),
+    Method("session_end", conversation.OfSession, conversation.Done, "Add the session to `contexts.json`."),
+    Method(
+        "configure_auto_recall",
+        conversation.Configure,
+        conversation.Configured,
+        "Change auto-recall's settings, across restarts, and return them.",
+    ),
+    Method(
+        "why",
+        conversation.Why,
+        conversation.Explained,
+        "For the last prompts: what was considered, and what became of it.",
+        read_only=True,
+    ),
+    Method(
+        "mark_unhelpful",
+        conversation.MarkUnhelpful,
+        conversation.Marked,
+        "Make a record come up less for prompts like one that it came up for.",
+    ),
+    Method(
+        "get_rules",
+        conversation.GetRules,
+        conversation.Rules,
+        "The user's rules, global and of this project.",
+        read_only=True,
+    ),
+    Method(
+        "get_persona",
+        conversation.GetPersona,
+        conversation.Persona,
+        "The user's voice and traits, or who a colleague is and their traits.",
+        read_only=True,
+    ),
+    Method("get_topic", conversation.GetTopic, conversation.Topic, "A topic, with its notes.", read_only=True),
+    Method("update", editing.Update, editing.Updated, "Change a note."),
+    Method("history", editing.OfNote, editing.History, "A note's versions.", read_only=True),
+    Method("revert", editing.Revert, editing.Updated, "Give a note an earlier text, as a new version."),
+    Method("contest", editing.Contest, editing.Contests, "Mark a note, or two that conflict, as contested."),
+    Method("resolve", editing.Resolve, editing.Contests, "Settle a contest, and list those that are left."),
+    Method("observe_memory_usage", upkeep.Observe, upkeep.Observed, "Reinforce records that were of use."),
     Method("status", daemon.Status, daemon.Report, "Counts, state and problems.", read_only=True, urgent=True),
     Method(
         "settle",

@@ -18,6 +18,13 @@ COMMON_TERMS = frozenset(
         refactor remind remove rename result return review right run said say see seem set short show simple
         small something start step still stop suggest summary support sure take tell test thank thing think
         time today try two type understand update use user value variable version want way week well without
-        work write wrong yes yesterday yet"""
+        work write wrong yes yesterday yet
+        able across almost along anyone anyway around avoid away become begin behind believe bring care
+        certain choose chose clear close confirm consider couple decide either enough ensure especially
+        exactly far feel felt found full gave gone guess happy hard hold hope however important include
+        inside kind large least leave left less likely lost matter mind near nice often onto perhaps
+        pick place plan point pretty probably proceed proper properly rather ready real remember rest saw
+        seen several since someone sometimes soon sorry sound stay stuff talk thought together told took
+        turn unless usual usually verify wait went whatever whether whole within wonder"""
     )
 )

@@ -40,6 +40,7 @@ class Note(Struct, frozen=True, kw_only=True):
     title: str
     text: str
     time: float
+    updated: float | None = None  # when memd last changed its text
     usage: Usage
     project: str = ""  # a key, or a plain name
     project_name: str = ""
@@ -56,10 +57,13 @@ class Note(Struct, frozen=True, kw_only=True):
     archived: bool = False
     expires_at: float | None = None
     valid_until: float | None = None
+    valid_until_auto: bool = False  # set by its supersession
     superseded_by: str = ""
     supersedes: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
     summarises: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()  # the files that it named and that existed when it was written
+    masked: bool = False  # its file holds credentials or private passages that `text` lacks
 
     @property
     def low_trust(self) -> bool:

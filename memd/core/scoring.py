@@ -1,7 +1,7 @@
 """The six-factor score, which orders records. Whether one is shown depends on its relevance alone."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _OUTDATED = 0.25
 _HOP_DECAY = (0.5, 0.25)
 _LEAST_ACTIVATION = 0.3
 
-Links = Mapping[str, Mapping[str, float]]
+Links = Callable[[str], Mapping[str, float]]
 
 
 class Factors(NamedTuple):
@@ -76,7 +76,7 @@ def spread(sources: Mapping[str, float], links: Links) -> dict[str, float]:
         for decay in _HOP_DECAY:
             onward: dict[str, float] = {}
             for node, arriving in frontier.items():
-                for neighbour, weight in links.get(node, {}).items():
+                for neighbour, weight in links(node).items():
                     if neighbour not in seen:
                         onward[neighbour] = max(onward.get(neighbour, 0.0), arriving * weight * decay)
             seen.update(onward)

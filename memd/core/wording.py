@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from memd.core.terms import fold
+
 
 def shorten(text: str, limit: int) -> str:
     """`text` on one line, at most `limit` long, cut between words where it can be."""
@@ -24,3 +26,8 @@ def day(time: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, accents or spacing."""
+    return " ".join(fold(name).casefold().split())

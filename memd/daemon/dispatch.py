@@ -16,8 +16,22 @@ from memd.api.table import METHODS, Method
 from memd.core.errors import MemdError
 from memd.daemon import wire
 from memd.daemon.logs import describe_failure
-from memd.engine import auto_recall, browse, forget, health, ingest, recall, remember
+from memd.engine import (
+    browse,
+    contests,
+    editing,
+    forget,
+    health,
+    ingest,
+    personas,
+    recall,
+    reinforce,
+    remember,
+    session_events,
+    steering,
+)
 from memd.engine.memory import Memory
+from memd.engine.prompt import auto_recall, briefing
 
 log = structlog.get_logger()
 
@@ -29,6 +43,22 @@ HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
     "forget": forget.forget,
     "ingest": ingest.ingest,
     "auto_recall": auto_recall.auto_recall,
+    "session_start": briefing.session_start,
+    "turn_end": session_events.turn_end,
+    "session_compact": session_events.session_compact,
+    "session_end": session_events.session_end,
+    "configure_auto_recall": steering.configure_auto_recall,
+    "why": steering.why,
+    "mark_unhelpful": steering.mark_unhelpful,
+    "get_rules": personas.get_rules,
+    "get_persona": personas.get_persona,
+    "get_topic": personas.get_topic,
+    "update": editing.update,
+    "history": editing.history,
+    "revert": editing.revert,
+    "contest": contests.contest,
+    "resolve": contests.resolve,
+    "observe_memory_usage": reinforce.observe_memory_usage,
     "status": health.status,
     "settle": health.settle,
     "describe": health.describe,

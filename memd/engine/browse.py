@@ -7,9 +7,11 @@ from memd.api import records as api
 from memd.api.base import Filters
 from memd.core.errors import MemdError
 from memd.core.model import Note, Record
+from memd.core.session import Depth
 from memd.core.wording import day
 from memd.engine.memory import Memory
 from memd.engine.space import Space
+from memd.engine.standing import record_reading
 from memd.engine.views import brief_view, fields_of
 from memd.store import messages
 
@@ -21,6 +23,7 @@ def get(memory: Memory, params: api.Get) -> api.WholeRecord:
     record = readable(space, params.id, memory.clock(), archived=params.archived)
     here = memory.projects.resolve(record.project, record=False)
     linked = linked_notes(memory, space, [record], lambda note: memory.projects.may_see(note.project, here))
+    record_reading(memory, space, params.session, [(record, Depth.WHOLE)])
     return api.WholeRecord(**fields_of(memory, space, record), linked=tuple(linked))
 
 
@@ -48,7 +51,7 @@ def linked_notes(
 ) -> list[api.Record]:
     now, found = memory.clock(), {}
     for record in records:
-        for other, _ in sorted(space.links.get(record.id, {}).items(), key=lambda link: -link[1]):
+        for other, _ in sorted(space.linked_with(record.id, now).items(), key=lambda link: -link[1]):
             note = space.notes.get(other)
             visible = note and not (note.archived or note.expired(now) or note.low_trust)
             if note and visible and other not in found and wanted(note):

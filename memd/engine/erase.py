@@ -18,5 +18,4 @@ def erase_records(space: Space, ids: Sequence[str]) -> None:
         erasure.delete_records(write, ids)
     for record_id in ids:
         space.ledger.pop(record_id, None)
-        space.usage.pop(record_id, None)
     space.database.scrub()

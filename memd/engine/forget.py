@@ -18,7 +18,7 @@ def forget(memory: Memory, params: api.Forget) -> api.Forgotten:
     space, now = memory.space(params.namespace), memory.clock()
     with space.writing:
         reconcile_notes(space, now)  # the file may have moved a moment ago
-        record = existing(space, params.id)
+        record = existing(space, params.id or "")
         if params.purge:
             _purge(space, record, now)
         elif isinstance(record, Message):

@@ -98,6 +98,7 @@ class _Reader:
     problems: list[Problem] = field(default_factory=list)
     _waiting: list[Message] = field(default_factory=list)
     _positions: dict[Path, tuple[str, str]] = field(default_factory=dict)
+    _excluded_places: dict[str, bool] = field(default_factory=dict)
     _labels: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def read_all(self, files: Iterable[Path], project: str) -> None:
@@ -122,8 +123,14 @@ class _Reader:
             for turns, position, unfinished in read_new(path, position):  # noqa: B020, B007
                 self.memory.check_running()
                 self.memory.foreground.step_aside()
-                made = (self._message(turn, override or self._label(turn, position), modified) for turn in turns)
-                self._waiting += [message for message in made if message.text]
+                made = (
+                    self._message(turn, override or self._label(turn, position), modified)
+                    for turn in turns
+                    if not self._excluded(path, turn, position)
+                )
+                self._waiting += [
+                    message for message in made if message.text and not self.memory.projects.excluded(message.project)
+                ]
                 self._positions[path] = (override, as_json(position))
                 if len(self._waiting) >= _MESSAGES_PER_COMMIT:
                     self._commit(project)
@@ -138,6 +145,14 @@ class _Reader:
         if unfinished and self.explicit:
             causes.append(f"line {position.line + 1} is not whole JSON yet; it is read once it is")
         return causes
+
+    def _excluded(self, path: Path, turn: Turn, position: Position) -> bool:
+        for place in (str(path), position.cwd, turn.cwd):
+            if place not in self._excluded_places:
+                self._excluded_places[place] = self.memory.projects.excludes_path(place)
+            if self._excluded_places[place]:
+                return True
+        return False
 
     def _label(self, turn: Turn, position: Position) -> str:
         place = (turn.project, position.cwd)

@@ -4,6 +4,8 @@ import re
 import threading
 from functools import partial
 
+from msgspec.structs import replace
+
 from memd.config import Paths, Settings
 from memd.core.errors import MemdError
 from memd.core.model import Clock, digest
@@ -14,6 +16,7 @@ from memd.engine.reconcile import reconcile_notes
 from memd.engine.sessions import Sessions
 from memd.engine.space import Space
 from memd.index.transformer import Embedder, Reranker
+from memd.store import small_tables
 
 _DEFAULT_NAMESPACE = "default"
 _VACANT = "vacant"  # stands in for every namespace that nobody has written to
@@ -32,8 +35,10 @@ class Memory:
         self.embedder = ModelSlot(models.embedding, partial(Embedder, threads=models.threads), self.stopping)
         self.reranker = ModelSlot(models.reranker, partial(Reranker, threads=models.threads), self.stopping)
         self.own = self._opened(Space(paths.data, paths.cache, paths.brain))
-        self.projects = Projects(self.own.database, settings.projects.isolated)
+        self.projects = Projects(self.own.database, settings)
         self.sessions = Sessions(self.own)
+        # What `configure_auto_recall` has set, over the file and the environment.
+        self.auto_recall = replace(settings.auto_recall, **small_tables.choice(self.own.database, "auto_recall") or {})
         self._namespaces: dict[str, Space] = {}
         self._opening = threading.Lock()
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from memd.api import records as api
 from memd.core import decay, scoring
-from memd.core.likeness import Wording, says_the_same, wording_of
+from memd.core.likeness import Wording, nearly_the_same, wording_of
 from memd.core.model import Context, Note, Record
 from memd.core.passages import Span
 from memd.core.scoring import Factors
@@ -19,13 +20,14 @@ _SOURCES = 20  # the most records that activation spreads from
 _COMPARED = 4000  # characters; longer texts merge only when equal
 
 
-@dataclass
+@dataclass(eq=False)
 class Match:
     record: Record
     span: Span
     cosine: float
     factors: Factors
     duplicates: list[str] = field(default_factory=list)
+    unhelpful: bool = False  # the user said so, for prompts like this one
 
 
 def scored(
@@ -49,7 +51,9 @@ def scored(
             )
             matches.append(Match(record, found.span, found.cosine, factors))
     sources = {match.record.id: scoring.activation(*match.factors[:3]) for match in matches[:_SOURCES]}
-    reached = scoring.spread({source: level for source, level in sources.items() if level}, space.links)
+    reached = scoring.spread(
+        {source: level for source, level in sources.items() if level}, partial(space.linked_with, now=now)
+    )
     for match in matches:
         if match.record.id in reached:
             match.factors = match.factors._replace(spreading=reached[match.record.id])
@@ -62,7 +66,7 @@ def distinct(matches: Iterable[Match], limit: int, low_trust_limit: int) -> list
         record = match.record
         wording = wording_of(record.text[:_COMPARED])
         twin = next(
-            (first for first, its in kept if says_the_same(its, wording) and _mergeable(first.record, record)),
+            (first for first, its in kept if nearly_the_same(its, wording) and _mergeable(first.record, record)),
             None,
         )
         if twin:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from memd.config import Settings, absolute
 from memd.core.cleaning import storable
 from memd.core.model import digest
 from memd.sources.workspace import Workspace, fingerprints, workspace_of
@@ -27,13 +28,16 @@ class Project(NamedTuple):
     name: str
     keys: frozenset[str]
     names: frozenset[str]  # case-folded
+    root: str = ""  # its checkout, if known
+    cwd: str = ""
 
 
 class Projects:
-    def __init__(self, database: Database, isolated: Iterable[str]) -> None:
+    def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
-        self._isolated = tuple(isolated)
-        self._isolated_projects: list[Project | None] | None = None
+        self._settings = settings.projects
+        self._excluded_paths = [os.path.realpath(absolute(path)) + "/" for path in settings.sources.excluded_paths]
+        self._resolved: dict[str, Project | None] = {}  # the projects that the settings name
         self._lock = threading.Lock()
         self._publish(folders.load(database))
 
@@ -45,8 +49,10 @@ class Projects:
         if not os.path.isabs(folder):  # old transcripts have such paths, and only the name is of use
             name = os.path.basename(os.path.normpath(folder)).strip(".")
             return self.named(name) if name else None
-        found = self._folder(workspace_of(folder), record)
-        return _project(found.key, found.names[0], [found, *self._by_key.get(found.key, [])])
+        place = workspace_of(folder)
+        found = self._folder(place, record and not self.excludes_path(folder))
+        known = [found, *self._by_key.get(found.key, [])]
+        return _project(found.key, found.names[0], known)._replace(root=place.tree, cwd=folder)
 
     def named(self, label: str) -> Project:
         if known := self._by_key.get(label):
@@ -67,7 +73,19 @@ class Projects:
         return bool(foreign and foreign[1].casefold() in project.names)
 
     def isolated(self, label: str) -> bool:
-        return any(self.belongs(label, project) for project in self._resolved_isolated())
+        return self._among(label, self._settings.isolated)
+
+    def excluded(self, label: str) -> bool:
+        return self._among(label, self._settings.excluded)
+
+    def excludes_path(self, path: str) -> bool:
+        return bool(self._excluded_paths and os.path.isabs(path)) and f"{os.path.realpath(path)}/".startswith(
+            tuple(self._excluded_paths)
+        )
+
+    def records(self, here: Project | None) -> bool:
+        """Whether what is said here may be kept."""
+        return here is None or not (self.excluded(here.label) or self.excludes_path(here.cwd))
 
     def may_see(self, label: str, here: Project | None) -> bool:
         """An isolated project neither gives nor takes. Global records are everyone's."""
@@ -75,10 +93,12 @@ class Projects:
             return True
         return not self.isolated(label) and not (here and self.isolated(here.label))
 
-    def _resolved_isolated(self) -> list[Project | None]:
-        if self._isolated_projects is None:
-            self._isolated_projects = [self.resolve(name, record=False) for name in self._isolated]
-        return self._isolated_projects
+    def _among(self, label: str, named: Iterable[str]) -> bool:
+        resolved = self._resolved
+        for name in named:
+            if name not in resolved:
+                resolved[name] = self.resolve(name, record=False)
+        return any(self.belongs(label, resolved[name]) for name in named)
 
     def _folder(self, place: Workspace, record: bool) -> Folder:
         known = self._folders.get(place.root)
@@ -120,7 +140,7 @@ class Projects:
             for name in folder.names:
                 by_name.setdefault(name.casefold(), []).append(folder)
         self._folders, self._by_key, self._by_name = known, by_key, by_name
-        self._isolated_projects = None
+        self._resolved = {}
 
 
 def _still_describes(known: Folder, place: Workspace) -> bool:

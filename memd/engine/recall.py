@@ -2,8 +2,11 @@
 
 from memd.api import records as api
 from memd.core.errors import MemdError
+from memd.core.inference import context_of
+from memd.core.model import Context
 from memd.core.query import parse_query
 from memd.core.scoring import RELEVANT
+from memd.core.session import Depth
 from memd.core.wording import counted
 from memd.engine import indexing
 from memd.engine.browse import has_tags, linked_notes, time_range
@@ -11,8 +14,8 @@ from memd.engine.memory import Memory
 from memd.engine.ordering import distinct, hit_view, scored
 from memd.engine.projects import Project
 from memd.engine.search import search
-from memd.engine.sessions import current_context
 from memd.engine.space import Space
+from memd.engine.standing import record_reading
 from memd.index.catalog import KINDS
 from memd.index.scope import Scope
 from memd.index.transformer import Reranker
@@ -32,12 +35,15 @@ def recall(memory: Memory, params: api.Recall) -> api.Recalled:
     query, scope = parse_query(params.query, now), _scope(memory, space, params, here, now)
     reranker = _reranker(memory, space) if params.rerank and query.short and "message" in scope.kinds else None
     found = search(memory, space, query, scope, params.limit + _SPARE, reranker=reranker)
-    matches = scored(memory, space, found.candidates, here, current_context(memory, params.session, here, query.text))
+    matches = scored(memory, space, found.candidates, here, _context(memory, params.session, here, query.text))
     matches = distinct(matches, params.limit, space.brain.consent.low_trust_results)
     shown = {match.record.id for match in matches}
     relevant = [match.record for match in matches if match.factors.relevance >= RELEVANT]
+    hits = [hit_view(memory, space, match, explain=params.explain) for match in matches]
+    depths = (Depth.SUMMARY if hit.partial else Depth.WHOLE for hit in hits)
+    record_reading(memory, space, params.session, zip((match.record for match in matches), depths, strict=True))
     return api.Recalled(
-        hits=[hit_view(memory, space, match, explain=params.explain) for match in matches],
+        hits=hits,
         linked=linked_notes(
             memory, space, relevant, lambda note: note.id not in shown and scope.notes_from(note.project)
         ),
@@ -54,6 +60,14 @@ def _scope(memory: Memory, space: Space, params: api.Recall, here: Project | Non
 
     tagged = [key for key, note in space.notes_by_key.items() if has_tags(note, params.tags)] if params.tags else None
     return Scope(now, visible, visible, params.kinds or _DEFAULT_KINDS, params.archived, *time_range(params), tagged)
+
+
+def _context(memory: Memory, session: str | None, here: Project | None, query: str) -> Context:
+    """The live session's, else the project's newest in contexts.json, else the query's own."""
+    if session and (state := memory.sessions.peek(session)) and state.topics:
+        return state.context
+    ours = [past.context for past in memory.own.contexts if memory.projects.belongs(past.project, here)]
+    return ours[-1] if ours else context_of(query)
 
 
 def _reranker(memory: Memory, space: Space) -> Reranker | None:

@@ -18,7 +18,7 @@ from memd.sources.brain import writer
 from memd.sources.brain.contexts import read_contexts
 from memd.sources.brain.folder import Survey, Whereabouts
 from memd.sources.brain.links import STATED_LINK_WEIGHT, read_links
-from memd.store import note_ledger
+from memd.store import note_ledger, versions
 from memd.store.note_ledger import Sighting
 
 
@@ -26,7 +26,7 @@ def reconcile_notes(space: Space, now: float) -> None:
     with space.writing:
         known = {note_id: Whereabouts(seen.path, seen.digest, seen.ours) for note_id, seen in space.ledger.items()}
         survey = space.brain.survey(known)
-        _publish(space, _with_successors(survey.notes))
+        _publish(space, _with_successors(_with_dormant(survey.notes, space.ledger)))
         space.contexts, faults = read_contexts(space.brain.contexts.read())
         survey.problems += [Problem(str(space.brain.contexts.path), fault) for fault in faults]
         try:
@@ -45,6 +45,10 @@ def _publish(space: Space, notes: dict[str, Note]) -> None:
     keys = {id(note): key for key, note in space.notes_by_key.items()}  # spares hashing unchanged notes
     space.notes_by_key = {keys.get(id(note)) or index_key(note): note for note in notes.values()}
     space.notes = notes
+    by_kind: dict[str, list[Note]] = {}
+    for note in notes.values():
+        by_kind.setdefault(note.kind, []).append(note)
+    space.notes_by_kind = by_kind
     space.sync_notes(space.index)
     links = read_links(space.brain.associations.read())
     for note in notes.values():
@@ -53,6 +57,11 @@ def _publish(space: Space, notes: dict[str, Note]) -> None:
                 links.setdefault(note.id, {}).setdefault(other, STATED_LINK_WEIGHT)
                 links.setdefault(other, {}).setdefault(note.id, STATED_LINK_WEIGHT)
     space.links = links
+
+
+def _with_dormant(notes: dict[str, Note], ledger: dict[str, Sighting]) -> dict[str, Note]:
+    dormant = (note for note in notes.values() if note.id in ledger and ledger[note.id].dormant)
+    return notes | {note.id: replace(note, archived=True) for note in dormant}
 
 
 def _with_successors(notes: dict[str, Note]) -> dict[str, Note]:
@@ -69,7 +78,7 @@ def _record_sightings(space: Space, survey: Survey, now: float) -> None:
     changes = {}
     for note_id, file in survey.files.items():
         before = space.ledger.get(note_id)
-        seen = Sighting(file.path, file.digest, bool(before and before.ours))
+        seen = replace(before or Sighting("", "", False, now), path=file.path, digest=file.digest, gone_at=None)
         if seen != before and note_id not in survey.erased:
             changes[note_id] = seen
     for note_id, before in space.ledger.items():
@@ -78,4 +87,6 @@ def _record_sightings(space: Space, survey: Survey, now: float) -> None:
     if changes:
         with space.database.write() as write:
             note_ledger.save(write, changes)
+            for note_id in changes.keys() & survey.notes.keys():
+                versions.record(write, note_id, survey.notes[note_id].text, now)
         space.ledger.update(changes)

@@ -1,5 +1,7 @@
 """Keep a note: write its file, reconcile, and only then reply."""
 
+from msgspec.structs import replace
+
 from memd.api import records as api
 from memd.core import durations
 from memd.core.cleaning import clean
@@ -7,79 +9,96 @@ from memd.core.decay import first_usage
 from memd.core.errors import MemdError
 from memd.core.inference import context_of, note_type_of
 from memd.core.model import Context, Note
+from memd.core.reinforcement import reinforced
 from memd.core.wording import shorten, title_of
-from memd.engine import indexing
-from memd.engine.browse import readable
+from memd.engine import indexing, kin
+from memd.engine.contests import mark_contested
 from memd.engine.memory import Memory
+from memd.engine.note_writing import (
+    free_path,
+    labels,
+    live_note,
+    note_text,
+    reconciled,
+    stamp_superseded,
+    unused_id,
+    write_note,
+)
+from memd.engine.projects import Project
 from memd.engine.reconcile import reconcile_notes
 from memd.engine.space import Space
-from memd.engine.views import printable
-from memd.sources.brain import links, writer
-from memd.sources.brain.note_files import LARGEST_NOTE
-from memd.store import note_ledger
-from memd.store.note_ledger import Sighting
-
-_FRONT_MATTER_ROOM = 200_000  # bytes
+from memd.engine.views import brief_view, printable
+from memd.sources.brain import writer
+from memd.sources.cited_files import existing_files
 
 
 def remember(memory: Memory, params: api.Remember) -> api.Remembered:
-    text = note_text(params.text)
-    space = memory.space(params.namespace, create=True)
+    _check(params)
+    text, redacted = note_text(params.text)
+    space, now = memory.space(params.namespace, create=True), memory.clock()
+    project = memory.projects.resolve(params.project and clean(params.project))
     with space.writing:
-        for other in params.related:
-            readable(space, other, memory.clock())
-        note = store_note(memory, space, _draft(memory, space, params, text))
+        note = _draft(space, params, text, project, now)
+        peers = kin.peers(memory, space, note, project)
+        if (twin := kin.twin_of(note, peers)) and (twin := _confirm(space, twin, note, now)):
+            return api.Remembered(id=twin.id, path=_path(space, twin), redacted=redacted, confirmed=True)
+        replaced = {
+            old.id: old
+            for old in (*(live_note(space, old, now) for old in params.supersedes), *kin.namesakes(note, peers))
+        }
+        rivals = kin.rivals(note, [peer for peer in peers if peer.id not in replaced])
+        write_note(space, replace(note, supersedes=tuple(replaced)), now)
+        stamp_superseded(space, replaced.values(), note.id, now)
+        mark_contested(space, [(note.id, rival.id) for rival in rivals])
+        note = reconciled(space, note.id, now)
+    space.use.note_day(now)
     if memory.embedder.loaded:
         indexing.catch_up(memory, space, most=8, patience=0.05)
-    redacted = text != _with_plain_newlines(params.text).strip()
-    return api.Remembered(id=note.id, path=printable(space.brain.root / note.path), redacted=redacted)
+    related = kin.related(memory, space, note, project, {rival.id for rival in rivals})
+    return api.Remembered(
+        id=note.id,
+        path=_path(space, note),
+        redacted=redacted,
+        superseded=tuple(replaced),
+        related=tuple(brief_view(memory, space, other) for other in related),
+        contradicts=tuple(brief_view(memory, space, rival) for rival in rivals),
+    )
 
 
-def note_text(given: str) -> str:
-    text = clean(_with_plain_newlines(given))
-    if not text:
-        raise MemdError("invalid_params", "`text` is empty" + (" without its private part" * bool(given.strip())))
-    if len(text.encode()) > LARGEST_NOTE - _FRONT_MATTER_ROOM:
-        raise MemdError("too_large", f"a note holds at most {LARGEST_NOTE - _FRONT_MATTER_ROOM:,} bytes")
-    return text
+def _check(params: api.Remember) -> None:
+    if params.kind == "colleague" and not (params.about or "").strip():
+        raise MemdError("invalid_params", "a colleague needs `about`, the person's name")
+    if params.about and params.kind not in ("colleague", "trait"):
+        raise MemdError("invalid_params", "`about` is for a colleague or a trait")
+    if params.pinned and params.origin != "user":
+        raise MemdError("invalid_params", "only the user can pin a note")
 
 
-def store_note(memory: Memory, space: Space, note: Note) -> Note:
-    """The caller holds `space.writing`."""
-    # Claimed first: should memd die before the index entry is written, the next start adds it.
-    claim = {note.id: Sighting(note.path, "", ours=True)}
-    with space.database.write() as write:
-        note_ledger.save(write, claim)
-    space.ledger.update(claim)
-    writer.create_note(space.brain, note)
-    if note.related and not space.brain.associations.fault:
-        links.add_links(space.brain.associations, note.id, note.related, note.time)
-    reconcile_notes(space, memory.clock())
-    if note.id not in space.notes:
-        raise MemdError("storage", f"{space.brain.root / note.path} was written, but can't be read back")
-    return space.notes[note.id]
+def _confirm(space: Space, twin: Note, new: Note, now: float) -> Note | None:
+    """Returns None if the twin's file has changed or gone since it was last read."""
+    reconcile_notes(space, now)
+    if (current := space.notes.get(twin.id)) is None or current.text != twin.text or current.archived:
+        return None
+    changes = writer.pin_fields(current) if new.pinned and not current.pinned else {}
+    if not set(new.tags) <= set(current.tags):
+        changes["tags"] = list(labels((*current.tags, *new.tags)))
+    if changes:
+        writer.edit_note(space.brain, current, changes, now)
+    with space.use.lock:
+        usage = reinforced(space.usage_of(current), now)
+        space.use.set_usage(current.id, replace(usage, confirmations=usage.confirmations + 1))
+    space.flush()
+    return reconciled(space, current.id, now) if changes else current
 
 
-def unused_id(space: Space, now: float) -> str:
-    while (note_id := writer.new_id(now)) in space.ledger:
-        pass
-    return note_id
-
-
-def folder_for(project_name: str) -> str:
-    return f"professional/projects/{writer.slug(project_name) or 'project'}" if project_name else "personal/notes"
-
-
-def _draft(memory: Memory, space: Space, params: api.Remember, text: str) -> Note:
-    now = memory.clock()
-    expires_at = None if params.expires_in is None else now + durations.seconds(params.expires_in)
-    project = memory.projects.resolve(params.project and clean(params.project))
+def _draft(space: Space, params: api.Remember, text: str, project: Project | None, now: float) -> Note:
     title = shorten(clean(params.title or ""), 200) or title_of(text) or "Note"
-    tags, inferred = _labels(params.tags), context_of(text)
-    note_type = params.type or note_type_of(text)
+    tags, inferred = labels(params.tags), context_of(text)
+    note_type = params.type or ("preference" if params.kind in ("rule", "voice", "trait") else note_type_of(text))
     return Note(
         id=unused_id(space, now),
-        path=writer.free_path(space.brain, folder_for(project.name if project else ""), title),
+        kind=params.kind,
+        path=free_path(space, project.name if project else "", title),
         title=title,
         text=text,
         time=now,
@@ -88,20 +107,18 @@ def _draft(memory: Memory, space: Space, params: api.Remember, text: str) -> Not
         project_name=project.name if project else "",
         tags=tags,
         context=Context(
-            _labels(params.topics) or _labels((*tags, *inferred.topics))[:6],
-            params.task_type or inferred.task_type,
+            labels(params.topics) or labels((*tags, *inferred.topics))[:6], params.task_type or inferred.task_type
         ),
         type=note_type,
+        about="".join(labels([params.about or ""])),
         origin=params.origin,
-        expires_at=expires_at,
-        related=params.related,
+        pinned=params.pinned,
+        expires_at=None if params.expires_in is None else now + durations.seconds(params.expires_in),
+        supersedes=params.supersedes,
+        related=tuple(live_note(space, other, now).id for other in params.related),
+        cites=existing_files(text, project.root if project else ""),
     )
 
 
-def _labels(given: tuple[str, ...]) -> tuple[str, ...]:
-    cleaned = (" ".join(clean(label).split()) for label in given)
-    return tuple(dict.fromkeys(label for label in cleaned if label))
-
-
-def _with_plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _path(space: Space, note: Note) -> str:
+    return printable(space.brain.root / note.path)

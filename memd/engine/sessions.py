@@ -1,23 +1,51 @@
-"""What memd knows of each live session."""
+"""The state of live sessions, in memory and kept across restarts."""
 
-from __future__ import annotations
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
-from typing import TYPE_CHECKING
-
-from memd.core.inference import context_of
-from memd.core.model import Context
-from memd.engine.projects import Project
+from memd.core.session import SessionState
 from memd.engine.space import Space
+from memd.store import sessions
 
-if TYPE_CHECKING:
-    from memd.engine.memory import Memory
+_LOCKS = 32
+_KEPT_IN_MEMORY = 200
 
 
 class Sessions:
     def __init__(self, space: Space) -> None:
-        self.last: dict[str, tuple[float, frozenset[str]]] = {}
+        self._space = space
+        self._states: dict[str, SessionState] = {}
+        self._locks = [threading.RLock() for _ in range(_LOCKS)]
 
+    def peek(self, session: str) -> SessionState | None:
+        """Not to be changed."""
+        return self._states.get(session) or sessions.load(self._space.database, session)
 
-def current_context(memory: Memory, session: str | None, here: Project | None, text: str) -> Context:
-    ours = [seen for seen in memory.own.contexts if memory.projects.belongs(seen.project, here)]
-    return ours[-1].context if ours else context_of(text)
+    @contextmanager
+    def draft(self, session: str, now: float) -> Iterator[SessionState]:
+        """A copy to work on, while no one else does. Nothing changes unless it is given to `keep`."""
+        with self._locks[hash(session) % _LOCKS]:
+            known = self.peek(session)
+            yield known.copy() if known else SessionState(started=now, active=now)
+
+    def keep(self, session: str, state: SessionState) -> None:
+        self._states[session] = state
+        self._space.defer(
+            partial(sessions.save, session=session, state=state.without_text() if state.unrecorded else state)
+        )
+
+    def latest(self, projects: list[str], count: int) -> dict[str, SessionState]:
+        held = {session: state for session, state in list(self._states.items()) if state.project in projects}
+        found = sessions.latest(self._space.database, projects, count) | held
+        return {session: state for session, state in found.items() if not state.unrecorded}
+
+    def release(self, *, everything: bool = False) -> None:
+        """Let the database alone hold the states, once there are many."""
+        if everything or len(self._states) > _KEPT_IN_MEMORY:
+            held = dict(self._states)
+            self._space.flush()
+            for session, state in held.items():
+                if self._states.get(session) is state:
+                    del self._states[session]

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +11,12 @@ from memd import disk
 from memd.core.decay import current_usage
 from memd.core.indexing import message_id_of, message_key
 from memd.core.model import Note, Problem, Record, Usage
+from memd.engine.use import Use
 from memd.index.cache import IndexCache
 from memd.index.search_index import SearchIndex
 from memd.sources.brain.contexts import SessionContext
 from memd.sources.brain.folder import BrainFolder
-from memd.store import erasure, messages, note_ledger, transcripts, usage
+from memd.store import erasure, messages, note_ledger, small_tables, transcripts
 from memd.store.database import Database, Transaction
 
 _MESSAGES_AT_ONCE = 2000
@@ -39,11 +40,13 @@ class Space:
         # Reconciling replaces these whole, so a reader always sees a consistent one.
         self.notes: dict[str, Note] = {}
         self.notes_by_key: dict[int, Note] = {}
+        self.notes_by_kind: dict[str, list[Note]] = {}
         self.links: dict[str, dict[str, float]] = {}
         self.contexts: list[SessionContext] = []
 
         self.ledger = note_ledger.load(self.database)
-        self.usage = usage.load(self.database)
+        self.use = Use(self.database, self.defer)
+        self.contests = small_tables.contests(self.database)
         self.tombstones = erasure.tombstones(self.database)
         self.positions = transcripts.load(self.database)
         self.transcripts_seen: dict[Path, disk.Signature | None] = {}
@@ -51,7 +54,14 @@ class Space:
         self._deferred: deque[Callable[[Transaction], object]] = deque()
 
     def record(self, record_id: str) -> Record | None:
-        return self.notes.get(record_id) or next(iter(messages.by_ids(self.database, [record_id])), None)
+        return self.records([record_id]).get(record_id)
+
+    def records(self, ids: Iterable[str]) -> dict[str, Record]:
+        notes, ids = self.notes, list(ids)
+        found: dict[str, Record] = {record_id: notes[record_id] for record_id in ids if record_id in notes}
+        if others := [record_id for record_id in ids if record_id not in found]:
+            found |= {message.id: message for message in messages.by_ids(self.database, others)}
+        return found
 
     def records_by_key(self, keys: Iterable[int]) -> dict[int, Record]:
         notes, keys = self.notes_by_key, list(keys)
@@ -61,7 +71,15 @@ class Space:
         return found | {key: notes[key] for key in keys if key in notes}
 
     def usage_of(self, record: Record) -> Usage:
-        return current_usage(record, self.usage.get(record.id))
+        return current_usage(record, self.use.usage.get(record.id))
+
+    def linked_with(self, record_id: str, now: float) -> Mapping[str, float]:
+        """By Brain's links and by shared use; of two weights, the larger."""
+        stated, by_use = self.links.get(record_id, {}), self.use.linked_with(record_id, now)
+        return {other: max(stated.get(other, 0.0), by_use.get(other, 0.0)) for other in (*stated, *by_use)}
+
+    def is_purged(self, session: str) -> bool:
+        return bool(self.tombstones) and self.tombstones.get(erasure.mark("session", session)) == erasure.FOR_EVER
 
     def defer(self, write: Callable[[Transaction], object]) -> None:
         """For state that is already true in memory, and that a prompt shouldn't wait on the disk for."""

@@ -8,8 +8,10 @@ from memd.api import records as api
 from memd.core import decay
 from memd.core.model import Note, Problem, Record
 from memd.core.passages import Span
+from memd.core.session import version_of
 from memd.engine.memory import Memory
 from memd.engine.space import Space
+from memd.engine.standing import rivals_of
 
 _LONGEST_WHOLE = 4000  # characters; a longer record comes as one passage, except from `get`
 _MOST_PROBLEMS = 200
@@ -49,6 +51,12 @@ def fields_of(memory: Memory, space: Space, record: Record, span: Span | None = 
         "low_trust": record.low_trust,
         "outdated": record.outdated(now),
         "superseded_by": record.superseded_by,
+        "supersedes": record.supersedes,
+        "summarises": record.summarises,
+        "about": record.about,
+        "version": version_of(record),
+        "contested": bool(rivals := rivals_of(space, record.id, now)),
+        "contested_by": tuple(filter(None, rivals)),
     }
 
 

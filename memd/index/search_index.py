@@ -5,7 +5,7 @@ and holds it only to publish the result.
 """
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -147,6 +147,15 @@ class SearchIndex:
         assert self.vectors is not None
         with self.lock:
             self.vectors.link(slot)
+
+    def latest_sessions(self, wanted: Callable[[str], bool], count: int) -> list[tuple[str, float]]:
+        """Of the projects that are `wanted`, each with the time of its last message."""
+        with self.lock:
+            catalog, last = self.catalog, self.catalog.last_turn.values
+            in_project = np.array([wanted(label) for label in catalog.projects.by_number], bool)
+            sessions = np.flatnonzero(in_project[catalog.project.values[last]])
+            times = catalog.time.values[last[sessions]]
+            return [(catalog.sessions.by_number[sessions[at]], float(times[at])) for at in best(times, count)]
 
     def tally(self) -> Tally:
         with self.lock:

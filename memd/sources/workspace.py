@@ -18,6 +18,7 @@ _SCP_STYLE = re.compile(r"(?:[^/@]*@)?([^/:]+):(.*)")
 class Workspace(NamedTuple):
     root: str  # the main working tree, else the project's folder
     remote: str  # `host/path` of origin, if it has one
+    tree: str  # where this checkout's files are
 
 
 def workspace_of(folder: str, hops: int = 3) -> Workspace:
@@ -29,10 +30,12 @@ def workspace_of(folder: str, hops: int = 3) -> Workspace:
             url = _origin(git_dir)
             local = os.path.join(root, url.removeprefix("file://"))
             if url and hops and not _remote(url) and os.path.isdir(local):
-                return workspace_of(local, hops - 1)  # a clone of a local repository is that project
-            return Workspace(root, _remote(url))
+                # A clone of a local repository is that project.
+                return workspace_of(local, hops - 1)._replace(tree=candidate)
+            return Workspace(root, _remote(url), candidate)
     marked = (at for at in chain if any(os.path.exists(f"{at}/{name}") for name in _MANIFESTS))
-    return Workspace(next(marked, folder), "")
+    root = next(marked, folder)
+    return Workspace(root, "", root)
 
 
 def fingerprints(root: str) -> list[str]:

@@ -5,8 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from memd.core.model import Message, digest
 from memd.store.database import Database, Transaction, as_json
 
+FOR_EVER = 1e18  # a tombstone on a session or a project covers messages up to its time
 # Each table that can name a record, and the column that does.
-_MENTIONS = (("messages", "id"), ("notes", "id"), ("usage", "id"))
+_MENTIONS = (
+    *((table, "id") for table in ("messages", "notes", "versions", "usage", "links", "contests", "unhelpful")),
+    ("links", "other"),
+    ("contests", "rival"),
+)
 
 
 def delete_records(write: Transaction, ids: Sequence[str]) -> None:
@@ -30,6 +35,6 @@ def add_tombstones(write: Transaction, marks: Iterable[str], now: float) -> None
 def forbids(tombstones: Mapping[str, float], message: Message) -> bool:
     return bool(tombstones) and (
         mark("record", message.id) in tombstones
-        or mark("session", message.session) in tombstones
+        or message.time <= tombstones.get(mark("session", message.session), -1)
         or message.time <= tombstones.get(mark("project", message.project), -1)
     )

@@ -57,6 +57,26 @@ def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
     return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {_AMONG} ORDER BY seq", as_json(ids)))
 
 
+def in_session(database: Database, session: str) -> list[Message]:
+    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE session = ? ORDER BY seq", session))
+
+
+def first_of(database: Database, session: str, role: str) -> Message | None:
+    return _one(database, "session = ? AND role = ? ORDER BY seq", session, role)
+
+
+def last_of(database: Database, session: str, role: str) -> Message | None:
+    return _one(database, "session = ? AND role = ? ORDER BY seq DESC", session, role)
+
+
+def final_reply(database: Database, request: Message) -> Message | None:
+    """The last thing that the agent said before the person spoke again."""
+    next_request = "SELECT seq FROM messages WHERE session = ?1 AND role = 'user' AND seq > ?2 ORDER BY seq LIMIT 1"
+    between = f"seq > ?2 AND seq < coalesce(({next_request}), 1e18)"
+    where = f"session = ?1 AND project = ?3 AND role = 'assistant' AND {between} ORDER BY seq DESC"
+    return _one(database, where, request.session, request.seq, request.project)
+
+
 def states(database: Database) -> list[tuple[str, str, int]]:
     """The id, project and archive flag of every message, in the order in which they were stored."""
     return database.read("SELECT id, project, archived FROM messages ORDER BY seq")
@@ -75,6 +95,13 @@ def newest(database: Database, selection: Selection, limit: int) -> tuple[list[M
         values.append(selection.session)
     rows = database.read(f"SELECT {_COLUMNS} {where} ORDER BY time DESC, seq DESC LIMIT ?", *values, limit)
     return _messages(rows), database.read(f"SELECT count(*) {where}", *values)[0][0]
+
+
+def _one(database: Database, where: str, *values: object) -> Message | None:
+    # Left alone, SQLite may pick the project's index and read all of its messages.
+    source = "messages INDEXED BY messages_by_session"
+    rows = database.read(f"SELECT {_COLUMNS} FROM {source} WHERE NOT archived AND {where} LIMIT 1", *values)
+    return _messages(rows)[0] if rows else None
 
 
 def _messages(rows: list[Any]) -> list[Message]:

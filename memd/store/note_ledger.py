@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from memd.store.database import Database, Transaction
 
@@ -12,22 +13,20 @@ class Sighting(Struct, frozen=True):
     path: str
     digest: str
     ours: bool
+    first_seen: float
     gone_at: float | None = None
+    dormant: str = ""  # why it is out of circulation, though its file stays where it is
 
 
 def load(database: Database) -> dict[str, Sighting]:
-    rows = database.read("SELECT id, path, digest, ours, gone_at FROM notes")
+    rows = database.read("SELECT id, path, digest, ours, first_seen, gone_at, dormant FROM notes")
     return {
-        note_id: Sighting(os.fsdecode(path), digest, bool(ours), gone_at)
-        for note_id, path, digest, ours, gone_at in rows
+        note_id: Sighting(os.fsdecode(path), digest, bool(ours), *rest) for note_id, path, digest, ours, *rest in rows
     }
 
 
 def save(write: Transaction, sightings: Mapping[str, Sighting]) -> None:
     write.executemany(
-        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?)",
-        [
-            (note_id, os.fsencode(seen.path), seen.digest, seen.ours, seen.gone_at)
-            for note_id, seen in sightings.items()
-        ],
+        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(note_id, os.fsencode(seen.path), *astuple(seen)[1:]) for note_id, seen in sightings.items()],
     )

@@ -29,8 +29,13 @@ MIGRATIONS = (
         path BLOB NOT NULL,
         digest TEXT NOT NULL,
         ours INTEGER NOT NULL,
-        gone_at REAL
+        first_seen REAL NOT NULL,
+        gone_at REAL,
+        dormant TEXT NOT NULL
     );
+
+    CREATE TABLE versions (id TEXT, number INTEGER, time REAL NOT NULL, text TEXT NOT NULL, PRIMARY KEY (id, number));
+    CREATE TABLE contests (id TEXT, rival TEXT, PRIMARY KEY (id, rival));
 
     CREATE TABLE usage (
         id TEXT PRIMARY KEY,
@@ -41,6 +46,22 @@ MIGRATIONS = (
         cross_domain_uses INTEGER NOT NULL,
         confirmations INTEGER NOT NULL
     );
+
+    CREATE TABLE links (id TEXT, other TEXT, weight REAL NOT NULL, last_used REAL NOT NULL, PRIMARY KEY (id, other));
+    CREATE TABLE unhelpful (id TEXT PRIMARY KEY, subjects TEXT NOT NULL);
+    CREATE TABLE days (day INTEGER PRIMARY KEY);
+    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+    CREATE TABLE choices (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+    CREATE TABLE sessions (
+        id TEXT PRIMARY KEY,
+        project TEXT NOT NULL,
+        active REAL NOT NULL,
+        unsaved INTEGER NOT NULL,
+        state TEXT NOT NULL
+    );
+    CREATE TABLE prompts (number INTEGER PRIMARY KEY AUTOINCREMENT, entry TEXT NOT NULL);
+    CREATE TABLE digests (session TEXT PRIMARY KEY, last_seq INTEGER NOT NULL, text TEXT NOT NULL);
 
     CREATE TABLE tombstones (mark TEXT PRIMARY KEY, time REAL NOT NULL);
 

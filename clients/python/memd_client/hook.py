@@ -57,9 +57,10 @@ def _answer(arguments: list[str], deadline: float) -> str:
     try:
         result = Client(start=False).call(method, **params)
     except NotRunning:
-        from memd_client.launch import start
+        if method != "session_end":
+            from memd_client.launch import start
 
-        start()
+            start()
         raise
     if not result.get("context"):
         _debug(f"nothing to add: {result.get('reason', method)}")

@@ -1,10 +1,16 @@
 """Brain's record of recent sessions, `contexts.json`, in each of its containers and record shapes."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from memd.core.cleaning import clean
+from memd.core.errors import MemdError
 from memd.core.model import Context
 from memd.sources import loose
+from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.json_files import JsonFile
+
+_KEPT = 20
 
 
 class SessionContext(NamedTuple):
@@ -40,3 +46,40 @@ def read_contexts(content: object) -> tuple[list[SessionContext], list[str]]:
             )
         )
     return sorted(sessions, key=lambda session: session.time), faults
+
+
+def save_context(file: JsonFile, session: SessionContext, started: float) -> None:
+    """Add or update a session's record, in both of the shapes that readers expect. The container stays as it is."""
+    record = {
+        "session_id": session.session,
+        "timestamp": timestamp(session.time),
+        "started": timestamp(started),
+        "ended": timestamp(session.time),
+        "project": session.project,
+        "topics": list(session.context.topics),
+        "task_type": session.context.task_type or "discussing",
+        "summary": session.summary,
+    }
+
+    def add(content: Any) -> None:
+        records = _records(content)
+        ours = [old for old in records if isinstance(old, dict) and old.get("session_id") == session.session]
+        records[:] = [*(old for old in records if old not in ours), {**(ours[0] if ours else {}), **record}][-_KEPT:]
+
+    file.update(add, {"version": 1, "sessions": []})
+
+
+def drop_contexts(file: JsonFile, unwanted: Callable[[dict[str, Any]], bool]) -> None:
+    def drop(content: Any) -> None:
+        records = _records(content)
+        records[:] = [old for old in records if not (isinstance(old, dict) and unwanted(old))]
+
+    if not file.fault:
+        file.update(drop)
+
+
+def _records(content: Any) -> list[Any]:
+    records = content if isinstance(content, list) else content.setdefault("sessions", [])
+    if not isinstance(records, list):
+        raise MemdError("storage", "contexts.json was left alone: `sessions` is not a list")
+    return records

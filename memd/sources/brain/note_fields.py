@@ -75,6 +75,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         title=label("title") or title_of(file.body),
         text=file.body or label("title") or label("description"),
         time=created,
+        updated=moment("updated"),
         usage=Usage(
             loose.number(fields.get("strength"), fresh.strength),
             loose.number(fields.get("decay_rate"), fresh.decay_rate, low=0.01),
@@ -96,9 +97,12 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         archived=file.archived,
         expires_at=moment("expires_at"),
         valid_until=moment("valid_until"),
+        valid_until_auto=loose.flag(fields.get("valid_until_auto")),
         superseded_by=label("superseded_by"),
         supersedes=labels("supersedes"),
         related=labels("related"),
         summarises=labels("consolidated_from"),
+        cites=labels("cites"),
+        masked=file.masked,
     )
     return note, faults

@@ -29,6 +29,7 @@ class NoteFile(Struct, frozen=True):
     digest: str
     modified: float
     fault: str
+    masked: bool
 
     @property
     def archived(self) -> bool:
@@ -98,4 +99,5 @@ class NoteFiles:
         if "\0" in text:
             raise ValueError("not a text file")
         fields, body, fault = front_matter.parse(text)
-        return signature, NoteFile(path, fields, clean(body), digest(text), max(0, status.st_mtime), fault)
+        cleaned, modified = clean(body), max(0, status.st_mtime)
+        return signature, NoteFile(path, fields, cleaned, digest(text), modified, fault, cleaned != body.strip())

@@ -50,14 +50,17 @@ def slug(title: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", fold(title).lower())[:7])[:60].strip("-")
 
 
-def create_note(brain: BrainFolder, note: Note) -> None:
+def create_note(brain: BrainFolder, note: Note, now: float) -> None:
     """Write the file. The reconcile step that follows gives it its index entry."""
-    if brain.index.read() is None and not brain.index.fault:
-        # Brain's installer skips a folder that exists, and Brain then fails without an index.
-        # Memories already there go in too, or the new index would hide them.
-        files = [file for file in brain.files.scan([]).values() if file.brain_id and not file.archived]
-        add_entries(brain, files, note.time)
+    ensure_index(brain, now)
     disk.write_atomically(brain.root / note.path, front_matter.render(_fields(note), note.text).encode())
+
+
+def ensure_index(brain: BrainFolder, now: float) -> None:
+    """Brain's installer skips a folder that exists, and Brain then fails without an index."""
+    if brain.index.read() is None and not brain.index.fault:
+        # Memories already there go in too, or the new index would hide them.
+        add_entries(brain, [file for file in brain.files.scan([]).values() if file.brain_id and not file.archived], now)
 
 
 def add_entries(brain: BrainFolder, files: Iterable[NoteFile], now: float) -> None:
@@ -85,7 +88,7 @@ def edit_note(
     """Set fields (None removes one), in the file and in its index entry."""
     path = brain.root / note.path
     before = path.read_bytes()
-    after = front_matter.edit(decode_text(before), changes, body).encode()
+    after = front_matter.edit(decode_text(before), {**changes, **({"title": title} if title else {})}, body).encode()
     in_index = dict(changes)
     if body is not None:
         in_index["token_estimate"] = _token_estimate(body)
@@ -160,9 +163,12 @@ def _fields(note: Note) -> dict[str, object]:
         "about": note.about or None,
         "expires_at": timestamp(note.expires_at) if note.expires_at else None,
         "valid_until": timestamp(valid_until) if valid_until else None,
+        "valid_until_auto": note.valid_until_auto or None,
+        "updated": timestamp(note.updated) if note.updated else None,
         "superseded_by": note.superseded_by or None,
         "supersedes": list(note.supersedes) or None,
         "consolidated_from": list(note.summarises) or None,
+        "cites": list(note.cites) or None,
         "tags": list(note.tags),
         "related": list(note.related),
         "source": "memd",

@@ -1,0 +1,62 @@
+"""Changing notes, and settling which of two is right."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from memd.api.base import LONGEST_TEXT, Id, Label, Labels, Namespace, Params, Result, means
+from memd.api.records import Record
+
+IfVersion = Annotated[Label | None, means("Fail with `conflict` unless the note still has this `version`")]
+
+
+class OfNote(Params, frozen=True, kw_only=True):
+    id: Id
+    namespace: Namespace = None
+
+
+class Update(OfNote, frozen=True, kw_only=True):
+    text: Annotated[str, Meta(max_length=LONGEST_TEXT)] | None = None
+    title: Label | None = None
+    tags: Annotated[Labels | None, means("All of its tags")] = None
+    pinned: bool | None = None
+    expires_in: Annotated[Label | float | None, means("Such as `24h`, from now; or `never`")] = None
+    supersedes: Annotated[Labels, means("Ids of further notes that it replaces")] = ()
+    if_version: IfVersion = None
+
+
+class Updated(Record, kw_only=True):
+    redacted: Annotated[bool, means("Credentials or private passages were left out")] = False
+
+
+class Contest(OfNote, frozen=True, kw_only=True):
+    rival: Annotated[Label | None, means("The note that it conflicts with; left out, it is just in doubt")] = None
+
+
+class Resolve(Params, frozen=True, kw_only=True):
+    id: Annotated[Label | None, means("The note that is right; left out, nothing is settled")] = None
+    both: Annotated[bool, means("Its rivals are right too, so none is replaced")] = False
+    namespace: Namespace = None
+
+
+class Contests(Result):
+    contested: Annotated[list[Record], means("The notes that are still contested")]
+    superseded: tuple[str, ...] = ()
+
+
+class Version(Result):
+    number: int
+    time: Annotated[float, means("When memd first saw it")]
+    text: str
+
+
+class History(Result):
+    id: str
+    versions: Annotated[list[Version], means("Newest first: the present text, and up to 20 before it")]
+
+
+class Revert(OfNote, frozen=True, kw_only=True):
+    number: Annotated[Annotated[int, Meta(ge=1, le=1 << 40)] | None, means("Left out, the one before the present")] = (
+        None
+    )
+    if_version: IfVersion = None

@@ -1,0 +1,125 @@
+"""Use, fading, and taking memory in and out."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from memd.api.base import Cwd, Label, Labels, Namespace, Params, PathText, ProjectName, Result, Session, means
+from memd.api.records import Problem, Record
+
+
+class Observe(Params, frozen=True, kw_only=True):
+    memory_ids: Annotated[Labels, means("Records that were used together")] = ()
+    context_tags: Annotated[Labels, means("What they were used for")] = ()
+    tag: Annotated[Label | None, means("Also reinforce every note with this tag")] = None
+    project: ProjectName = None
+    cwd: Cwd = None
+    namespace: Namespace = None
+
+
+class Reinforced(Result):
+    id: str
+    strength: float
+    use_count: int
+    review_priority: float
+    cross_domain: bool
+
+
+class Observed(Result):
+    reinforced: list[Reinforced]
+    not_found: list[str]
+
+
+class Review(Params, frozen=True, kw_only=True):
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 20
+    project: ProjectName = None
+    namespace: Namespace = None
+
+
+class Fading(Record, kw_only=True):
+    review_priority: Annotated[float, means("1 at strength 0.2, where a use does most good")]
+    days_left: Annotated[float, means("Until it is under the GC threshold")]
+
+
+class Reviewed(Result):
+    notes: Annotated[list[Fading], means("The weakest first")]
+
+
+class Gc(Params, frozen=True, kw_only=True):
+    dry_run: Annotated[bool, means("Only return the plan")] = False
+    namespace: Namespace = None
+
+
+class Retired(Result):
+    id: str
+    title: str
+    strength: float
+    action: Annotated[str, means("`archive` moves its file; `dormant` leaves a file that memd didn't write")]
+
+
+class Collected(Result):
+    dry_run: bool
+    notes: Annotated[list[Retired], means("What is, or would be, taken out of circulation")]
+    waiting: Annotated[int, means("Notes under the threshold that haven't been so for long enough")]
+
+
+class Summarize(Params, frozen=True, kw_only=True):
+    project: Annotated[PathText | None, means("Left out, the project with the oldest note")] = None
+    tag: Annotated[Label | None, means("Only notes with this tag")] = None
+    namespace: Namespace = None
+
+
+class Summarized(Result):
+    status: Annotated[str, means("`summarized`, or `nothing_to_summarize`")]
+    entries_removed: int
+    summary_id: str = ""
+
+
+class Restore(Params, frozen=True, kw_only=True):
+    id: Annotated[Label | None, means("An archived, replaced or deleted note, an archived message, or a summary")] = (
+        None
+    )
+    session: Annotated[Session | None, means("Every archived message of this session")] = None
+    project: Annotated[PathText | None, means("Every archived record of this project")] = None
+    namespace: Namespace = None
+
+
+class Restored(Result):
+    ids: Annotated[list[str], means("The records that are back")]
+
+
+class Sessions(Params, frozen=True, kw_only=True):
+    project: ProjectName = None
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 20
+    namespace: Namespace = None
+
+
+class SessionSummary(Result, kw_only=True):
+    session: str
+    started: float
+    ended: float
+    messages: int
+    project: str = ""
+    agent: str = ""
+    digest: Annotated[str, means("What was asked, answered and edited; made once the session is over")] = ""
+
+
+class SessionList(Result):
+    sessions: Annotated[list[SessionSummary], means("Newest first")]
+
+
+class Transfer(Params, frozen=True, kw_only=True):
+    path: Annotated[PathText, means("An absolute path")]
+    namespace: Namespace = None
+
+
+class Exported(Result):
+    notes: int
+    messages: int
+
+
+class Imported(Result):
+    notes: int
+    messages: int
+    known: Annotated[int, means("Records that were here already, or were purged")]
+    problems: list[Problem]

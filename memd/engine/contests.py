@@ -1,0 +1,58 @@
+"""Notes that may contradict each other stay contested until a person says which is right."""
+
+from collections.abc import Sequence
+
+from memd.api import editing as api
+from memd.core.errors import MemdError
+from memd.engine.editing import supersede
+from memd.engine.memory import Memory
+from memd.engine.note_writing import live_note
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.space import Space
+from memd.engine.standing import is_current, rivals_of
+from memd.engine.views import brief_view
+from memd.store import small_tables
+
+
+def contest(memory: Memory, params: api.Contest) -> api.Contests:
+    space, now = memory.space(params.namespace), memory.clock()
+    if params.id == params.rival:
+        raise MemdError("invalid_params", "a note can't contest itself")
+    with space.writing:
+        for note_id in filter(None, (params.id, params.rival)):
+            if live_note(space, note_id, now).outdated(now):
+                raise MemdError("conflict", f"{note_id} is no longer current, so there is nothing to contest")
+        mark_contested(space, [(params.id, params.rival or "")])
+    return _contests(memory, space)
+
+
+def resolve(memory: Memory, params: api.Resolve) -> api.Contests:
+    space, now = memory.space(params.namespace), memory.clock()
+    if params.id is None:
+        return _contests(memory, space)
+    with space.writing:
+        reconcile_notes(space, now)
+        note = live_note(space, params.id, now)
+        if not (rivals := rivals_of(space, note.id, now)):
+            raise MemdError("conflict", f"{note.id} is not contested")
+        losers = () if params.both else tuple(filter(None, rivals))
+        supersede(space, note, losers, now)
+        with space.database.write() as write:
+            small_tables.drop_contests(write, note.id)
+        space.contests = small_tables.contests(space.database)
+        reconcile_notes(space, now)
+    return api.Contests(_contests(memory, space).contested, losers)
+
+
+def mark_contested(space: Space, pairs: Sequence[tuple[str, str]]) -> None:
+    if pairs:
+        with space.database.write() as write:
+            small_tables.add_contests(write, pairs)
+        space.contests = small_tables.contests(space.database)
+
+
+def _contests(memory: Memory, space: Space) -> api.Contests:
+    now = memory.clock()
+    notes = (space.notes.get(note_id) for note_id in space.contests if rivals_of(space, note_id, now))
+    shown = (note for note in notes if note and is_current(note, now) and memory.projects.may_see(note.project, None))
+    return api.Contests([brief_view(memory, space, note) for note in sorted(shown, key=lambda note: -note.time)])

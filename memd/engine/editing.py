@@ -1,0 +1,108 @@
+"""Change a note. Its earlier texts are kept, and an edit applies only to the text that it was made from."""
+
+from collections.abc import Sequence
+
+from memd.api import editing as api
+from memd.core import durations
+from memd.core.cleaning import clean
+from memd.core.errors import MemdError
+from memd.core.model import Note
+from memd.core.session import version_of
+from memd.core.wording import shorten, title_of
+from memd.engine.browse import readable
+from memd.engine.memory import Memory
+from memd.engine.note_writing import labels, live_note, note_text, reconciled, stamp_superseded
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.space import Space
+from memd.engine.views import fields_of
+from memd.sources.brain import writer
+from memd.sources.brain.front_matter import timestamp
+from memd.store import versions
+
+
+def update(memory: Memory, params: api.Update) -> api.Updated:
+    space, now = memory.space(params.namespace), memory.clock()
+    text, redacted = (None, False) if params.text is None else note_text(params.text)
+    with space.writing:
+        note = _unchanged(space, params.id, params.if_version, now)
+        changes = _field_changes(note, params, now)
+        title = shorten(clean(params.title or ""), 200) or None
+        if not (changes or text or title or params.supersedes):
+            raise MemdError("invalid_params", "nothing to change was given")
+        _replaceable(space, note, params.supersedes, now)
+        if changes or text or title:
+            _rewrite(space, note, changes, text, title, now)
+        supersede(space, note, params.supersedes, now)
+        note = reconciled(space, note.id, now)
+    return api.Updated(**fields_of(memory, space, note), redacted=redacted)
+
+
+def history(memory: Memory, params: api.OfNote) -> api.History:
+    space = memory.space(params.namespace)
+    reconcile_notes(space, memory.clock())
+    seen = space.ledger.get(params.id)
+    if not (seen and seen.gone_at):  # a deleted file's versions are how it is got back
+        readable(space, params.id, memory.clock(), archived=True)
+    if not (found := versions.history(space.database, params.id)):
+        raise MemdError("not_found", f"{params.id} has no versions; only notes do")
+    return api.History(params.id, [api.Version(*version) for version in found])
+
+
+def revert(memory: Memory, params: api.Revert) -> api.Updated:
+    space, now = memory.space(params.namespace), memory.clock()
+    with space.writing:
+        note = _unchanged(space, params.id, params.if_version, now)
+        kept = versions.history(space.database, note.id)
+        wanted = kept[1:2] if params.number is None else [old for old in kept if old.number == params.number]
+        if not wanted:
+            numbers = ", ".join(str(old.number) for old in reversed(kept))
+            raise MemdError("not_found", f"{note.id} has no such earlier version; it has {numbers}")
+        _rewrite(space, note, {}, wanted[0].text, None, now)
+        return api.Updated(**fields_of(memory, space, reconciled(space, note.id, now)))
+
+
+def supersede(space: Space, note: Note, old_ids: Sequence[str], now: float) -> None:
+    if old := _replaceable(space, note, old_ids, now):
+        writer.edit_note(space.brain, note, {"supersedes": list(dict.fromkeys((*note.supersedes, *old_ids)))}, now)
+        stamp_superseded(space, old, note.id, now)
+
+
+def _replaceable(space: Space, note: Note, old_ids: Sequence[str], now: float) -> list[Note]:
+    if old_ids and (note.id in old_ids or note.outdated(now)):
+        raise MemdError("conflict", f"{note.id} can replace neither itself nor, while it is outdated, any other note")
+    return [live_note(space, old_id, now) for old_id in old_ids]
+
+
+def _unchanged(space: Space, note_id: str, version: str | None, now: float) -> Note:
+    reconcile_notes(space, now)  # which also saves a hand edit as a version before it is overwritten
+    note = live_note(space, note_id, now)
+    if version is not None and version != version_of(note):
+        raise MemdError("conflict", f"{note_id} has changed since it was read; read it again")
+    return note
+
+
+def _field_changes(note: Note, params: api.Update, now: float) -> dict[str, object]:
+    changes: dict[str, object] = {}
+    if params.tags is not None:
+        changes["tags"] = list(labels(params.tags))
+    if params.pinned is not None:
+        changes |= writer.pin_fields(note) if params.pinned else {"pinned": False, "pin": None, "pin_scope": None}
+    if params.expires_in is not None:
+        end = None if params.expires_in == "never" else timestamp(now + durations.seconds(params.expires_in))
+        changes["expires_at"] = end
+        if note.valid_until in (None, note.expires_at):
+            changes["valid_until"] = end
+    return changes
+
+
+def _rewrite(
+    space: Space, note: Note, changes: dict[str, object], text: str | None, title: str | None, now: float
+) -> None:
+    if text is not None:
+        if note.masked:
+            cause = "holds private passages or credentials that memd never kept, and a new text would lose them"
+            raise MemdError("conflict", f"{space.brain.root / note.path} {cause}; edit the file by hand")
+        changes = {**changes, "updated": timestamp(now)}
+        if title is None and note.title == title_of(note.text):
+            title = title_of(text)
+    writer.edit_note(space.brain, note, changes, now, body=text, title=title)

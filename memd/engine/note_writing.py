@@ -1,0 +1,92 @@
+"""The steps that every change to a note goes through. Callers hold `space.writing`."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from memd.core.cleaning import clean
+from memd.core.errors import MemdError
+from memd.core.model import Note
+from memd.engine.browse import readable
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.space import Space
+from memd.sources.brain import links, writer
+from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.note_files import LARGEST_NOTE
+from memd.store import note_ledger
+from memd.store.note_ledger import Sighting
+
+_LARGEST_TEXT = LARGEST_NOTE - 200_000  # bytes; the rest is for the front matter
+
+
+def note_text(given: str) -> tuple[str, bool]:
+    """The text to store, and whether anything had to be left out of it."""
+    given = given.replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = clean(given)
+    if not text:
+        raise MemdError("invalid_params", "`text` is empty" + (" without its private part" if given else ""))
+    if len(text.encode()) > _LARGEST_TEXT:
+        raise MemdError("too_large", f"a note holds at most {_LARGEST_TEXT:,} bytes")
+    return text, text != given
+
+
+def labels(given: Iterable[str]) -> tuple[str, ...]:
+    cleaned = (" ".join(clean(label).split()) for label in given)
+    return tuple(dict.fromkeys(label for label in cleaned if label))
+
+
+def live_note(space: Space, note_id: str, now: float) -> Note:
+    if not isinstance(note := readable(space, note_id, now), Note):
+        raise MemdError("invalid_params", f"{note_id} is a message, and this needs a note")
+    return note
+
+
+def unused_id(space: Space, now: float) -> str:
+    while (note_id := writer.new_id(now)) in space.ledger:
+        pass
+    return note_id
+
+
+def free_path(space: Space, project_name: str, title: str) -> str:
+    folder = f"professional/projects/{writer.slug(project_name) or 'project'}" if project_name else "personal/notes"
+    return writer.free_path(space.brain, folder, title)
+
+
+def set_sightings(space: Space, sightings: Mapping[str, Sighting]) -> None:
+    with space.database.write() as write:
+        note_ledger.save(write, sightings)
+    space.ledger.update(sightings)
+
+
+def write_note(space: Space, note: Note, now: float) -> None:
+    """A reconcile must follow."""
+    # Claimed first: should memd die before the index entry is written, the next start adds it.
+    set_sightings(space, {note.id: Sighting(note.path, "", True, now)})
+    writer.create_note(space.brain, note, now)
+    if note.related and not space.brain.associations.fault:
+        links.add_links(space.brain.associations, note.id, note.related, now)
+
+
+def reconciled(space: Space, note_id: str, now: float) -> Note:
+    reconcile_notes(space, now)
+    if note_id not in space.notes:
+        raise MemdError("storage", f"{note_id} was written, but can't be read back; `memd status` may say why")
+    return space.notes[note_id]
+
+
+def stamp_superseded(space: Space, old: Iterable[Note], successor: str, now: float) -> None:
+    """For Brain's sake; to memd the successor's `supersedes` is enough."""
+    for note in old:
+        if not space.brain.index.fault:
+            until = {} if note.valid_until else {"valid_until": timestamp(now), "valid_until_auto": True}
+            writer.edit_note(space.brain, note, {"superseded_by": successor, **until}, now)
+
+
+def reinstate(space: Space, note: Note, now: float) -> None:
+    """Take the stamps of supersession off a note."""
+    until = {"valid_until": None, "valid_until_auto": None} if note.valid_until_auto else {}
+    writer.edit_note(space.brain, note, {"superseded_by": None, **until}, now)
+
+
+def set_dormant(space: Space, ids: Iterable[str], reason: str) -> None:
+    set_sightings(space, {note_id: replace(space.ledger[note_id], dormant=reason) for note_id in ids})

@@ -1,0 +1,59 @@
+"""Tell an agent, once, when something that it holds can no longer be relied on."""
+
+from memd.core.budget import Form, Part
+from memd.core.model import Note, Record
+from memd.core.quoting import inline
+from memd.core.session import Handed, Holding
+from memd.engine.prompt.records import KEEP_NOTICES, record_forms
+from memd.engine.prompt.scene import Scene
+from memd.engine.standing import CONTESTED, WITHDRAWN, is_current, rivals_of, standing_of
+
+_MOST_AT_ONCE = 20  # the rest come with the next prompt
+
+
+def notice_parts(scene: Scene) -> list[Part]:
+    held = {record_id: delivery for record_id, delivery in scene.state.deliveries.items() if delivery.read}
+    records = scene.space.records(held)
+    parts: list[Part] = []
+    for record_id, delivery in held.items():
+        record = records.get(record_id)
+        standing = standing_of(scene.space, record, scene.now)
+        if standing == delivery.standing:
+            continue
+        told = Handed(record_id, standing=standing)
+        if not standing:
+            scene.state.hand(told)  # back in good standing, which needs no words
+        elif len(parts) < _MOST_AT_ONCE:
+            parts.append(_notice(scene, record_id, record, told))
+    return parts
+
+
+def _notice(scene: Scene, record_id: str, record: Record | None, told: Handed) -> Part:
+    name, other = inline(record_id), None
+    if told.standing == WITHDRAWN or not isinstance(record, Note):
+        text = f"Notice: {name}, given earlier, was withdrawn."
+    elif told.standing == CONTESTED:
+        other = _visible(scene, rivals_of(scene.space, record_id, scene.now)[-1])
+        text = f"Notice: {name}, given earlier, is contested{f' by {inline(other.id)}' if other else ''}."
+        text += " Only the user can say what holds; `memd resolve ID` saves the answer, with the id of the right note."
+    else:
+        other = _successor(scene, record)
+        text = f"Notice: {name}, given earlier, is no longer current."
+        text += f" {inline(other.id)} replaces it." if other else ""
+    forms = []
+    if other and scene.settings.mode == "subtle" and scene.state.holding(other) is not Holding.HELD:
+        forms = [Form(f"{text}\n{form.text}", (told, *form.hands)) for form in record_forms(scene, other)]
+    return Part("notice", KEEP_NOTICES, [*forms, Form(text, (told,))])
+
+
+def _successor(scene: Scene, note: Note) -> Note | None:
+    seen = {note.id}
+    while note.superseded_by in scene.space.notes and note.superseded_by not in seen:
+        note = scene.space.notes[note.superseded_by]
+        seen.add(note.id)
+    return _visible(scene, note.id)
+
+
+def _visible(scene: Scene, note_id: str) -> Note | None:
+    note = scene.space.notes.get(note_id)
+    return note if note and is_current(note, scene.now) and scene.may_see(note.project) else None

@@ -1,0 +1,59 @@
+"""The session that a block is being written for."""
+
+from dataclasses import dataclass
+
+from memd.api.conversation import ForAgent
+from memd.config import AutoRecall
+from memd.core.budget import Limit
+from memd.core.model import Note, Record
+from memd.core.quoting import argument
+from memd.core.session import Depth, Handed, SessionState
+from memd.engine.memory import Memory
+from memd.engine.projects import Project
+from memd.engine.space import Space
+from memd.engine.standing import handed, is_current
+
+
+@dataclass(frozen=True)
+class Scene:
+    memory: Memory
+    settings: AutoRecall
+    session: str
+    state: SessionState
+    here: Project | None
+    now: float
+
+    @property
+    def space(self) -> Space:
+        return self.memory.own
+
+    def at_home(self, label: str) -> bool:
+        """Global, or of this project."""
+        return not label or self.memory.projects.belongs(label, self.here)
+
+    def may_see(self, label: str) -> bool:
+        return self.memory.projects.may_see(label, self.here)
+
+    def notes(self, kind: str) -> list[Note]:
+        """The current notes of a kind that hold here; this project's first, then the newest."""
+        return notes_at_home(self.memory, self.space, kind, self.here)
+
+    def handing(self, record: Record, depth: Depth) -> tuple[Handed, ...]:
+        return (handed(self.space, record, depth, self.now),)
+
+    def command(self, name: str, *words: str) -> str:
+        """A command line whose output counts as delivered to this session."""
+        return f"`{' '.join(['memd', name, '--session', *map(argument, (self.session, *words))])}`"
+
+    def limit(self, params: ForAgent) -> Limit:
+        return Limit(min(self.settings.max_chars, params.max_chars or 1 << 30), params.max_bytes or 1 << 30)
+
+    def too_late(self, params: ForAgent) -> bool:
+        return params.timeout is not None and self.memory.clock() - self.now >= params.timeout
+
+
+def notes_at_home(memory: Memory, space: Space, kind: str, here: Project | None) -> list[Note]:
+    now = memory.clock()
+    found = (note for note in space.notes_by_kind.get(kind, ()) if is_current(note, now) and not note.low_trust)
+    at_home = (note for note in found if not note.project or memory.projects.belongs(note.project, here))
+    return sorted(at_home, key=lambda note: (not note.project, -note.time))

@@ -1,0 +1,111 @@
+"""Which records fit a prompt. Every candidate that is passed over gets its reason."""
+
+from dataclasses import dataclass, field
+
+from memd.core.conversation import Analysis, overlap
+from memd.core.model import Message, Note, digest
+from memd.core.query import parse_query
+from memd.core.session import Holding, repeats
+from memd.engine.ordering import Match, distinct, scored
+from memd.engine.prompt.scene import Scene
+from memd.engine.search import search
+from memd.index.scope import Scope
+
+JUDGED = 40
+_SEARCHED_KINDS = ("note", "summary", "message", "rule", "topic")
+_RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came closest
+_WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
+_NEAR_IN_MEANING = 0.15
+_WIDENING = 0.2  # how far the threshold drops for a question about the past
+_UNHELPFUL_ODDS = 1e-4  # for the very same prompt; a less similar one is spared more
+
+
+@dataclass
+class Selection:
+    fitting: list[Match] = field(default_factory=list)  # the best first
+    full: bool = False  # all that the judge looked at fit, so there may be more
+    rules: list[Match] = field(default_factory=list)
+    topics: list[Match] = field(default_factory=list)
+    outcomes: dict[str, tuple[float, str]] = field(default_factory=dict)  # by id: relevance, and what became of it
+
+    def settle(self, match: Match, outcome: str) -> None:
+        self.outcomes[match.record.id] = (match.factors.relevance, outcome)
+
+
+def select(scene: Scene, text: str, analysis: Analysis) -> Selection:
+    memory, space = scene.memory, scene.space
+    threshold = scene.settings.relevance_threshold
+    if analysis.trigger == "question about the past":
+        threshold = max(threshold - _WIDENING, threshold / 2)
+    scope = Scope(
+        scene.now, scene.may_see, scene.at_home, _SEARCHED_KINDS, in_context=(scene.session, scene.state.compacted)
+    )
+    candidates = search(memory, space, parse_query(text, scene.now), scope, JUDGED).candidates
+    passing = min(JUDGED, sum(found.relevance >= threshold for found in candidates))
+    nameable = [
+        found for found in candidates[passing + _RUNNERS_UP :] if found.key < 0 and found.relevance >= _WORTH_NAMING
+    ]
+    matches = scored(memory, space, candidates[: passing + _RUNNERS_UP] + nameable, scene.here, scene.state.context)
+
+    selection = Selection(full=passing == JUDGED)
+    sessions_heard: set[str] = set()
+    for match in matches:
+        record = match.record
+        _apply_feedback(scene, match, analysis)
+        if record.kind in ("rule", "topic"):
+            if not _objection(scene, match, min(threshold, _WORTH_NAMING)) and scene.at_home(record.project):
+                (selection.rules if record.kind == "rule" else selection.topics).append(match)
+            continue
+        objection = _objection(scene, match, threshold)
+        if isinstance(record, Message) and (not objection or match.unhelpful):
+            if record.session in sessions_heard:
+                continue  # its session's best message speaks for it
+            sessions_heard.add(record.session)
+        selection.settle(match, objection or "a duplicate of another")
+        if not objection:
+            selection.fitting.append(match)
+    selection.fitting = distinct(selection.fitting[:JUDGED], JUDGED, space.brain.consent.low_trust_results)
+    return selection
+
+
+def throttled(scene: Scene, selection: Selection, analysis: Analysis) -> bool:
+    recent = scene.state.cooling(scene.now, scene.settings.min_interval)
+    if not recent or not selection.fitting:
+        return False
+    if scene.settings.strict_cooldown:
+        return True
+    best = selection.fitting[0].record
+    return analysis.trigger != "question about the past" and repeats(recent, analysis.subject, best.id)
+
+
+def changed(scene: Scene, match: Match) -> bool:
+    return scene.state.holding(match.record) is Holding.CHANGED
+
+
+def hashed(subject: frozenset[str] | tuple[str, ...]) -> list[str]:
+    """Feedback is kept for good, so it keeps no words."""
+    return sorted(digest(term)[:8] for term in subject)
+
+
+def _apply_feedback(scene: Scene, match: Match, analysis: Analysis) -> None:
+    if marked := scene.space.use.unhelpful.get(match.record.id):
+        asked = hashed(analysis.subject)
+        likeness = max(overlap(asked, subject) if subject else 1.0 for subject in marked)
+        relevance = min(match.factors.relevance, 0.999)
+        odds = relevance / (1 - relevance) * _UNHELPFUL_ODDS**likeness
+        match.factors, match.unhelpful = match.factors._replace(relevance=odds / (1 + odds)), likeness > 0
+
+
+def _objection(scene: Scene, match: Match, threshold: float) -> str:
+    record, relevance = match.record, match.factors.relevance
+    if relevance < threshold:
+        return "marked unhelpful for such prompts" if match.unhelpful else "below the threshold"
+    if match.cosine < _NEAR_IN_MEANING:  # never true without a vector
+        return "shares words, but not meaning"
+    if isinstance(record, Note) and record.outdated(scene.now):
+        return "no longer current"
+    if not scene.at_home(record.project) and relevance < scene.settings.other_project_threshold:
+        return "from another project, and not relevant enough for that"
+    if isinstance(record, Note) and record.pin_project and not scene.at_home(record.pin_project):
+        return "pinned to another project"
+    return ""

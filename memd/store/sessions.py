@@ -1,0 +1,77 @@
+"""The state of live sessions, and the log of their last prompts."""
+
+import msgspec
+from msgspec import Struct
+
+from memd.core.session import SessionState
+from memd.store.database import Database, Transaction, as_json
+
+PROMPTS_KEPT = 500
+
+
+class Verdict(Struct, frozen=True):
+    id: str
+    relevance: float
+    outcome: str
+
+
+class PromptEntry(Struct, frozen=True, kw_only=True):
+    session: str
+    project: str
+    time: float
+    prompt: str  # its start, cleaned
+    subject: tuple[str, ...]
+    topics: tuple[str, ...]
+    entities: tuple[str, ...]
+    trigger: str
+    reason: str
+    chars: int
+    verdicts: tuple[Verdict, ...]
+
+
+def load(database: Database, session: str) -> SessionState | None:
+    rows = database.read("SELECT state FROM sessions WHERE id = ?", session)
+    return _state(rows[0][0]) if rows else None
+
+
+def latest(database: Database, projects: list[str], count: int) -> dict[str, SessionState]:
+    rows = database.read(
+        "SELECT id, state FROM sessions WHERE project IN (SELECT value FROM json_each(?)) ORDER BY active DESC LIMIT ?",
+        *(as_json(projects), count),
+    )
+    return {session: _state(state) for session, state in rows}
+
+
+def every(database: Database) -> dict[str, SessionState]:
+    return {session: _state(state) for session, state in database.read("SELECT id, state FROM sessions")}
+
+
+def with_unsaved_context(database: Database, idle_since: float) -> list[str]:
+    rows = database.read("SELECT id FROM sessions WHERE unsaved AND active < ? ORDER BY active", idle_since)
+    return [session for (session,) in rows]
+
+
+def save(write: Transaction, session: str, state: SessionState) -> None:
+    unsaved = bool(state.prompts) and state.context_saved != state.active
+    write.execute(
+        "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", (session, state.project, state.active, unsaved, as_json(state))
+    )
+
+
+def delete(write: Transaction, sessions: list[str]) -> None:
+    write.execute("DELETE FROM sessions WHERE id IN (SELECT value FROM json_each(?))", (as_json(sessions),))
+
+
+def log_prompt(write: Transaction, entry: PromptEntry) -> None:
+    number = write.execute("INSERT INTO prompts (entry) VALUES (?)", (as_json(entry),)).lastrowid or 0
+    write.execute("DELETE FROM prompts WHERE number <= ?", (number - PROMPTS_KEPT,))
+
+
+def prompts(database: Database) -> list[PromptEntry]:
+    """Newest first."""
+    rows = database.read("SELECT entry FROM prompts ORDER BY number DESC")
+    return [msgspec.json.decode(entry, type=PromptEntry) for (entry,) in rows]
+
+
+def _state(encoded: str) -> SessionState:
+    return msgspec.json.decode(encoded, type=SessionState)

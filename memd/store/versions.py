@@ -1,0 +1,28 @@
+"""The texts that each note has had: the present one, and the last 20 before it."""
+
+from typing import NamedTuple
+
+from memd.store.database import Database, Transaction
+
+EARLIER_KEPT = 20
+
+
+class Version(NamedTuple):
+    number: int
+    time: float
+    text: str
+
+
+def history(database: Database, note_id: str) -> list[Version]:
+    """Newest first."""
+    rows = database.read("SELECT number, time, text FROM versions WHERE id = ? ORDER BY number DESC", note_id)
+    return [Version(*row) for row in rows]
+
+
+def record(write: Transaction, note_id: str, text: str, time: float) -> None:
+    """Unless it is the newest version already."""
+    newest = write.execute("SELECT number, text FROM versions WHERE id = ? ORDER BY number DESC LIMIT 1", (note_id,))
+    number, known = newest.fetchone() or (0, None)
+    if text != known:
+        write.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", (note_id, number + 1, time, text))
+        write.execute("DELETE FROM versions WHERE id = ? AND number <= ?", (note_id, number - EARLIER_KEPT))
