@@ -30,6 +30,22 @@ class ModelState(Result):
     state: Annotated[str, means("`off`, `loading`, `downloading`, `ready` or `unavailable`")]
 
 
+class Activity(Result):
+    prompts: Annotated[int, means("Seen by auto-recall")]
+    fired: Annotated[int, means("Prompts that got a block")]
+    throttled: Annotated[int, means("Prompts that the cooldown held records back from")]
+    characters: Annotated[int, means("Injected, briefings included")]
+    reinforcements: int
+    cross_domain_uses: int
+
+
+class Vitality(Result):
+    gc_candidates: Annotated[int, means("Notes under the GC threshold")]
+    mean_score: Annotated[float, means("The mean decayed strength of live notes")]
+    mean_score_by_tag: Annotated[dict[str, float], means("For the 50 commonest tags")]
+    last_upkeep: float
+
+
 class Report(Result, kw_only=True):
     version: str
     pid: int
@@ -38,6 +54,8 @@ class Report(Result, kw_only=True):
     data_dir: str
     transcripts: Annotated[list[str], means("The folders watched for agents' transcripts")]
     counts: Counts
+    activity: Activity
+    vitality: Vitality
     index: IndexState
     model: ModelState
     reranker: ModelState

@@ -29,7 +29,9 @@ _METHODS = (
     ),
     Method("get", records.Get, records.WholeRecord, "One record, whole.", read_only=True, urgent=True),
     Method("list", records.List, records.Listed, "Notes, or other kinds of record, newest first.", read_only=True),
-    Method("forget", records.Forget, records.Forgotten, "Archive a record, or erase it for good."),
+    Method(
+        "forget", records.Forget, records.Forgotten, "Archive a record, a session or a project, or erase it for good."
+    ),
     Method(
         "ingest",
         records.Ingest,
@@ -95,6 +97,24 @@ _METHODS = (
     Method("contest", editing.Contest, editing.Contests, "Mark a note, or two that conflict, as contested."),
     Method("resolve", editing.Resolve, editing.Contests, "Settle a contest, and list those that are left."),
     Method("observe_memory_usage", upkeep.Observe, upkeep.Observed, "Reinforce records that were of use."),
+    Method("review", upkeep.Review, upkeep.Reviewed, "The notes that are about to fade.", read_only=True),
+    Method("gc", upkeep.Gc, upkeep.Collected, "Archive the notes that have faded for long enough."),
+    Method(
+        "summarize",
+        upkeep.Summarize,
+        upkeep.Summarized,
+        "Combine the oldest notes of one project, up to 20, into a summary.",
+    ),
+    Method(
+        "restore",
+        upkeep.Restore,
+        upkeep.Restored,
+        "Undo an archiving, a summary, a supersession, an expiry or a deleted file.",
+    ),
+    Method("upkeep", Nothing, upkeep.UpkeepDone, "Run a pass of the periodic upkeep now."),
+    Method("sessions", upkeep.Sessions, upkeep.SessionList, "Recorded sessions, with their digests.", read_only=True),
+    Method("export", upkeep.Transfer, upkeep.Exported, "Write a store to a new JSON Lines file."),
+    Method("import", upkeep.Transfer, upkeep.Imported, "Add what is in an export, or in CortexGraph's store."),
     Method("status", daemon.Status, daemon.Report, "Counts, state and problems.", read_only=True, urgent=True),
     Method(
         "settle",

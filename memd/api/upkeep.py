@@ -123,3 +123,7 @@ class Imported(Result):
     messages: int
     known: Annotated[int, means("Records that were here already, or were purged")]
     problems: list[Problem]
+
+
+class UpkeepDone(Result):
+    problems: Annotated[list[Problem], means("The jobs that failed")]

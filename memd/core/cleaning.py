@@ -1,6 +1,8 @@
 """The one gate that text passes before it is stored."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from memd.core.redaction import redact
 
@@ -14,6 +16,23 @@ _UNPRINTABLE = re.compile("[\x00\ud800-\udfff]")
 def clean(text: str) -> str:
     """`text` without private passages, credentials and characters that can't be stored."""
     return redact(_without_private(storable(text))).strip()
+
+
+def clean_values(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The same, for every string in a JSON object."""
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return clean_values(value)
+        return (
+            [cleaned(item) for item in value]
+            if isinstance(value, list)
+            else clean(value)
+            if isinstance(value, str)
+            else value
+        )
+
+    return {storable(key): cleaned(value) for key, value in fields.items()}
 
 
 def storable(text: str) -> str:

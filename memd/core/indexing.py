@@ -43,3 +43,9 @@ def indexed_text(record: Record, span: Span) -> str:
     titled = record.title.removesuffix("…") in " ".join(passage.split())
     lines = [record.about, "" if titled else record.title, passage, ", ".join(record.tags)]
     return "\n".join(line for line in lines if line)
+
+
+def is_message_id(record_id: str) -> bool:
+    return (
+        len(record_id) == 19 and record_id.startswith(_MESSAGE_PREFIX) and not record_id[4:].strip("0123456789abcdef")
+    )

@@ -63,6 +63,7 @@ class Note(Struct, frozen=True, kw_only=True):
     related: tuple[str, ...] = ()
     summarises: tuple[str, ...] = ()
     cites: tuple[str, ...] = ()  # the files that it named and that existed when it was written
+    restricted: bool = False  # sensitive or quarantined, and shown only by the user's leave
     masked: bool = False  # its file holds credentials or private passages that `text` lacks
 
     @property

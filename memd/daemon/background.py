@@ -11,9 +11,12 @@ from memd.engine import indexing
 from memd.engine.ingest import catch_up_transcripts, watched_folders
 from memd.engine.memory import Memory
 from memd.engine.reconcile import reconcile_notes
+from memd.engine.session_events import save_idle_sessions
+from memd.engine.upkeep import schedule
 
 _RETRY_MODELS = 600.0  # seconds
 _TIDY_EVERY = 60.0
+_LOOK_AT_CLOCK = 10.0  # timers stand still while a laptop sleeps, so upkeep goes by the wall clock
 _QUIET_BEFORE_SAVING = 30.0  # saving the graph holds the interpreter's lock
 _RERANKER_KEPT = 600.0
 
@@ -28,8 +31,9 @@ class Background:
         self._notes = Chore(memory, "reading notes", self._read_notes, rescan, self._index.wake)
         self._transcripts = Chore(memory, "reading transcripts", self._read_transcripts, then=self._index.wake)
         self._flush = Chore(memory, "saving state", self._flush_all)
+        self._upkeep = Chore(memory, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index.wake)
         self._chores = (
-            *(self._index, self._notes, self._transcripts, self._flush),
+            *(self._index, self._notes, self._transcripts, self._flush, self._upkeep),
             Chore(
                 memory,
                 "rescanning",
@@ -39,7 +43,7 @@ class Background:
             ),
             Chore(memory, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
             Chore(memory, "fetching the reranker", lambda: memory.reranker.prepare(retry=True), _RETRY_MODELS),
-            Chore(memory, "tidying", self._tidy, _TIDY_EVERY, self._index.wake),
+            Chore(memory, "tidying", self._tidy, _TIDY_EVERY),
         )
         roots = [memory.paths.brain, *memory.paths.transcripts]
         self._watcher = Watcher(roots, self._on_change, memory.own.problems)
@@ -94,12 +98,15 @@ class Background:
         self._memory.embedder.prepare(retry=True)
         self._memory.embedder.get()
 
+    def _keep_up(self) -> None:
+        if schedule.is_due(self._memory):
+            schedule.upkeep(self._memory)
+
     def _tidy(self) -> None:
         memory = self._memory
         if memory.clock() - memory.last_reranked > _RERANKER_KEPT:
             memory.reranker.unload()
+        save_idle_sessions(memory)
         for space in memory.open_spaces():
             if time.monotonic() - self._last_call > _QUIET_BEFORE_SAVING:
-                if indexing.is_worn(space):
-                    indexing.rebuild(space)
                 indexing.save(space, unsaved_share=0.1)

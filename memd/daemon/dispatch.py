@@ -27,11 +27,14 @@ from memd.engine import (
     recall,
     reinforce,
     remember,
+    restore,
     session_events,
     steering,
 )
 from memd.engine.memory import Memory
 from memd.engine.prompt import auto_recall, briefing
+from memd.engine.transfer import export, importing
+from memd.engine.upkeep import collection, retention, schedule, summarising
 
 log = structlog.get_logger()
 
@@ -59,6 +62,14 @@ HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
     "contest": contests.contest,
     "resolve": contests.resolve,
     "observe_memory_usage": reinforce.observe_memory_usage,
+    "review": collection.review,
+    "gc": collection.gc,
+    "summarize": summarising.summarize,
+    "restore": restore.restore,
+    "upkeep": schedule.upkeep,
+    "sessions": retention.list_sessions,
+    "export": export.export,
+    "import": importing.import_memory,
     "status": health.status,
     "settle": health.settle,
     "describe": health.describe,

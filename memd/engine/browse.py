@@ -69,13 +69,9 @@ def time_range(filters: Filters) -> tuple[float, float]:
 
 def list_records(memory: Memory, params: api.List) -> api.Listed:
     space, now = memory.space(params.namespace), memory.clock()
-    project = memory.projects.resolve(params.project, record=False)
+    wanted = memory.projects.listing(params.project)
     since, until = time_range(params)
     end = params.offset + params.limit
-
-    def wanted(label: str) -> bool:
-        return memory.projects.belongs(label, project) if project else memory.projects.may_see(label, None)
-
     found: list[Record] = [
         note
         for note in space.notes.values()

@@ -1,21 +1,50 @@
-"""Remove every trace of some records from the files that memd holds."""
+"""Remove records from the store, and on request every trace of them from the files that memd holds.
 
-from collections.abc import Sequence
+Callers hold `space.writing`.
+"""
 
+from collections.abc import Callable, Sequence
+
+from memd.core.indexing import is_message_id, message_key
 from memd.engine.space import Space
-from memd.store import erasure
+from memd.store import backups, erasure, small_tables
+from memd.store.database import Transaction
+
+_UNFINISHED = "erasure unfinished"
 
 
-def erase_records(space: Space, ids: Sequence[str]) -> None:
-    """The caller holds `space.writing`, and has taken the records out of the index."""
+def delete_rows(space: Space, ids: Sequence[str], also: Callable[[Transaction], object] = lambda _: None) -> None:
+    """`also` runs in the same transaction."""
     space.flush()  # or a write that is still waiting would bring a row back
-    # Caches go first: after a crash, what they hold could no longer be told from live text.
+    with space.database.write() as write:
+        erasure.delete_records(write, ids)
+        also(write)
+    space.use.drop(ids)
+    space.contests = small_tables.contests(space.database)
+    space.tombstones = erasure.tombstones(space.database)
+    for record_id in ids:
+        space.ledger.pop(record_id, None)
+
+
+def erase_records(space: Space, ids: Sequence[str], also: Callable[[Transaction], object] = lambda _: None) -> None:
+    def mark_and_more(write: Transaction) -> None:
+        small_tables.save_choice(write, _UNFINISHED, True)
+        also(write)
+
+    delete_rows(space, ids, mark_and_more)
+    space.index.remove([message_key(record_id) for record_id in ids if is_message_id(record_id)])
+    finish_erasure(space)
+
+
+def finish_erasure(space: Space) -> None:
+    """Also at start, in case memd died halfway."""
+    if not small_tables.choice(space.database, _UNFINISHED):
+        return
     space.holds_erased_text = True
     space.cache.discard_words()
     with space.cache.vector_lock:
         space.cache.drop_unused_vectors(space.index.live_digests())
-    with space.database.write() as write:
-        erasure.delete_records(write, ids)
-    for record_id in ids:
-        space.ledger.pop(record_id, None)
+    backups.discard(space.database)
     space.database.scrub()
+    with space.database.write() as write:
+        small_tables.save_choice(write, _UNFINISHED, False)

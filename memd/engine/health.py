@@ -1,11 +1,14 @@
 """How the daemon is doing, and waiting until it has caught up."""
 
 import os
+from collections import defaultdict
+from statistics import fmean
 
 from memd import __version__
 from memd.api import daemon as api
 from memd.api.base import Nothing
 from memd.api.table import METHODS, schema
+from memd.core import decay
 from memd.core.model import Problem
 from memd.engine import indexing
 from memd.engine.browse import live_notes
@@ -13,7 +16,10 @@ from memd.engine.ingest import catch_up_transcripts
 from memd.engine.memory import Memory
 from memd.engine.reconcile import reconcile_notes
 from memd.engine.space import Space
+from memd.engine.upkeep.collection import faded_for
 from memd.engine.views import printable, problem_views
+
+_MOST_TAGS = 50
 
 
 def status(memory: Memory, params: api.Status) -> api.Report:
@@ -32,8 +38,10 @@ def status(memory: Memory, params: api.Status) -> api.Report:
             messages=tally.messages,
             sessions=tally.sessions,
             archived=tally.archived_messages + sum(note.archived for note in space.notes.values()),
-            links=sum(map(len, space.links.values())) // 2,
+            links=sum(len(space.linked_with(one, memory.clock())) for one in {*space.links, *space.use.links}) // 2,
         ),
+        activity=api.Activity(*(space.use.counters[name] for name in api.Activity.__struct_fields__)),
+        vitality=_vitality(memory, space),
         index=_index_state(space),
         model=_model_state(memory),
         reranker=api.ModelState(memory.reranker.name, memory.reranker.state),
@@ -68,6 +76,21 @@ def describe(_: Memory, __: Nothing) -> api.Description:
 def stop(memory: Memory, _: Nothing) -> api.Stopping:
     memory.stopping.set()
     return api.Stopping(os.getpid())
+
+
+def _vitality(memory: Memory, space: Space) -> api.Vitality:
+    now, strengths, by_tag = memory.clock(), [], defaultdict(list)
+    for note in live_notes(space, now):
+        strengths.append(strength := decay.strength(note, space.usage_of(note), now))
+        for tag in note.tags if memory.projects.may_see(note.project, None) else ():
+            by_tag[tag.casefold()].append(strength)
+    commonest = sorted(by_tag, key=lambda tag: -len(by_tag[tag]))[:_MOST_TAGS]
+    return api.Vitality(
+        gc_candidates=len(faded_for(space, memory.settings.upkeep.gc_threshold, now)),
+        mean_score=round(fmean(strengths or [0.0]), 4),
+        mean_score_by_tag={tag: round(fmean(by_tag[tag]), 4) for tag in commonest},
+        last_upkeep=memory.last_upkeep,
+    )
 
 
 def _index_state(space: Space) -> api.IndexState:

@@ -68,11 +68,12 @@ def embed(memory: Memory, space: Space, embedder: Embedder, count: int, *, polit
     return len(waiting)
 
 
-def is_worn(space: Space) -> bool:
-    """Whether enough has been removed or edited to make a rebuild worth its cost."""
+def compact(space: Space) -> None:
+    """Rebuild, once enough has been removed or edited to make that worth its cost."""
     tally, vectors = space.index.tally(), space.index.vectors
     unused = len(vectors) - int(space.index.live_slots().sum()) if vectors else 0
-    return max(tally.dead_passages, unused) > max(200, _DEAD_SHARE * tally.passages)
+    if max(tally.dead_passages, unused) > max(200, _DEAD_SHARE * tally.passages):
+        rebuild(space)
 
 
 def rebuild(space: Space) -> None:

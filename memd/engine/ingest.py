@@ -19,7 +19,7 @@ from memd.core.indexing import message_id, message_key
 from memd.core.model import Message, Problem
 from memd.engine.memory import Memory
 from memd.engine.space import Space
-from memd.engine.views import problem_views
+from memd.engine.views import absolute_path, problem_views
 from memd.sources.transcripts.tail import Position, find_transcripts, read_new
 from memd.sources.transcripts.turn import Turn
 from memd.store import erasure, messages, transcripts
@@ -68,9 +68,7 @@ def catch_up_transcripts(memory: Memory, only: Iterable[Path] | None = None) -> 
 
 
 def _files_at(given: str) -> list[Path]:
-    path = Path(os.path.normpath(os.path.expanduser(given)))
-    if not path.is_absolute():
-        raise MemdError("invalid_params", f"{given!r} is relative; the daemon needs an absolute path")
+    path = absolute_path(given)
     if not os.path.exists(path):
         raise MemdError("not_found", f"no such file or folder: {path}")
     return find_transcripts(path) if path.is_dir() else [path]

@@ -1,7 +1,9 @@
 """The parts that use cases are given. Nothing here knows what is done with them."""
 
 import re
+import sqlite3
 import threading
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -9,6 +11,7 @@ from msgspec.structs import replace
 from memd.config import Paths, Settings
 from memd.core.errors import MemdError
 from memd.core.model import Clock, digest
+from memd.engine.erase import finish_erasure
 from memd.engine.models import ModelSlot
 from memd.engine.priority import Foreground
 from memd.engine.projects import Projects
@@ -31,6 +34,7 @@ class Memory:
         self.stopping = threading.Event()
         self.foreground = Foreground()
         self.last_reranked = 0.0
+        self.keeping_up = threading.Lock()
         models = settings.model
         self.embedder = ModelSlot(models.embedding, partial(Embedder, threads=models.threads), self.stopping)
         self.reranker = ModelSlot(models.reranker, partial(Reranker, threads=models.threads), self.stopping)
@@ -39,6 +43,7 @@ class Memory:
         self.sessions = Sessions(self.own)
         # What `configure_auto_recall` has set, over the file and the environment.
         self.auto_recall = replace(settings.auto_recall, **small_tables.choice(self.own.database, "auto_recall") or {})
+        self.last_upkeep: float = small_tables.choice(self.own.database, "last upkeep") or self.started
         self._namespaces: dict[str, Space] = {}
         self._opening = threading.Lock()
 
@@ -54,6 +59,10 @@ class Memory:
 
     def open_spaces(self) -> list[Space]:
         return [self.own, *self._namespaces.values()]
+
+    def every_space(self) -> list[Space]:
+        folders = (path.name for path in (self.paths.data / "namespaces").glob("*-*") if path.is_dir())
+        return [self.own, *map(self._namespace, folders)]
 
     def check_running(self) -> None:
         """Long work calls this between steps, so that a shutdown doesn't wait for it."""
@@ -73,4 +82,6 @@ class Memory:
     def _opened(self, space: Space) -> Space:
         space.sync_messages(space.index)
         reconcile_notes(space, self.clock())
+        with suppress(MemdError, OSError, sqlite3.Error):  # the next start or purge tries again
+            finish_erasure(space)
         return space

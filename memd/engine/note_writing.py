@@ -61,9 +61,9 @@ def set_sightings(space: Space, sightings: Mapping[str, Sighting]) -> None:
 def write_note(space: Space, note: Note, now: float) -> None:
     """A reconcile must follow."""
     # Claimed first: should memd die before the index entry is written, the next start adds it.
-    set_sightings(space, {note.id: Sighting(note.path, "", True, now)})
+    set_sightings(space, {note.id: Sighting(note.path, "", True, now, project=note.project)})
     writer.create_note(space.brain, note, now)
-    if note.related and not space.brain.associations.fault:
+    if note.related:
         links.add_links(space.brain.associations, note.id, note.related, now)
 
 

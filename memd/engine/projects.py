@@ -7,7 +7,7 @@ A name matches every project so named; a key matches one.
 import os
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -93,6 +93,26 @@ class Projects:
             return True
         return not self.isolated(label) and not (here and self.isolated(here.label))
 
+    def listing(self, project: str | None) -> Callable[[str], bool]:
+        """Which labels a list shows: those of `project`, or without one all that aren't isolated."""
+        wanted = self.resolve(project, record=False)
+        return lambda label: self.belongs(label, wanted) if wanted else self.may_see(label, None)
+
+    def namesakes(self, name: str) -> list[str]:
+        return sorted({self._by_key[folder.key][0].key for folder in self._by_name.get(name.casefold(), [])})
+
+    def adopt(self, root: str, folder: Folder) -> None:
+        """From an export, so that its records' keys have names here."""
+        with self._lock:
+            if root not in self._folders and folder.names:
+                self._record({root: folder})
+
+    def _record(self, changes: dict[str, Folder]) -> None:
+        with self._database.write() as write:
+            for root, folder in changes.items():
+                folders.save(write, root, folder)
+        self._publish(self._folders | changes)
+
     def _among(self, label: str, named: Iterable[str]) -> bool:
         resolved = self._resolved
         for name in named:
@@ -108,10 +128,7 @@ class Projects:
         with self._lock:
             changes = self._with_remote(place, known) if place.remote else self._without_remote(place, marks)
             if record:
-                with self._database.write() as write:
-                    for root, folder in changes.items():
-                        folders.save(write, root, folder)
-                self._publish(self._folders | changes)
+                self._record(changes)
         return changes[place.root]
 
     def _with_remote(self, place: Workspace, known: Folder | None) -> dict[str, Folder]:

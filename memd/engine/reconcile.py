@@ -26,7 +26,7 @@ def reconcile_notes(space: Space, now: float) -> None:
     with space.writing:
         known = {note_id: Whereabouts(seen.path, seen.digest, seen.ours) for note_id, seen in space.ledger.items()}
         survey = space.brain.survey(known)
-        _publish(space, _with_successors(_with_dormant(survey.notes, space.ledger)))
+        _publish(space, _with_successors(_with_dormant(survey, space.ledger)))
         space.contexts, faults = read_contexts(space.brain.contexts.read())
         survey.problems += [Problem(str(space.brain.contexts.path), fault) for fault in faults]
         try:
@@ -59,9 +59,14 @@ def _publish(space: Space, notes: dict[str, Note]) -> None:
     space.links = links
 
 
-def _with_dormant(notes: dict[str, Note], ledger: dict[str, Sighting]) -> dict[str, Note]:
-    dormant = (note for note in notes.values() if note.id in ledger and ledger[note.id].dormant)
-    return notes | {note.id: replace(note, archived=True) for note in dormant}
+def _with_dormant(survey: Survey, ledger: dict[str, Sighting]) -> dict[str, Note]:
+    """Any change to its file wakes a dormant note."""
+    asleep = (
+        note_id
+        for note_id, seen in ledger.items()
+        if seen.dormant and note_id in survey.notes and seen.digest == survey.files[note_id].digest
+    )
+    return survey.notes | {note_id: replace(survey.notes[note_id], archived=True) for note_id in asleep}
 
 
 def _with_successors(notes: dict[str, Note]) -> dict[str, Note]:
@@ -78,7 +83,10 @@ def _record_sightings(space: Space, survey: Survey, now: float) -> None:
     changes = {}
     for note_id, file in survey.files.items():
         before = space.ledger.get(note_id)
-        seen = replace(before or Sighting("", "", False, now), path=file.path, digest=file.digest, gone_at=None)
+        seen = before or Sighting("", "", False, now)
+        dormant = seen.dormant if seen.digest == file.digest else ""
+        project = note.project if (note := survey.notes.get(note_id)) else seen.project
+        seen = Sighting(file.path, file.digest, seen.ours, seen.first_seen, None, dormant, project)
         if seen != before and note_id not in survey.erased:
             changes[note_id] = seen
     for note_id, before in space.ledger.items():

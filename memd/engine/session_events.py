@@ -40,7 +40,8 @@ def session_end(memory: Memory, params: api.OfSession) -> api.Done:
 def save_idle_sessions(memory: Memory) -> None:
     memory.own.flush()
     for session in sessions.with_unsaved_context(memory.own.database, memory.clock() - IDLE_AFTER):
-        _save_context(memory, session)
+        if not memory.own.brain.contexts.fault:  # status reports that, and the session waits
+            _save_context(memory, session)
     memory.sessions.release()
 
 

@@ -41,6 +41,12 @@ class Sessions:
         found = sessions.latest(self._space.database, projects, count) | held
         return {session: state for session, state in found.items() if not state.unrecorded}
 
+    def drop_text(self) -> None:
+        for session in list(self._states):
+            with self._locks[hash(session) % _LOCKS]:
+                if state := self._states.get(session):
+                    self._states[session] = state.without_text()
+
     def release(self, *, everything: bool = False) -> None:
         """Let the database alone hold the states, once there are many."""
         if everything or len(self._states) > _KEPT_IN_MEMORY:

@@ -4,11 +4,11 @@ A change counts at once, and reaches the disk just after the reply.
 """
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from memd.core.model import DAY, Usage
-from memd.core.reinforcement import WEAKEST_LINK, strengthened
+from memd.core.reinforcement import WEAKEST_LINK, Link, strengthened
 from memd.store import small_tables, usage
 from memd.store.database import Database, Transaction
 
@@ -29,8 +29,10 @@ class Use:
             self._defer(partial(usage.save, usage={record_id: value}))
 
     def link(self, one: str, other: str, now: float) -> None:
+        self.set_link(one, other, strengthened(self.links.get(one, {}).get(other), now))
+
+    def set_link(self, one: str, other: str, link: Link) -> None:
         with self.lock:
-            link = strengthened(self.links.get(one, {}).get(other), now)
             for source, target in ((one, other), (other, one)):
                 self.links[source] = {**self.links.get(source, {}), target: link}  # readers take no lock
             self._defer(partial(usage.save_link, one=one, other=other, link=link))
@@ -51,7 +53,24 @@ class Use:
             self.days = self.days | {day}
             self._defer(partial(usage.save_day, day=day))
 
-    def reload(self, database: Database) -> None:
-        """After rows were deleted or imported. The caller holds `lock`, and has flushed."""
-        self.usage, self.links = usage.load(database), usage.load_links(database)
-        self.unhelpful = small_tables.unhelpful(database)
+    def drop(self, ids: Iterable[str]) -> None:
+        """From memory, after their rows were deleted."""
+        with self.lock:
+            for record_id in ids:
+                self.usage.pop(record_id, None)
+                self.unhelpful.pop(record_id, None)
+                for other in self.links.pop(record_id, {}):
+                    self._unlink(other, record_id)
+
+    def drop_faded_links(self, now: float) -> None:
+        with self.lock:
+            for one, links in list(self.links.items()):
+                for other in links.keys() - self.linked_with(one, now).keys():
+                    self._unlink(one, other)
+                    self._defer(partial(usage.delete_link, one=one, other=other))
+
+    def _unlink(self, one: str, other: str) -> None:
+        if rest := {kept: link for kept, link in self.links.get(one, {}).items() if kept != other}:
+            self.links[one] = rest
+        else:
+            self.links.pop(one, None)

@@ -1,11 +1,13 @@
-"""Records as callers see them."""
+"""Records and paths as callers see them."""
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from memd.api import records as api
 from memd.core import decay
+from memd.core.errors import MemdError
 from memd.core.model import Note, Problem, Record
 from memd.core.passages import Span
 from memd.core.session import version_of
@@ -76,3 +78,11 @@ def problem_views(problems: Iterable[Problem]) -> list[api.Problem]:
 def printable(path: str | os.PathLike[str]) -> str:
     """File names need not be UTF-8, but strings on the wire must be."""
     return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def absolute_path(given: str) -> Path:
+    """The daemon has no working folder of the caller's to resolve a relative one against."""
+    path = Path(os.path.normpath(os.path.expanduser(given)))
+    if not path.is_absolute() or "\0" in given:
+        raise MemdError("invalid_params", f"{given!r} is not an absolute path")
+    return path

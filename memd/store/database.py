@@ -22,17 +22,23 @@ class Database:
         path.chmod(0o600)
         self._write_lock = threading.Lock()
         self._read_lock = threading.Lock()
+        self.scanning = threading.RLock()
         self._writer = _connect(path)
         try:
             self._migrate(migrations)
         except sqlite3.DatabaseError as error:
             self._writer.close()
             raise MemdError("storage", f"{path} can't be opened, and was left as it is: {error}") from None
-        self._reader = _connect(path)
+        self._reader, self._scanner = _connect(path), _connect(path)
 
     def read(self, sql: str, *values: object) -> list[Any]:
         with self._read_lock:
             return self._reader.execute(sql, values).fetchall()
+
+    def scan(self, sql: str, *values: object) -> list[Any]:
+        """For a slow read. It has its own connection, so that a prompt's reads don't queue behind it."""
+        with self.scanning:
+            return self._scanner.execute(sql, values).fetchall()
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
@@ -49,13 +55,14 @@ class Database:
         """Leave no copy of deleted rows behind, in the WAL or in the unused part of a page."""
         with self._write_lock:
             self._writer.execute("VACUUM")
-            with self._read_lock:
+            with self.scanning, self._read_lock:
                 busy, _, _ = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise MemdError("storage", f"another program has {self.path} open, so its WAL keeps old text")
 
     def close(self) -> None:
-        with self._write_lock, self._read_lock:
+        with self._write_lock, self.scanning, self._read_lock:
+            self._scanner.close()
             self._reader.close()
             self._writer.close()
 

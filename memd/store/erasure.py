@@ -1,6 +1,6 @@
 """Remove every row about a record, and keep a tombstone so that it isn't ingested again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from memd.core.model import Message, digest
 from memd.store.database import Database, Transaction, as_json
@@ -28,8 +28,8 @@ def tombstones(database: Database) -> dict[str, float]:
     return dict(database.read("SELECT mark, time FROM tombstones"))
 
 
-def add_tombstones(write: Transaction, marks: Iterable[str], now: float) -> None:
-    write.executemany("REPLACE INTO tombstones VALUES (?, ?)", [(mark, now) for mark in marks])
+def add_tombstones(write: Transaction, marks: Mapping[str, float]) -> None:
+    write.executemany("REPLACE INTO tombstones VALUES (?, ?)", marks.items())
 
 
 def forbids(tombstones: Mapping[str, float], message: Message) -> bool:

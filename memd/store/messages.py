@@ -48,10 +48,6 @@ def set_archived(write: Transaction, ids: Sequence[str], archived: bool) -> None
     write.execute(f"UPDATE messages SET archived = ? WHERE id {_AMONG}", (archived, as_json(ids)))
 
 
-def delete(write: Transaction, ids: Sequence[str]) -> None:
-    write.execute(f"DELETE FROM messages WHERE id {_AMONG}", (as_json(ids),))
-
-
 def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
     """In the order in which they were stored."""
     return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {_AMONG} ORDER BY seq", as_json(ids)))
@@ -59,6 +55,10 @@ def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
 
 def in_session(database: Database, session: str) -> list[Message]:
     return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE session = ? ORDER BY seq", session))
+
+
+def in_projects(database: Database, labels: Sequence[str]) -> list[Message]:
+    return _messages(database.scan(f"SELECT {_COLUMNS} FROM messages WHERE project {_AMONG}", as_json(labels)))
 
 
 def first_of(database: Database, session: str, role: str) -> Message | None:
@@ -79,11 +79,11 @@ def final_reply(database: Database, request: Message) -> Message | None:
 
 def states(database: Database) -> list[tuple[str, str, int]]:
     """The id, project and archive flag of every message, in the order in which they were stored."""
-    return database.read("SELECT id, project, archived FROM messages ORDER BY seq")
+    return database.scan("SELECT id, project, archived FROM messages ORDER BY seq")
 
 
 def projects(database: Database) -> list[str]:
-    return [project for (project,) in database.read("SELECT DISTINCT project FROM messages")]
+    return [project for (project,) in database.scan("SELECT DISTINCT project FROM messages")]
 
 
 def newest(database: Database, selection: Selection, limit: int) -> tuple[list[Message], int]:
@@ -93,8 +93,8 @@ def newest(database: Database, selection: Selection, limit: int) -> tuple[list[M
     if selection.session is not None:
         where += " AND session = ?"
         values.append(selection.session)
-    rows = database.read(f"SELECT {_COLUMNS} {where} ORDER BY time DESC, seq DESC LIMIT ?", *values, limit)
-    return _messages(rows), database.read(f"SELECT count(*) {where}", *values)[0][0]
+    rows = database.scan(f"SELECT {_COLUMNS} {where} ORDER BY time DESC, seq DESC LIMIT ?", *values, limit)
+    return _messages(rows), database.scan(f"SELECT count(*) {where}", *values)[0][0]
 
 
 def _one(database: Database, where: str, *values: object) -> Message | None:

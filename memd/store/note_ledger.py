@@ -16,10 +16,11 @@ class Sighting(Struct, frozen=True):
     first_seen: float
     gone_at: float | None = None
     dormant: str = ""  # why it is out of circulation, though its file stays where it is
+    project: str = ""
 
 
 def load(database: Database) -> dict[str, Sighting]:
-    rows = database.read("SELECT id, path, digest, ours, first_seen, gone_at, dormant FROM notes")
+    rows = database.read("SELECT id, path, digest, ours, first_seen, gone_at, dormant, project FROM notes")
     return {
         note_id: Sighting(os.fsdecode(path), digest, bool(ours), *rest) for note_id, path, digest, ours, *rest in rows
     }
@@ -27,6 +28,6 @@ def load(database: Database) -> dict[str, Sighting]:
 
 def save(write: Transaction, sightings: Mapping[str, Sighting]) -> None:
     write.executemany(
-        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [(note_id, os.fsencode(seen.path), *astuple(seen)[1:]) for note_id, seen in sightings.items()],
     )

@@ -31,7 +31,8 @@ MIGRATIONS = (
         ours INTEGER NOT NULL,
         first_seen REAL NOT NULL,
         gone_at REAL,
-        dormant TEXT NOT NULL
+        dormant TEXT NOT NULL,
+        project TEXT NOT NULL
     );
 
     CREATE TABLE versions (id TEXT, number INTEGER, time REAL NOT NULL, text TEXT NOT NULL, PRIMARY KEY (id, number));

@@ -42,10 +42,6 @@ def latest(database: Database, projects: list[str], count: int) -> dict[str, Ses
     return {session: _state(state) for session, state in rows}
 
 
-def every(database: Database) -> dict[str, SessionState]:
-    return {session: _state(state) for session, state in database.read("SELECT id, state FROM sessions")}
-
-
 def with_unsaved_context(database: Database, idle_since: float) -> list[str]:
     rows = database.read("SELECT id FROM sessions WHERE unsaved AND active < ? ORDER BY active", idle_since)
     return [session for (session,) in rows]
@@ -58,8 +54,14 @@ def save(write: Transaction, session: str, state: SessionState) -> None:
     )
 
 
-def delete(write: Transaction, sessions: list[str]) -> None:
-    write.execute("DELETE FROM sessions WHERE id IN (SELECT value FROM json_each(?))", (as_json(sessions),))
+def delete_before(write: Transaction, time: float) -> None:
+    write.execute("DELETE FROM sessions WHERE active < ?", (time,))
+
+
+def drop_all_text(write: Transaction) -> None:
+    write.execute("DELETE FROM prompts")
+    for session, state in write.execute("SELECT id, state FROM sessions").fetchall():
+        save(write, session, _state(state).without_text())
 
 
 def log_prompt(write: Transaction, entry: PromptEntry) -> None:
@@ -69,7 +71,7 @@ def log_prompt(write: Transaction, entry: PromptEntry) -> None:
 
 def prompts(database: Database) -> list[PromptEntry]:
     """Newest first."""
-    rows = database.read("SELECT entry FROM prompts ORDER BY number DESC")
+    rows = database.scan("SELECT entry FROM prompts ORDER BY number DESC")
     return [msgspec.json.decode(entry, type=PromptEntry) for (entry,) in rows]
 
 

@@ -26,3 +26,7 @@ def record(write: Transaction, note_id: str, text: str, time: float) -> None:
     if text != known:
         write.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", (note_id, number + 1, time, text))
         write.execute("DELETE FROM versions WHERE id = ? AND number <= ?", (note_id, number - EARLIER_KEPT))
+
+
+def adopt(write: Transaction, note_id: str, versions: list[Version]) -> None:
+    write.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?, ?, ?)", [(note_id, *old) for old in versions])

@@ -1,5 +1,8 @@
 """Archive, restore and erase notes the way Brain does, so that both programs see the same."""
 
+import glob
+import os
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +20,7 @@ from memd.sources.brain.writer import drop_search_cache, refuse_damaged_index, s
 def archive_note(brain: BrainFolder, note: Note, reason: str, now: float) -> None:
     """Its links stay, so that restoring it loses nothing."""
     refuse_damaged_index(brain)
-    target = _unused(brain, f"{ARCHIVE}/{note.path}")
+    target = unused_path(brain, f"{ARCHIVE}/{note.path}")
     live_entry = members(members(brain.index.read(), "memories"), note.id)
     entry = {
         "title": note.title,
@@ -28,7 +31,7 @@ def archive_note(brain: BrainFolder, note: Note, reason: str, now: float) -> Non
         "archived_reason": reason,
     }
     disk.move(brain.root / note.path, brain.root / target)
-    _set_archive_entry(brain, note.id, entry)
+    set_archive_entry(brain, note.id, entry)
     _unlist(brain, note.id, now)
 
 
@@ -36,7 +39,7 @@ def restore_note(brain: BrainFolder, note: Note, now: float) -> None:
     refuse_damaged_index(brain)
     path = note.path
     if path.startswith(f"{ARCHIVE}/"):
-        path = _unused(brain, path.removeprefix(f"{ARCHIVE}/"))
+        path = unused_path(brain, path.removeprefix(f"{ARCHIVE}/"))
         disk.move(brain.root / note.path, brain.root / path)
     entry = members(members(brain.archive_index.read(), "memories"), note.id)
     if "decay_rate" in entry:  # a whole entry; Brain's own are partial, and get rebuilt from the file
@@ -47,15 +50,16 @@ def restore_note(brain: BrainFolder, note: Note, now: float) -> None:
             stamp_index(index, now)
 
         brain.index.update(relist)
-    _set_archive_entry(brain, note.id, None)
+    set_archive_entry(brain, note.id, None)
 
 
 def erase_note(brain: BrainFolder, note_id: str, path: str | None, now: float) -> None:
     refuse_damaged_index(brain)
     if path:
-        (brain.root / path).unlink(missing_ok=True)
-    _set_archive_entry(brain, note_id, None)
-    _unlist(brain, note_id, now)
+        file = brain.root / path
+        for copy in (*file.parent.glob(f"{glob.escape(file.name)}.tmp.*"), file):  # drafts that a crash left, too
+            copy.unlink(missing_ok=True)
+    drop_entries(brain, note_id, now)
     drop_search_cache(brain)
     with suppress(MemdError):  # links hold no text, and status reports a damaged file
         drop_links(brain.associations, note_id)
@@ -69,16 +73,21 @@ def erase_note(brain: BrainFolder, note_id: str, path: str | None, now: float) -
         brain.erasures.update(record, {"version": 1, "erasures": []})
 
 
-def _unused(brain: BrainFolder, path: str) -> str:
+def drop_entries(brain: BrainFolder, note_id: str, now: float) -> None:
+    set_archive_entry(brain, note_id, None)
+    _unlist(brain, note_id, now)
+
+
+def unused_path(brain: BrainFolder, path: str, taken: Collection[str] = ()) -> str:
     stem, _, suffix = path.rpartition(".")
     number = 1
-    while (brain.root / path).exists():
+    while path in taken or os.path.lexists(brain.root / path):
         number += 1
         path = f"{stem}-{number}.{suffix}"
     return path
 
 
-def _set_archive_entry(brain: BrainFolder, note_id: str, entry: dict[str, Any] | None) -> None:
+def set_archive_entry(brain: BrainFolder, note_id: str, entry: dict[str, Any] | None) -> None:
     def change(archive: dict[str, Any]) -> None:
         memories = archive["memories"] = members(archive, "memories")
         memories.pop(note_id, None)
@@ -95,11 +104,13 @@ def _unlist(brain: BrainFolder, note_id: str, now: float) -> None:
             stamp_index(index, now)
 
     brain.index.update(drop_entry)
-    for name, key, id_key in (("review-queue.json", "items", "memory_id"), ("pinned.json", "pins", "id")):
-        file = JsonFile(brain.root / name)
-        if any(item.get(id_key) == note_id for item in items(file.read(), key)):
-            file.update(
-                lambda content, key=key, id_key=id_key: content.update(  # type: ignore[misc]
-                    {key: [item for item in items(content, key) if item.get(id_key) != note_id]}
-                )
-            )
+    _drop_items(JsonFile(brain.root / "review-queue.json"), "items", "memory_id", note_id)
+    _drop_items(JsonFile(brain.root / "pinned.json"), "pins", "id", note_id)
+
+
+def _drop_items(file: JsonFile, key: str, id_key: str, note_id: str) -> None:
+    def drop(content: dict[str, Any]) -> None:
+        content[key] = [item for item in items(content, key) if item.get(id_key) != note_id]
+
+    if any(item.get(id_key) == note_id for item in items(file.read(), key)):
+        file.update(drop)

@@ -1,6 +1,6 @@
 """Brain's weighted links between notes, in `associations.json`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from memd.sources import loose
@@ -30,13 +30,21 @@ def add_links(file: JsonFile, note_id: str, others: Iterable[str], now: float) -
         "origin": "manual",
     }
 
+    merge_edges(file, {note_id: dict.fromkeys(others, edge)})
+
+
+def merge_edges(file: JsonFile, new: Mapping[str, Mapping[str, object]]) -> None:
+    """In both directions. An edge that is there already stays as it is."""
+
     def add(content: dict[str, Any]) -> None:
         edges = content["edges"] = members(content, "edges")
-        for other in others:
-            for source, target in ((note_id, other), (other, note_id)):
-                edges[source] = {target: edge, **members(edges, source)}
+        for one, others in new.items():
+            for other, edge in others.items():
+                for source, target in ((one, other), (other, one)):
+                    edges[source] = {target: edge, **members(edges, source)}
 
-    file.update(add, {"version": 1, "edges": {}})
+    if new and not file.fault:
+        file.update(add, {"version": 1, "edges": {}})
 
 
 def drop_links(file: JsonFile, note_id: str) -> None:

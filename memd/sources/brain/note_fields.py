@@ -103,6 +103,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         related=labels("related"),
         summarises=labels("consolidated_from"),
         cites=labels("cites"),
+        restricted=withheld(file, {**entry, "vetted": False}, Consent()),
         masked=file.masked,
     )
     return note, faults

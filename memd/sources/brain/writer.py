@@ -15,7 +15,7 @@ from typing import Any
 from memd import disk
 from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
-from memd.core.model import Note
+from memd.core.model import Note, Usage
 from memd.core.terms import fold
 from memd.core.wording import day
 from memd.sources import loose
@@ -50,10 +50,12 @@ def slug(title: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", fold(title).lower())[:7])[:60].strip("-")
 
 
-def create_note(brain: BrainFolder, note: Note, now: float) -> None:
+def create_note(brain: BrainFolder, note: Note, now: float, extra: Mapping[str, object] | None = None) -> None:
     """Write the file. The reconcile step that follows gives it its index entry."""
     ensure_index(brain, now)
-    disk.write_atomically(brain.root / note.path, front_matter.render(_fields(note), note.text).encode())
+    disk.write_atomically(
+        brain.root / note.path, front_matter.render({**_fields(note), **(extra or {})}, note.text).encode()
+    )
 
 
 def ensure_index(brain: BrainFolder, now: float) -> None:
@@ -64,8 +66,28 @@ def ensure_index(brain: BrainFolder, now: float) -> None:
 
 
 def add_entries(brain: BrainFolder, files: Iterable[NoteFile], now: float) -> None:
-    entries = {file.brain_id: _entry(file) for file in files}
+    insert_entries(brain, {file.brain_id: _entry(file) for file in files}, now)
 
+
+def save_usage(brain: BrainFolder, usage: Mapping[str, Usage], now: float) -> None:
+    """In the index alone, which is the copy that Brain goes by: use must not make people's files change."""
+
+    def save(index: dict[str, Any]) -> None:
+        for note_id, used in usage.items():
+            entry, last_used = members(members(index, "memories"), note_id), timestamp(used.last_used)
+            if entry and str(entry.get("last_accessed", "")) < last_used:  # unless Brain has just used it too
+                entry.update(
+                    strength=used.strength,
+                    decay_rate=used.decay_rate,
+                    last_accessed=last_used,
+                    access_count=used.use_count,
+                )
+                index["last_updated"] = timestamp(now)
+
+    brain.index.update(save)
+
+
+def insert_entries(brain: BrainFolder, entries: Mapping[str, dict[str, Any]], now: float) -> None:
     def add(index: dict[str, Any]) -> None:
         if not isinstance(index.setdefault("memories", {}), dict):
             raise MemdError("storage", f"{brain.index.path} was left alone: `memories` is not an object")

@@ -62,7 +62,7 @@ def find_transcripts(folder: Path) -> list[Path]:
 
 def read_new(path: Path, position: Position) -> Iterator[Batch]:
     """The turns after `position`, in batches, each with the position to store along with it."""
-    with _open(path) as file:
+    with open_as_utf8(path) as file:
         if _check(file, position.offset) != position.check:
             position = Position()
         while True:
@@ -75,14 +75,13 @@ def read_new(path: Path, position: Position) -> Iterator[Batch]:
             position = batch.position
 
 
-def _open(path: Path) -> BinaryIO:
+def open_as_utf8(path: Path) -> BinaryIO:
     if path.exists() and not path.is_file():
         raise OSError("not a regular file")
     file = path.open("rb")
-    if not wide_encoding(file.read(4)):
+    if not wide_encoding(file.peek(4)[:4]):
         return file
     with file:
-        file.seek(0)
         return io.BytesIO(decode_text(file.read()).encode())
 
 

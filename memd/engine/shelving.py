@@ -1,0 +1,78 @@
+"""Take records out of circulation, and put them back. Callers hold `space.writing`, and reconcile afterwards."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from memd.api.records import Forget
+from memd.api.upkeep import Restore
+from memd.core.errors import MemdError
+from memd.core.indexing import message_key
+from memd.core.model import Message, Note
+from memd.engine.memory import Memory
+from memd.engine.note_writing import set_dormant
+from memd.engine.space import Space
+from memd.sources.brain import archive, writer
+from memd.sources.brain.note_files import ARCHIVE
+from memd.store import history, messages
+
+
+class Chosen(NamedTuple):
+    notes: list[Note]
+    messages: list[Message]
+    labels: list[str]  # of the project, if one was named
+
+
+def chosen_by(memory: Memory, space: Space, params: Forget | Restore) -> Chosen:
+    """The records of one id, one session or one project, whatever their state."""
+    if sum(given is not None for given in (params.id, params.session, params.project)) != 1:
+        raise MemdError("invalid_params", "give exactly one of `id`, `session` and `project`")
+    if params.id is not None:
+        record = space.record(params.id)
+        return Chosen([record] if isinstance(record, Note) else [], [record] if isinstance(record, Message) else [], [])
+    if params.session is not None:
+        return Chosen([], messages.in_session(space.database, params.session), [])
+    project = memory.projects.resolve(params.project, record=False)
+    if project is None:
+        raise MemdError("invalid_params", "`project` is empty")
+    if len(keys := memory.projects.namesakes(params.project or "")) > 1:
+        raise MemdError("conflict", f"{params.project!r} names several projects; give one's key: {', '.join(keys)}")
+    labels = [label for label in messages.projects(space.database) if memory.projects.belongs(label, project)]
+    notes = [note for note in space.notes.values() if memory.projects.belongs(note.project, project)]
+    return Chosen(notes, messages.in_projects(space.database, labels), [*labels, *project.keys, project.name])
+
+
+def set_archived(space: Space, said: Sequence[Message], archived: bool) -> None:
+    if said:
+        with space.database.write() as write:
+            messages.set_archived(write, [message.id for message in said], archived)
+            history.drop_digests(write, {message.session for message in said})
+        keys = [message_key(message.id) for message in said]
+        space.index.restate(keys, [message.project for message in said], [archived] * len(said))
+
+
+def retire(space: Space, notes: Iterable[Note], reason: str, now: float) -> None:
+    """For upkeep, which moves no file that memd didn't write."""
+    for note in notes:
+        if is_ours(space, note):
+            archive.archive_note(space.brain, note, reason, now)
+        else:
+            set_dormant(space, [note.id], reason)
+
+
+def is_ours(space: Space, note: Note) -> bool:
+    return note.id in space.ledger and space.ledger[note.id].ours
+
+
+def bring_back(space: Space, notes: Sequence[Note], now: float) -> None:
+    """Each starts to fade afresh, or the next upkeep would take it again."""
+    for note in notes:
+        if note.path.startswith(f"{ARCHIVE}/") or not space.ledger[note.id].dormant:
+            archive.restore_note(space.brain, note, now)
+        space.use.set_usage(note.id, replace(space.usage_of(note), last_used=now))
+    ids = {note.id for note in notes}
+    set_dormant(space, ids, "")
+    if files := [file for file in space.brain.files.scan([]).values() if file.brain_id in ids and not file.archived]:
+        writer.add_entries(space.brain, files, now)
+    space.flush()

@@ -1,0 +1,83 @@
+"""CortexGraph's memories as notes, and its relations as links and contests."""
+
+from pathlib import Path
+
+from memd.api import upkeep as api
+from memd.core.cleaning import clean, clean_values
+from memd.core.decay import first_usage
+from memd.core.errors import MemdError
+from memd.core.inference import context_of, note_type_of
+from memd.core.model import Context, Note, Problem, Usage, digest
+from memd.core.wording import title_of
+from memd.engine.contests import mark_contested
+from memd.engine.note_writing import free_path, labels, note_text, set_sightings
+from memd.engine.space import Space
+from memd.engine.views import problem_views
+from memd.sources.brain import writer
+from memd.sources.brain.note_files import ARCHIVE
+from memd.sources.cortexgraph import Entry, read_store
+from memd.store import erasure
+from memd.store.note_ledger import Sighting
+
+
+def import_cortexgraph(space: Space, file: Path, now: float) -> api.Imported:
+    problems: list[Problem] = []
+    entries, relations = read_store(file, problems)
+    if not entries and problems:
+        raise ValueError("neither an export of memd nor CortexGraph's store; `memd ingest` reads transcripts")
+    ids = {entry.id: f"mem_cortexgraph_{digest(entry.id)[:12]}" for entry in entries}
+    relations = [relation for relation in relations if relation.source in ids and relation.target in ids]
+    related: dict[str, list[str]] = {}
+    for relation in relations:
+        related.setdefault(relation.source, []).append(ids[relation.target])
+    added, known = set(), 0
+    for entry in entries:
+        note_id = ids[entry.id]
+        if note_id in space.notes or erasure.mark("record", note_id) in space.tombstones:
+            known += 1
+            continue
+        try:
+            note = _note(space, note_id, entry, related.get(entry.id, []), now)
+        except MemdError as error:
+            problems.append(Problem(str(file), f"{clean(entry.id)} was skipped: {error.message}"))
+            continue
+        set_sightings(space, {note.id: Sighting(note.path, "", True, now)})
+        writer.create_note(space.brain, note, now, clean_values(entry.meta))
+        if entry.cross_domain_count:
+            space.use.set_usage(note.id, note.usage)
+        added.add(entry.id)
+    disputes = (relation for relation in relations if relation.type == "contradicts" and relation.source in added)
+    mark_contested(space, [(ids[dispute.source], ids[dispute.target]) for dispute in disputes])
+    return api.Imported(len(added), 0, known, problem_views(problems))
+
+
+def _note(space: Space, note_id: str, entry: Entry, related: list[str], now: float) -> Note:
+    text, _ = note_text(entry.content)
+    created, note_type, inferred = min(now, entry.created or now), note_type_of(text), context_of(text)
+    fresh = first_usage(note_type, created)
+    # Its strength runs from 1 to 2, so 1 is a new note's here, and 2 is full strength.
+    strength = (
+        fresh.strength * entry.strength
+        if entry.strength < 1
+        else fresh.strength + (1 - fresh.strength) * (entry.strength - 1)
+    )
+    path = free_path(space, "", title_of(text))
+    return Note(
+        id=note_id,
+        path=f"{ARCHIVE}/{path}" if entry.archived else path,
+        title=title_of(text) or "Note",
+        text=text,
+        time=created,
+        usage=Usage(
+            round(strength, 2),
+            fresh.decay_rate,
+            min(now, entry.last_used or created),
+            entry.use_count,
+            entry.cross_domain_count,
+        ),
+        tags=labels(entry.tags),
+        context=Context(labels(entry.entities) or inferred.topics, inferred.task_type),
+        type=note_type,
+        origin="agent-inferred",
+        related=tuple(dict.fromkeys(related)),
+    )

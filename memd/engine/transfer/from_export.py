@@ -1,0 +1,161 @@
+"""Read an export back in. The file may have been edited, so its paths and texts are checked like any others."""
+
+import os
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import asdict, astuple
+
+from memd import disk
+from memd.api import upkeep as api
+from memd.core.cleaning import clean, clean_values
+from memd.core.indexing import is_message_id
+from memd.core.model import Message, Problem, Usage, digest
+from memd.core.reinforcement import Link
+from memd.engine.contests import mark_contested
+from memd.engine.memory import Memory
+from memd.engine.note_writing import set_sightings
+from memd.engine.space import Space
+from memd.engine.views import problem_views
+from memd.sources import export_file
+from memd.sources.brain import archive, links, writer
+from memd.sources.export_file import FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine
+from memd.sources.transcripts.tail import open_as_utf8
+from memd.store import erasure, messages, small_tables, versions
+from memd.store.folders import Folder
+from memd.store.note_ledger import Sighting
+
+_AT_ONCE = 2000  # messages
+
+
+def import_export(memory: Memory, space: Space, file: Path) -> api.Imported:
+    importer, problems = _Importer(memory, space), []
+    with open_as_utf8(file) as lines:
+        for number, data in enumerate(lines, 1):
+            memory.check_running()
+            try:
+                line = export_file.decode(data) if data.strip() else None
+                if line and not isinstance(line, Header):
+                    importer.take(line)
+            except (ValueError, msgspec.ValidationError) as error:
+                problems.append(Problem(str(file), f"line {number} was skipped: {error}"))
+                continue
+            if isinstance(line, Header) and line.format > export_file.FORMAT:
+                raise ValueError(f"it has format {line.format}, and this memd reads up to {export_file.FORMAT}")
+    importer.finish()
+    return api.Imported(importer.notes, importer.messages, importer.known, problem_views(problems))
+
+
+class _Importer:
+    def __init__(self, memory: Memory, space: Space) -> None:
+        self.notes = self.messages = self.known = 0
+        self._memory, self._space, self._now = memory, space, memory.clock()
+        self._said: list[MessageLine] = []
+        self._notes: dict[str, NoteLine] = {}
+        self._tombstones: dict[str, float] = {}
+
+    def take(self, line: Line) -> None:
+        match line:
+            case NoteLine():
+                self._take_note(line)
+            case MessageLine():
+                if not is_message_id(line.id) or not clean(line.text):
+                    raise ValueError("not a message's id, or no text")
+                self._said.append(line)
+                if len(self._said) >= _AT_ONCE:
+                    self._store_messages()
+            case LinkLine() if line.ids[1] not in self._space.use.links.get(line.ids[0], {}):
+                self._space.use.set_link(*line.ids, Link(line.weight, line.last_used))
+            case FolderLine():
+                self._memory.projects.adopt(line.root, msgspec.convert(line.facts, Folder))
+            case StateLine():
+                self._tombstones |= line.tombstones
+                for day in line.days:
+                    self._space.use.note_day(day * 86_400)
+
+    def finish(self) -> None:
+        self._store_messages()
+        self._store_notes()
+        space = self._space
+        with space.database.write() as write:
+            later = {mark: time for mark, time in self._tombstones.items() if time > space.tombstones.get(mark, -1)}
+            erasure.add_tombstones(write, later)
+        space.tombstones = erasure.tombstones(space.database)
+
+    def _take_note(self, line: NoteLine) -> None:
+        space = self._space
+        steps = line.path.split("/")
+        if any(not step or step.startswith(".") or "\0" in step for step in steps) or not steps[-1].lower().endswith(
+            (".md", ".markdown")
+        ):
+            raise ValueError("its path is not that of a Markdown file inside the Brain folder")
+        if not (space.brain.root / line.path).resolve().is_relative_to(space.brain.root.resolve()):
+            raise ValueError("its path leads out of the Brain folder")
+        present = line.id in space.ledger and not space.ledger[line.id].gone_at
+        if present or line.id in self._notes or erasure.mark("record", line.id) in space.tombstones:
+            self.known += 1
+        else:
+            self._notes[line.id] = line
+
+    def _store_notes(self) -> None:
+        space, brain, lines = self._space, self._space.brain, list(self._notes.values())
+        if not lines:
+            return
+        writer.ensure_index(brain, self._now)
+        taken: set[str] = set()
+        for line in lines:
+            line.path, line.file = archive.unused_path(brain, line.path, taken), clean(line.file) + "\n"
+            taken.add(line.path)
+        # Entries and ids first: they carry the flags that hide a note, and a second import finishes a first.
+        writer.insert_entries(
+            brain, {line.id: clean_values(line.entry) | {"path": line.path} for line in lines if line.entry}, self._now
+        )
+        for line in lines:
+            if line.archive_entry:
+                archive.set_archive_entry(
+                    brain, line.id, clean_values(line.archive_entry) | {"archived_path": line.path}
+                )
+        set_sightings(
+            space,
+            {
+                line.id: Sighting(line.path, digest(line.file), line.ours, self._now, self._now, line.dormant)
+                for line in lines
+            },
+        )
+        with space.database.write() as write:
+            for line in lines:
+                versions.adopt(write, line.id, [versions.Version(*old[:2], clean(old[2])) for old in line.versions])
+        for line in lines:
+            disk.write_atomically(brain.root / line.path, line.file.encode())
+            os.utime(brain.root / line.path, (line.modified, line.modified))
+            self._take_use(line)
+        links.merge_edges(brain.associations, {line.id: line.edges for line in lines if line.edges})
+        mark_contested(space, [(line.id, rival) for line in lines for rival in line.rivals])
+        self.notes += len(lines)
+
+    def _store_messages(self) -> None:
+        space, lines, self._said = self._space, {line.id: line for line in self._said}, []
+        fields = set(Message.__struct_fields__) - {"seq"}
+        said = [
+            Message(**clean_values({name: value for name, value in asdict(line).items() if name in fields}))
+            for line in lines.values()
+        ]
+        wanted = [
+            message
+            for message in said
+            if not erasure.forbids(space.tombstones, message) and not self._memory.projects.excluded(message.project)
+        ]
+        with space.database.write() as write:
+            added = messages.insert(write, wanted, self._now)
+        space.index.add(added)
+        for message in added:
+            self._take_use(lines[message.id])
+        self.messages += len(added)
+        self.known += len(said) - len(added)
+
+    def _take_use(self, line: NoteLine | MessageLine) -> None:
+        if line.usage:
+            self._space.use.set_usage(line.id, Usage(*astuple(line.usage)))
+        if line.unhelpful:
+            self._space.use.unhelpful[line.id] = line.unhelpful
+            self._space.defer(lambda write: small_tables.save_unhelpful(write, line.id, line.unhelpful))

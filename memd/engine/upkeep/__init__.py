@@ -1,0 +1,1 @@
+"""How memory looks after itself. Nothing here erases a note."""

@@ -1,0 +1,69 @@
+"""Garbage collection, which archives, and the review that comes before it."""
+
+from memd.api import upkeep as api
+from memd.core import decay
+from memd.core.fading import days_of_use, exempt, falls_under
+from memd.core.model import DAY, Note
+from memd.core.reinforcement import review_priority
+from memd.engine.browse import live_notes
+from memd.engine.memory import Memory
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.shelving import is_ours, retire
+from memd.engine.space import Space
+from memd.engine.views import fields_of
+
+_AT_ONCE = 25  # notes, so that other writers get their turn
+_WORTH_REVIEW = 0.35
+
+
+def gc(memory: Memory, params: api.Gc) -> api.Collected:
+    return collect(memory, memory.space(params.namespace), dry_run=params.dry_run)
+
+
+def collect(memory: Memory, space: Space, *, dry_run: bool) -> api.Collected:
+    now, settings = memory.clock(), memory.settings.upkeep
+    retired: list[api.Retired] = []
+    while True:
+        with space.writing:
+            reconcile_notes(space, now)
+            faded = faded_for(space, settings.gc_threshold, now)
+            due = [note for note, days in faded if days >= settings.gc_days]
+            step = due if dry_run else due[:_AT_ONCE]
+            retired += [_retired(memory, space, note, now) for note in step]
+            if dry_run or not step:
+                return api.Collected(dry_run, retired, len(faded) - len(due))
+            retire(space, step, "faded", now)
+        memory.check_running()
+        memory.foreground.step_aside()
+
+
+def faded_for(space: Space, threshold: float, now: float) -> list[tuple[Note, int]]:
+    """The notes under `threshold`, each with the days of use that it has been so since memd first saw it."""
+    days, faded = sorted(space.use.days), []
+    for note in live_notes(space, now):
+        if not exempt(note) and (since := falls_under(space.usage_of(note), threshold)) < now:
+            seen = space.ledger.get(note.id)
+            faded.append((note, days_of_use(days, max(since, seen.first_seen if seen else now), now)))
+    return faded
+
+
+def review(memory: Memory, params: api.Review) -> api.Reviewed:
+    space, now = memory.space(params.namespace), memory.clock()
+    visible = memory.projects.listing(params.project)
+    notes = [
+        note for note, _ in faded_for(space, _WORTH_REVIEW, now) if visible(note.project) and not note.outdated(now)
+    ]
+    notes.sort(key=lambda note: decay.strength(note, space.usage_of(note), now))
+    fading = []
+    for note in notes[: params.limit]:
+        fields = fields_of(memory, space, note, (0, 1000))
+        left = (falls_under(space.usage_of(note), memory.settings.upkeep.gc_threshold) - now) / DAY
+        priority = review_priority(fields["strength"])
+        fading.append(api.Fading(**fields, review_priority=priority, days_left=min(36_500.0, max(0.0, left))))
+    return api.Reviewed(fading)
+
+
+def _retired(memory: Memory, space: Space, note: Note, now: float) -> api.Retired:
+    title = note.title if memory.projects.may_see(note.project, None) else "(in an isolated project)"
+    strength = decay.strength(note, space.usage_of(note), now)
+    return api.Retired(note.id, title, strength, "archive" if is_ours(space, note) else "dormant")

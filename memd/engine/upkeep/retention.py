@@ -1,0 +1,101 @@
+"""Digests of finished sessions, and the bound on the message store."""
+
+from collections.abc import Iterator
+
+from memd.api import upkeep as api
+from memd.core.fading import days_of_use
+from memd.core.indexing import is_message_id, message_id, message_key
+from memd.core.model import Message
+from memd.core.summaries import session_digest
+from memd.engine.erase import delete_rows
+from memd.engine.memory import Memory
+from memd.engine.session_events import IDLE_AFTER
+from memd.engine.space import Space
+from memd.store import erasure, history, messages
+from memd.store.database import Transaction
+from memd.store.history import DIGEST, Recorded
+
+_DIGEST_SHARE = 0.1  # of `max_messages`
+
+
+def list_sessions(memory: Memory, params: api.Sessions) -> api.SessionList:
+    visible = memory.projects.listing(params.project)
+    recorded = history.recorded_sessions(memory.space(params.namespace).database)
+    shown = [past for past in reversed(recorded) if visible(past.project) and past.archived < past.messages]
+    return api.SessionList(
+        [
+            api.SessionSummary(
+                session=past.session,
+                started=past.started,
+                ended=past.ended,
+                messages=past.messages - past.archived,
+                project=memory.projects.name(past.project),
+                agent=past.agent,
+                digest=past.digest or "",
+            )
+            for past in shown[: params.limit]
+        ]
+    )
+
+
+def digest_sessions(memory: Memory, space: Space) -> Iterator[None]:
+    for past in history.recorded_sessions(space.database):
+        if past.digested_seq != past.last_seq and memory.clock() - past.ended > IDLE_AFTER:
+            with space.writing:  # so that a purge can't come between reading and writing
+                if said := messages.in_session(space.database, past.session):
+                    with space.database.write() as write:
+                        history.save_digest(write, past.session, said[-1].seq, _digest(said))
+            yield
+
+
+def enforce_retention(memory: Memory, space: Space) -> Iterator[None]:
+    """Whole sessions go, the least recently active or used first. Each leaves its digest as a message."""
+    settings, now, days = memory.settings.upkeep, memory.clock(), sorted(space.use.days)
+    recorded = history.recorded_sessions(space.database)
+    over = sum(past.messages for past in recorded) - settings.max_messages if settings.max_messages else 0
+    if over <= 0 and not settings.message_days:
+        return
+    last_active = {past.session: past.ended for past in recorded}
+    for used in space.records(filter(is_message_id, list(space.use.usage))).values():
+        if isinstance(used, Message):
+            last_active[used.session] = max(last_active.get(used.session, 0.0), space.usage_of(used).last_used)
+    by_age = sorted(recorded, key=lambda past: last_active[past.session])[:-1]  # never the one that is going on
+    digests = [past for past in by_age if past.messages == past.digests]
+    for past in by_age:
+        stale = settings.message_days and days_of_use(days, last_active[past.session], now) >= settings.message_days
+        if (over > 0 or stale) and past.messages != past.digests:
+            over -= _remove(space, past, now, leave_digest=True)
+            digests.append(past)
+            yield
+    surplus = len(digests) - int(_DIGEST_SHARE * settings.max_messages) if settings.max_messages else 0
+    for past in sorted(digests, key=lambda past: last_active[past.session])[: max(0, surplus)]:
+        _remove(space, past, now, leave_digest=False)
+        yield
+
+
+def _digest(said: list[Message]) -> str:
+    live = [message for message in said if not message.archived]
+    return live[0].text if [message.role for message in live] == [DIGEST] else session_digest(live)
+
+
+def _remove(space: Space, past: Recorded, now: float, *, leave_digest: bool) -> int:
+    """Returns by how many messages the store shrank."""
+    added: list[Message] = []
+    with space.writing:
+        said = messages.in_session(space.database, past.session)
+        text = _digest(said) if leave_digest else ""
+        mark = erasure.mark("session", past.session)
+
+        def also(write: Transaction) -> None:
+            # Or the next scan of its transcript would bring it all back.
+            erasure.add_tombstones(write, {mark: max(past.ended, space.tombstones.get(mark, 0.0))})
+            history.drop_digests(write, {past.session})
+            if text:
+                record_id = message_id(DIGEST, past.session, text)
+                digest = Message(record_id, past.session, "", DIGEST, "", past.agent, past.project, past.ended, text)
+                added.extend(messages.insert(write, [digest], now))
+
+        delete_rows(space, [message.id for message in said], also)
+        space.index.remove([message_key(message.id) for message in said])
+        space.index.add(added)
+    return len(said) - len(added)

@@ -1,0 +1,77 @@
+"""One pass of upkeep, in small steps that each give way to prompts.
+
+A pass is idempotent and reads the wall clock, so it makes no difference how many were missed.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+
+from memd import disk
+from memd.api.base import Nothing
+from memd.api.upkeep import UpkeepDone
+from memd.core.errors import MemdError
+from memd.core.model import Problem
+from memd.engine import indexing
+from memd.engine.memory import Memory
+from memd.engine.session_events import save_idle_sessions
+from memd.engine.space import Space
+from memd.engine.upkeep import housekeeping, retention
+from memd.engine.upkeep.collection import collect
+from memd.engine.upkeep.summarising import summarise_faded
+from memd.engine.views import problem_views
+from memd.store import small_tables
+
+
+def is_due(memory: Memory) -> bool:
+    """Also after the clock has jumped back, or the next pass could be a year away."""
+    return abs(memory.clock() - memory.last_upkeep) >= memory.settings.upkeep.interval
+
+
+def upkeep(memory: Memory, _: Nothing | None = None) -> UpkeepDone:
+    with memory.keeping_up:
+        memory.last_upkeep = memory.clock()
+        for space in memory.every_space():
+            space.problems["upkeep"] = [
+                problem for name, job in _jobs(memory, space) for problem in _run(memory, space, name, job)
+            ]
+        with memory.own.database.write() as write:
+            small_tables.save_choice(write, "last upkeep", memory.last_upkeep)
+    return UpkeepDone(
+        problem_views(problem for space in memory.open_spaces() for problem in space.problems.get("upkeep", ()))
+    )
+
+
+def _jobs(memory: Memory, space: Space) -> Iterator[tuple[str, Callable[[], object]]]:
+    settings = memory.settings.upkeep
+    yield "the backup", lambda: housekeeping.back_up(memory, space)  # first, so that it holds what the rest removes
+    if space is memory.own:
+        yield "saving idle sessions", lambda: save_idle_sessions(memory)
+    if settings.write_back:
+        yield "writing usage back", lambda: housekeeping.write_usage_back(memory, space)
+    if settings.summarise:
+        yield "summarising", lambda: iter(lambda: summarise_faded(memory, space), False)
+    if settings.gc:
+        yield "GC", lambda: collect(memory, space, dry_run=False)
+    yield "making digests", lambda: retention.digest_sessions(memory, space)
+    yield "retention", lambda: retention.enforce_retention(memory, space)
+    yield "pruning", lambda: housekeeping.prune(memory, space)
+    yield "compacting the index", lambda: indexing.compact(space)
+    yield "saving state", space.flush
+
+
+def _run(memory: Memory, space: Space, name: str, job: Callable[[], object]) -> list[Problem]:
+    """A job is done when it returns, unless it returns its steps. One that fails doesn't stop the next."""
+    try:
+        _pause(memory)
+        if isinstance(steps := job(), Iterator):
+            for _ in steps:
+                _pause(memory)
+    except (OSError, sqlite3.Error, MemdError) as error:
+        memory.check_running()
+        return [Problem(str(space.database.path.parent), f"{name} failed: {disk.cause(error)}")]
+    return []
+
+
+def _pause(memory: Memory) -> None:
+    memory.check_running()
+    memory.foreground.step_aside()

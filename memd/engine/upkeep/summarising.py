@@ -1,0 +1,108 @@
+"""Combine old notes into one summary. The originals leave circulation only once the summary is on disk."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from memd.api import upkeep as api
+from memd.core import decay
+from memd.core.fading import exempt
+from memd.core.model import DAY, Context, Note, Usage
+from memd.core.summaries import summarise
+from memd.core.wording import counted, day
+from memd.engine.browse import has_tags, live_notes
+from memd.engine.memory import Memory
+from memd.engine.note_writing import free_path, unused_id, write_note
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.shelving import retire
+from memd.engine.space import Space
+from memd.engine.standing import standing_of
+from memd.engine.upkeep.collection import faded_for
+from memd.sources.brain import writer
+
+_MOST_ENTRIES = 20
+_OLD_ENOUGH = 7 * DAY
+_LONGEST_ENTRY = 20_000  # characters; past this it is a document
+_FADED, _FADED_DAYS, _FEWEST_RELATED = 0.2, 7, 5
+_SUMMARY_BONUS = 0.15
+
+
+def summarize(memory: Memory, params: api.Summarize) -> api.Summarized:
+    space, now = memory.space(params.namespace), memory.clock()
+    visible = memory.projects.listing(params.project)
+    with space.writing:
+        reconcile_notes(space, now)
+        notes = (
+            note
+            for note in live_notes(space, now)
+            if visible(note.project) and has_tags(note, filter(None, [params.tag]))
+        )
+        for group in _by_project(space, notes, now):
+            if summary_id := _combine(space, group[:_MOST_ENTRIES], now):
+                return api.Summarized("summarized", len(group[:_MOST_ENTRIES]), summary_id)
+    return api.Summarized("nothing_to_summarize", 0)
+
+
+def summarise_faded(memory: Memory, space: Space) -> bool:
+    """Combine one group of faded notes that share a tag or a topic. False if there is none."""
+    now = memory.clock()
+    with space.writing:
+        reconcile_notes(space, now)
+        faded = (note for note, days in faded_for(space, _FADED, now) if days >= _FADED_DAYS)
+        for group in _by_project(space, faded, now):
+            for subject, count in Counter(subject for note in group for subject in _subjects(note)).most_common():
+                related = [note for note in group if subject in _subjects(note)] if count >= _FEWEST_RELATED else []
+                if _combine(space, related[:_MOST_ENTRIES], now):
+                    return True
+    return False
+
+
+def _subjects(note: Note) -> list[str]:
+    """Inferred topics are mere words, so they count only for a note without tags."""
+    return sorted({subject.casefold() for subject in note.tags or note.context.topics})
+
+
+def _by_project(space: Space, notes: Iterable[Note], now: float) -> list[list[Note]]:
+    """Those that may be summarised, oldest first."""
+    groups: dict[str, list[Note]] = {}
+    for note in sorted(notes, key=lambda note: note.time):
+        plain = note.kind == "note" and not (exempt(note) or note.low_trust or note.restricted)
+        # A summary would outlive an end date, and present what is in dispute as settled.
+        settled = not (note.expires_at or note.valid_until or standing_of(space, note, now))
+        if plain and settled and now - (note.updated or note.time) > _OLD_ENOUGH and len(note.text) <= _LONGEST_ENTRY:
+            groups.setdefault(note.project, []).append(note)
+    return list(groups.values())
+
+
+def _combine(space: Space, notes: list[Note], now: float) -> str | None:
+    if len(notes) < 2:
+        return None
+    texts = [note.text for note in notes]
+    text = summarise(texts)
+    if not text or len(text) >= sum(map(len, texts)):
+        return None
+    writer.refuse_damaged_index(space.brain)
+    first, last = day(notes[0].time), day(notes[-1].time)
+    title = f"Summary of {counted(len(notes), 'note')}, {first if first == last else f'{first} to {last}'}"
+    usages = [space.usage_of(note) for note in notes]
+    strongest = max(decay.strength(note, usage, now) for note, usage in zip(notes, usages, strict=True))
+    topics = Counter(topic for note in notes for topic in note.context.topics)
+    summary = Note(
+        id=unused_id(space, now),
+        kind="summary",
+        path=free_path(space, notes[0].project_name, title),
+        title=title,
+        text=text,
+        time=notes[-1].time,  # or it would pass for newer than notes that came after its sources
+        usage=Usage(round(min(1.0, strongest + _SUMMARY_BONUS), 2), max(usage.decay_rate for usage in usages), now),
+        project=notes[0].project,
+        project_name=notes[0].project_name,
+        tags=tuple(dict.fromkeys(tag for note in notes for tag in note.tags)),
+        context=Context(tuple(topic for topic, _ in topics.most_common(6))),
+        type=decay.DEFAULT_TYPE,
+        origin="agent-inferred",
+        summarises=tuple(note.id for note in notes),
+    )
+    write_note(space, summary, now)
+    retire(space, notes, f"summarised in {summary.id}", now)
+    reconcile_notes(space, now)
+    return summary.id

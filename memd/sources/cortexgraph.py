@@ -1,0 +1,117 @@
+"""Read CortexGraph's store: its JSON Lines files, or its SQLite database."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memd.core.encodings import decode_text
+from memd.core.model import Problem
+from memd.sources import loose
+
+_FILES = ("memories.jsonl", "jsonl/memories.jsonl", "cortexgraph.db", "jsonl/cortexgraph.db")
+
+
+class Entry(NamedTuple):
+    id: str
+    content: str
+    tags: tuple[str, ...]
+    entities: tuple[str, ...]
+    created: float | None
+    last_used: float | None
+    use_count: int
+    cross_domain_count: int
+    strength: float  # 1 to 2
+    archived: bool
+    meta: dict[str, str]
+
+
+class Relation(NamedTuple):
+    source: str
+    target: str
+    type: str
+
+
+def find_store(path: Path) -> Path | None:
+    if path.is_dir():
+        return next((path / name for name in _FILES if (path / name).is_file()), None)
+    return path
+
+
+def read_store(file: Path, problems: list[Problem]) -> tuple[list[Entry], list[Relation]]:
+    with file.open("rb") as opened:
+        is_database = opened.read(15) == b"SQLite format 3"
+    if is_database:
+        memories, relations = _table(file, "memories"), _table(file, "relations")
+    else:
+        others = file.with_name("relations.jsonl")
+        memories, relations = _log(file, problems), _log(others, problems) if others.is_file() else []
+    entries = []
+    for number, row in enumerate(memories, 1):
+        if loose.text(row.get("content")):
+            entries.append(_entry(row, file, problems))
+        else:
+            problems.append(Problem(str(file), f"memory {number} was skipped: it has no `content`"))
+    keys = ("from_memory_id", "to_memory_id", "relation_type")
+    return entries, [Relation(*(loose.text(row.get(key)) for key in keys)) for row in relations]
+
+
+def _log(file: Path, problems: list[Problem]) -> list[dict[str, object]]:
+    """The last line of each id wins, and may be a deletion."""
+    latest = {}
+    for number, line in enumerate(decode_text(file.read_bytes()).split("\n"), 1):
+        row = loose.mapping(_parsed(line))
+        if row_id := loose.text(row.get("id")):
+            latest[row_id] = row
+        elif line.strip():
+            problems.append(Problem(str(file), f"line {number} was skipped: not a JSON object with an `id`"))
+    return [row for row in latest.values() if not loose.flag(row.get("_deleted"))]
+
+
+def _table(file: Path, name: str) -> list[dict[str, object]]:
+    with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
+        database.row_factory = sqlite3.Row
+        try:
+            return [dict(row) for row in database.execute(f"SELECT * FROM {name}")]
+        except sqlite3.Error as error:
+            raise ValueError(f"not CortexGraph's database: {error}") from None
+
+
+def _entry(row: dict[str, object], file: Path, problems: list[Problem]) -> Entry:
+    def moment(key: str) -> float | None:
+        try:
+            return loose.moment(row.get(key))
+        except ValueError as error:
+            problems.append(Problem(str(file), f"{key} of {loose.text(row.get('id'))} was ignored: {error}"))
+            return None
+
+    meta = loose.mapping(_parsed(row.get("meta")))
+    return Entry(
+        id=loose.text(row.get("id")),
+        content=loose.text(row.get("content")),
+        tags=loose.texts(meta.get("tags")),
+        entities=loose.texts(_parsed(row.get("entities"))),
+        created=moment("created_at"),
+        last_used=moment("last_used"),
+        use_count=int(loose.number(row.get("use_count"), 0, high=1e9)),
+        cross_domain_count=int(loose.number(row.get("cross_domain_count"), 0, high=1e9)),
+        strength=loose.number(row.get("strength"), 1.0, high=2),
+        archived=loose.text(row.get("status")).lower() == "archived",
+        meta=dict(_described(meta)),
+    )
+
+
+def _described(meta: dict[str, object]) -> Iterator[tuple[str, str]]:
+    for key in ("source", "context", "extra"):
+        if value := meta.get(key):
+            yield f"cortexgraph_{key}", loose.text(value) or json.dumps(value)
+
+
+def _parsed(value: object) -> object:
+    """The database keeps lists and maps as JSON text."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value, strict=False)
+    return value

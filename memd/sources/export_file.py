@@ -1,0 +1,91 @@
+"""The lines of an export. Later releases must go on reading these, so fields are only ever added."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+FORMAT = 1
+Time = Annotated[float, Meta(ge=0, le=1e11)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0, le=1 << 40)]
+
+
+class _Line(Struct, tag_field="type", omit_defaults=True, kw_only=True):
+    pass
+
+
+class Header(_Line, tag="memd-export"):
+    format: int
+
+
+class UsageFields(Struct):
+    strength: Share
+    decay_rate: Share
+    last_used: Time
+    use_count: Count
+    cross_domain_uses: Count
+    confirmations: Count
+
+
+class _RecordLine(_Line, kw_only=True):
+    id: str
+    usage: UsageFields | None = None
+    unhelpful: list[list[str]] = []
+
+
+class NoteLine(_RecordLine, tag="note", kw_only=True):
+    path: str
+    file: str
+    modified: Time
+    entry: dict[str, Any] = {}  # in Brain's index
+    archive_entry: dict[str, Any] = {}
+    edges: dict[str, Any] = {}  # in Brain's associations
+    ours: bool = False
+    dormant: str = ""
+    rivals: list[str] = []
+    versions: list[tuple[Count, Time, str]] = []
+
+
+class MessageLine(_RecordLine, tag="message", kw_only=True):
+    session: str
+    role: str
+    time: Time
+    text: str
+    source_id: str = ""
+    name: str = ""
+    agent: str = ""
+    project: str = ""
+    archived: bool = False
+
+
+class LinkLine(_Line, tag="link"):
+    ids: tuple[str, str]
+    weight: Share
+    last_used: Time
+
+
+class FolderLine(_Line, tag="folder"):
+    root: str
+    facts: dict[str, Any]
+
+
+class StateLine(_Line, tag="state"):
+    tombstones: dict[str, float] = {}
+    days: list[Count] = []
+
+
+Line = Header | NoteLine | MessageLine | LinkLine | FolderLine | StateLine
+_DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
+
+
+def encode(line: Line) -> bytes:
+    return msgspec.json.encode(line) + b"\n"
+
+
+def decode(data: bytes) -> Line:
+    """Raises ValueError, with a cause that quotes no text."""
+    try:
+        return _DECODER.decode(data.removeprefix(b"\xef\xbb\xbf"))
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)[:120]) from None
