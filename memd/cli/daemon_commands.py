@@ -20,6 +20,8 @@ from memd_client import Client, socket_path
 from memd_client.client import NotRunning
 from memd_client.launch import ALREADY_RUNNING
 
+_PROMPTS = "{prompts} seen, {fired} fired, {throttled} throttled, {characters} characters injected"
+
 
 @click.command()
 def serve() -> None:
@@ -45,7 +47,8 @@ def status(**params: Any) -> None:
 
 
 def _show_status(report: Answer) -> None:
-    counts, index = report["counts"], report["index"]
+    counts, index, vitality = report["counts"], report["index"], report["vitality"]
+    by_tag = ", ".join(f"{tag} {mean:.2f}" for tag, mean in list(vitality["mean_score_by_tag"].items())[:6])
     output.table(
         [
             ("daemon", f"memd {report['version']}, pid {report['pid']}, on {socket_path()}"),
@@ -53,6 +56,10 @@ def _show_status(report: Answer) -> None:
             ("messages", f"{counts['messages']} in {counted(counts['sessions'], 'session')}"),
             ("archived", counts["archived"]),
             ("transcripts", ", ".join(report["transcripts"]) or "none watched; set sources.transcripts"),
+            ("prompts", _PROMPTS.format(**report["activity"])),
+            ("use", "{reinforcements} reinforcements, {cross_domain_uses} across domains".format(**report["activity"])),
+            ("strength", f"mean {vitality['mean_score']:.2f}, {counted(vitality['gc_candidates'], 'GC candidate')}"),
+            ("by tag", by_tag),
             ("index", f"{counted(index['passages'], 'passage')}, {index['pending']} not embedded yet"),
             ("model", "{name}: {state}".format(**report["model"])),
             ("reranker", "{name}: {state}".format(**report["reranker"])),

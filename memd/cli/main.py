@@ -5,11 +5,38 @@ import sys
 import click
 
 from memd import __version__
-from memd.cli import daemon_commands, record_commands
+from memd.cli import (
+    daemon_commands,
+    note_commands,
+    persona_commands,
+    record_commands,
+    steering_commands,
+    upkeep_commands,
+)
 from memd_client import MemdError, RemoteError
 
+_SECTIONS = {
+    "Records": record_commands.COMMANDS,
+    "Editing": note_commands.COMMANDS,
+    "Rules and people": persona_commands.COMMANDS,
+    "Auto-recall": steering_commands.COMMANDS,
+    "Upkeep": upkeep_commands.COMMANDS,
+    "Daemon": daemon_commands.COMMANDS,
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _SectionedGroup(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:11}", command.get_short_help_str(100)) for command in commands])
+
+
+@click.group(
+    cls=_SectionedGroup,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="memd")
 @click.option("--json", "as_json", is_flag=True, help="Print the daemon's answer as JSON.")
 @click.pass_context
@@ -24,11 +51,6 @@ def memd(context: click.Context, as_json: bool) -> None:
     Commands start the daemon when it is down.
     """
     context.meta["as_json"] = as_json
-
-
-for module in (record_commands, daemon_commands):
-    for command in module.COMMANDS:
-        memd.add_command(command)
 
 
 def main() -> None:

@@ -61,6 +61,7 @@ json_option = click.option(
     "--json", is_flag=True, expose_value=False, callback=_note_json, help="Print the daemon's answer as JSON."
 )
 namespace_option = click.option("--namespace", help="A separate store, instead of your own.")
+session_option = click.option("--session", help="The agent session that is reading, so that it isn't sent this again.")
 _KINDS = get_args(Kind)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import Any
 
 import click
@@ -51,6 +52,10 @@ def problems(found: Iterable[Answer]) -> None:
         warn(f"{problem['path']}: {problem['cause']}")
 
 
+def moment(time: float) -> str:
+    return datetime.fromtimestamp(time).strftime("%Y-%m-%d %H:%M")
+
+
 def heading(record: Answer) -> str:
     """One line that says what a record is and where it comes from."""
     if record["kind"] == "message":
@@ -59,6 +64,8 @@ def heading(record: Answer) -> str:
         what = record["kind"]
     facts = [record["id"], day(record["time"]), what, record.get("project")]
     facts += [label for flag, label in _FLAGS.items() if record.get(flag)]
+    if record.get("contested"):
+        facts.append(" by ".join(filter(None, ("contested", ", ".join(record.get("contested_by", ()))))))
     if record.get("outdated"):
         facts.append(f"replaced by {record['superseded_by']}" if "superseded_by" in record else "no longer valid")
     return " · ".join(filter(None, facts))

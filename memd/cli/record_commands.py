@@ -16,6 +16,7 @@ from memd.cli.options import (
     json_option,
     namespace_option,
     project_option,
+    session_option,
     tag_option,
     text_from,
 )
@@ -37,6 +38,8 @@ _PREVIEW_LINES, _PREVIEW_LENGTH = 8, 700
 @click.option("--type", type=click.Choice(get_args(NoteType)), help="Sets how fast it fades. Left out, inferred.")
 @click.option("--expires-in", metavar="SPAN", help="Hide it after this long, such as 24h or 7d.")
 @click.option("--related", metavar="ID", multiple=True, help="Link it with this note. Repeatable.")
+@click.option("--supersedes", metavar="ID", multiple=True, help="A note that it replaces. Repeatable.")
+@click.option("--pin", "pinned", is_flag=True, help="Give it in full at each session start, and never let it fade.")
 @namespace_option
 @json_option
 def remember(text: tuple[str, ...], **params: Any) -> None:
@@ -45,7 +48,16 @@ def remember(text: tuple[str, ...], **params: Any) -> None:
 
 
 def show_remembered(answer: Answer) -> None:
-    say(f"Remembered {answer['id']} in {answer['path']}")
+    done = "Known already, and now stronger:" if answer.get("confirmed") else "Remembered"
+    say(f"{done} {answer['id']} in {answer['path']}")
+    for old in answer.get("superseded", ()):
+        say(f"It replaces {old}.")
+    for note in answer.get("related", ()):
+        say(f"Related: {note['id']}  {note['title']}", dim=True)
+    for note in answer.get("contradicts", ()):
+        output.warn(f"It may contradict {note['id']}: {shorten(note['text'], 120)}")
+    if "contradicts" in answer:
+        output.warn("`memd resolve ID` says which is right; with --both, that both are.")
     if answer.get("redacted"):
         output.warn("Credentials or private passages were left out.")
 
@@ -57,6 +69,7 @@ def show_remembered(answer: Answer) -> None:
 @click.option("--only-project", is_flag=True, help="Leave other projects out.")
 @filter_options
 @click.option("--explain", is_flag=True, help="Show the factors of each score.")
+@session_option
 @json_option
 def recall(query: tuple[str, ...], **params: Any) -> None:
     """Find the records that best match QUERY, each with the chance that it fits."""
@@ -76,7 +89,12 @@ def _show_hits(answer: Answer) -> None:
         relevant = hit["relevance"] >= RELEVANT
         similar = f" · +{len(hit['duplicates'])} alike" if "duplicates" in hit else ""
         say(f"\n{hit['relevance']:4.0%}  {output.heading(hit)}{similar}", bold=relevant, dim=not relevant)
-        say(_preview(hit["text"]), indent=6, dim=not relevant)
+        # An agent's session is credited with the whole text, so it must get the whole text.
+        say(
+            hit["text"] if click.get_current_context().params["session"] else _preview(hit["text"]),
+            indent=6,
+            dim=not relevant,
+        )
         if factors := hit.get("factors"):
             listed = ", ".join(f"{name} {value:.2f}" for name, value in factors.items())
             say(f"score {hit['score']:.3f}: {listed}", indent=6, fg="cyan")
@@ -121,13 +139,15 @@ def _show_list(answer: Answer) -> None:
 
 
 @click.command()
-@click.argument("id")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--archived", is_flag=True, help="Show it even if it is archived.")
+@session_option
 @namespace_option
 @json_option
-def show(**params: Any) -> None:
+def show(ids: tuple[str, ...], **params: Any) -> None:
     """Print the record ID, whole."""
-    output.call("get", _show_record, **params)
+    for record_id in ids:
+        output.call("get", _show_record, id=record_id, **params)
 
 
 def _show_record(record: Answer) -> None:
@@ -145,13 +165,20 @@ def _show_record(record: Answer) -> None:
 
 
 @click.command()
-@click.argument("id")
-@click.option("--purge", is_flag=True, help="Erase it from every file, for good.")
+@click.argument("id", required=False)
+@click.option("--session", help="Every message of this session.")
+@project_option("Every note and message of this project.")
+@click.option("--purge", is_flag=True, help="Erase from every file that memd holds, for good.")
 @namespace_option
 @json_option
 def forget(**params: Any) -> None:
-    """Archive the record ID, or erase it."""
-    output.call("forget", lambda answer: say(f"{answer['action'].capitalize()} {answer['id']}."), **params)
+    """Archive the record ID, a session or a project; or erase it."""
+    output.call("forget", _show_forgotten, **params)
+
+
+def _show_forgotten(answer: Answer) -> None:
+    what = answer["id"] if "id" in answer and answer["count"] == 1 else counted(answer["count"], "record")
+    say(f"Purged {what}." if answer["action"] == "purged" else f"Archived {what}; `memd restore` undoes that.")
 
 
 @click.command()
