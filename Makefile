@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed
+
+.PHONY: demo test lint docs bench fit
+
+demo: $(INSTALLED)
+	@$(BIN)/python examples/demo.py
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/python -m memd.api.reference > docs/methods.md
+
+bench fit: $(INSTALLED)
+	$(if $(SUITES),,$(error give the suites' folder: make $@ SUITES=path))
+	$(BIN)/python -m tests.bench.$(if $(filter fit,$@),fit,run) "$(SUITES)" $(ARGS)
+
+# hnswlib is built from source. A build tuned to one CPU crashes on another when a cache carries it there.
+$(INSTALLED): pyproject.toml $(wildcard clients/python/memd-*)
+	$(PYTHON) -m venv $(VENV)
+	HNSWLIB_NO_NATIVE=1 $(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
