@@ -1,7 +1,7 @@
 """Relevance: the calibrated chance that a record fits the query, here as a logit.
 
-Each note is judged alone. Messages are first ranked against each other; the best is judged, and the
-rest fall away from its verdict by how far they rank behind it.
+Each note is judged on its own evidence, and loses some to a better one. Messages are first ranked
+against each other; the best is judged, and the rest fall away from its verdict by how far they rank behind it.
 """
 
 from collections.abc import Mapping
@@ -10,14 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.core.evidence import Array, Evidence
-from memd.core.features import Features, in_period, message_features, note_features
+from memd.core.features import Features, in_period, message_features, note_features, ranking_features
 from memd.core.query import Query
 
 Weights = Mapping[str, float]
-SUREST = 5.0  # beyond this the data can't tell verdicts apart, and a session's filler would ride along
 _UNSPECIFIC = 0.0  # the most that a query of common words can earn: even odds
-_WHOLE_MATCH = 2.0
+# Set by hand, since the suites have no bare keywords. Someone who types one wants the record that
+# holds it, and a vector says little about an identifier.
+_WHOLE_MATCH, _IDENTIFIER = 3.5, 6.0
 _IN_PERIOD = 1.0
+_SURE_NOTE = 3.0
+_UNCROWDED, _CROWDING = 5, 1.5
 
 
 class Judge(NamedTuple):
@@ -26,7 +29,9 @@ class Judge(NamedTuple):
     rank: Weights
     message: Weights
     note: Weights
+    note_fall: float  # logits lost for each one behind the best note
     fall: float  # logits lost for each point of rank
+    surest: float  # the cap on a verdict, or weak messages would ride along with a strong one
 
 
 class Judges(NamedTuple):
@@ -38,32 +43,54 @@ class Judges(NamedTuple):
 
 
 def weigh(features: Features, weights: Weights) -> Array:
-    total: Array = np.array(list(weights.values())) @ np.array([features[name] for name in weights], float)
-    return total
+    return np.asarray(sum(weight * features[name] for name, weight in weights.items()))
 
 
 def judge_notes(found: Evidence, query: Query, judges: Judges) -> Array:
     features = note_features(found)
     hybrid = weigh(features, judges.hybrid.note)
-    logits = np.where(np.isnan(hybrid), weigh(features, judges.words.note), hybrid)
-    if found.terms.specific:
-        # Someone who types an identifier wants the note that holds it, and a vector says little about one.
-        logits += _WHOLE_MATCH * (found.terms.proof @ found.has > 0.99 * found.terms.asked)
+    logits: Array = np.where(np.isnan(found.cosine), weigh(features, judges.words.note), hybrid)
     logits += _IN_PERIOD * in_period(found, query)
-    return logits
+    logits += (_IDENTIFIER if query.is_identifier else _WHOLE_MATCH) * _whole_match(found)
+    return logits - judges.ranking(found).note_fall * behind_best(logits)
 
 
-def verdict_on(found: Evidence, best: int, judges: Judges) -> float:
+def behind_best(logits: Array) -> Array:
+    """A note that explains the prompt well makes weaker ones less likely. Sure ones don't compete."""
+    gaps: Array = (min(logits.max(), _SURE_NOTE) - logits).clip(0)
+    return gaps
+
+
+def rank_messages(found: Evidence, query: Query, judges: Judges) -> Array:
+    return weigh(ranking_features(found, query), judges.ranking(found).rank)
+
+
+def verdict_on(found: Evidence, query: Query, best: int, judges: Judges) -> float:
     judge = judges.words if np.isnan(found.cosine[best]) else judges.hybrid
-    verdict = float(weigh(message_features(found, np.array([best])), judge.message)[0])
-    return min(verdict, SUREST if found.terms.specific else _UNSPECIFIC)
+    verdict = float(weigh(message_features(found, best), judge.message))
+    if query.is_identifier:
+        verdict += _IDENTIFIER * float(_whole_match(found)[best])
+    return min(verdict, judge.surest if found.terms.specific else _UNSPECIFIC)
 
 
-def falling_from(verdict: float, ranks: Array, fall: float) -> Array:
-    logits: Array = verdict - fall * (ranks.max() - ranks)
+def falling_from(verdict: float, found: Evidence, ranks: Array, judges: Judges) -> Array:
+    """After its first few, a session's messages add less and less, and leave room for other sessions."""
+    order = np.lexsort((-ranks, found.session))
+    place = np.empty(len(ranks))
+    place[order] = np.arange(1, len(ranks) + 1) - found.session.searchsorted(found.session)
+    crowding = _CROWDING * np.log(place / _UNCROWDED).clip(0)
+    logits: Array = verdict - judges.ranking(found).fall * (ranks.max() - ranks + crowding)
     return logits
 
 
 def chance(logits: Array) -> Array:
     chances: Array = 1 / (1 + np.exp(-logits.clip(-30, 30)))
     return chances
+
+
+def _whole_match(found: Evidence) -> Array:
+    """1 for a candidate that holds every term of a specific query, and less if one is respelled."""
+    terms = found.terms
+    all_known = terms.specific and terms.proof.sum() > 0.99 * terms.asked
+    whole: Array = found.has.min(axis=0, initial=1.0) * all_known
+    return whole

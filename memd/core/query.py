@@ -15,6 +15,9 @@ _SHORT = 400
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # issue templates are full of them
 _NO_MEANING = re.compile(r"https?://\S+|(?m:^#{2,} .*$)")
 _ASKS_WHEN = re.compile(r"when\b|how long|(what|which) (year|month|date|day)", re.IGNORECASE)
+_MONTH = re.compile(
+    r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust)?\b", re.I
+)
 
 
 class Query(NamedTuple):
@@ -27,6 +30,16 @@ class Query(NamedTuple):
     @property
     def short(self) -> bool:
         return len(self.text) < _SHORT
+
+    @property
+    def is_identifier(self) -> bool:
+        return len(self.weights) > 1 and len(self.text.split(maxsplit=1)) == 1
+
+    def period_seen_from(self, latest: float) -> tuple[float, float] | None:
+        """If the records end before the last March, "in March" means an earlier one."""
+        if self.period and self.period[0] > latest and _MONTH.search(self.text):
+            return time_hint(self.text, latest)
+        return self.period
 
 
 def parse_query(given: str, now: float) -> Query:

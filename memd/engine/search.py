@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from memd.core import judge
 from memd.core.evidence import Array, Evidence
-from memd.core.features import ranking_features
 from memd.core.model import Message
 from memd.core.passages import Span
 from memd.core.query import EMBEDDED_TOKENS, Query
 from memd.core.weights import JUDGES
+from memd.engine.calibration import scale_of
 from memd.engine.memory import Memory
 from memd.engine.space import Space
 from memd.index.candidates import gather
@@ -20,7 +20,7 @@ from memd.index.scope import Scope
 from memd.index.transformer import Reranker
 
 _RERANKED = 20
-_RERANK_WEIGHT = 0.4
+_RERANK_WEIGHT = 0.25
 _LEAD_IN = 120  # characters of the message before
 
 
@@ -51,24 +51,18 @@ def search(
     # A lane that is on grows to fill a large limit.
     sizes = {name: size and max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
     lanes = replace(lanes, notes=lanes.notes and max(lanes.notes, most), **sizes)
-    notes, said = gather(index, query, vector, scope, lanes)
+    notes, said = gather(index, query, vector, scope, lanes, scale_of(memory))
     candidates = []
     if notes:
-        logits = judge.judge_notes(_calibrated(memory, notes), query, JUDGES)
+        logits = judge.judge_notes(notes, query, JUDGES)
         candidates += _best(notes, logits, most, least_relevance)
     if said:
-        said = _calibrated(memory, said)
-        weights = JUDGES.ranking(said)
-        ranks = judge.weigh(ranking_features(said, query), weights.rank)
-        verdict = judge.verdict_on(said, int(ranks.argmax()), JUDGES)
+        ranks = judge.rank_messages(said, query, JUDGES)
+        verdict = judge.verdict_on(said, query, int(ranks.argmax()), JUDGES)
         if reranker and query.short:
             ranks = _reranked(space, reranker, query, said, ranks)
-        candidates += _best(said, judge.falling_from(verdict, ranks, weights.fall), most, least_relevance)
+        candidates += _best(said, judge.falling_from(verdict, said, ranks, JUDGES), most, least_relevance)
     return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None)
-
-
-def _calibrated(memory: Memory, found: Evidence) -> Evidence:
-    return found
 
 
 def _best(found: Evidence, logits: Array, most: int, least_relevance: float) -> list[Candidate]:

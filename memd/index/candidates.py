@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.config import Lanes
+from memd.core.calibration import SAME_SCALE, Scale
 from memd.core.evidence import Evidence
 from memd.core.query import Query
 from memd.core.terms import terms
@@ -18,10 +19,11 @@ from memd.index.scope import Scope, allowed_records
 from memd.index.search_index import SearchIndex
 from memd.index.word_match import WordMatch, match_words
 
-_MEANING_WEIGHT = 2.0
-_UNEMBEDDED_LIFT = 0.5  # what meaning typically adds to a match by words
+_MEANING_WEIGHT = 3.0
+_UNEMBEDDED_LIFT = 0.75  # what meaning typically adds to a match by words
 _NEIGHBOURS = 2  # on each side
 _SAMPLE = 64
+_SCANNED = 300  # passages
 
 
 class Candidates(NamedTuple):
@@ -29,7 +31,9 @@ class Candidates(NamedTuple):
     messages: Evidence | None = None
 
 
-def gather(index: SearchIndex, query: Query, vector: Array | None, scope: Scope, lanes: Lanes) -> Candidates:
+def gather(
+    index: SearchIndex, query: Query, vector: Array | None, scope: Scope, lanes: Lanes, scale: Scale = SAME_SCALE
+) -> Candidates:
     with index.lock:
         catalog = index.catalog
         records = allowed_records(catalog, scope)
@@ -41,10 +45,11 @@ def gather(index: SearchIndex, query: Query, vector: Array | None, scope: Scope,
         speakers = _named_speakers(catalog, query)
         names = {term for name in speakers.values() for term in name}
         words = match_words(index.keywords, query, lane > 0, is_note, names, lanes)
-        search = _Search(index, vector if index.vectors else None, words, list(speakers), int(np.count_nonzero(lane)))
+        size = int(np.count_nonzero(lane))
+        search = _Search(index, vector if index.vectors else None, scale, words, list(speakers), size)
 
-        notes = search.seeds(is_note, lanes.notes, lanes.notes)
-        said = search.seeds(is_message, lanes.words, lanes.meaning)
+        notes = np.concatenate([search.by_words(is_note, lanes.notes), search.by_meaning(is_note, lanes.notes)])
+        said = np.concatenate([search.by_words(is_message, lanes.words), search.by_meaning(is_message, lanes.meaning)])
         said = np.concatenate([said, _neighbours(catalog, records, catalog.record.values[said])])
         return Candidates(search.evidence(notes, is_note), search.evidence(said, is_message))
 
@@ -52,21 +57,27 @@ def gather(index: SearchIndex, query: Query, vector: Array | None, scope: Scope,
 class _Search(NamedTuple):
     source: SearchIndex
     vector: Array | None
+    scale: Scale
     words: WordMatch
     speakers: list[int]
     scope_size: int
 
-    def seeds(self, lane: Array, by_words: int, by_meaning: int) -> Array:
-        """The lane's best passages by words, and by meaning."""
-        if not lane.any():
+    def by_words(self, lane: Array, count: int) -> Array:
+        matched = self.words.matched[lane[self.words.matched]]
+        passages: Array = matched[best(self.words.bm25[matched], count)]
+        return passages
+
+    def by_meaning(self, lane: Array, count: int) -> Array:
+        index, size = self.source, np.count_nonzero(lane)
+        if self.vector is None or index.vectors is None or not count or not size:
             return np.arange(0)
-        matched = np.flatnonzero((self.words.bm25 > 0) & lane)
-        seeds: Array = matched[best(self.words.bm25[matched], by_words)]
-        index = self.source
-        if self.vector is None or index.vectors is None or not by_meaning:
-            return seeds
-        slots = index.vectors.nearest(self.vector, index.slot_mask(lane), by_meaning)
-        return np.concatenate([seeds, index.passages_with(slots, lane)])
+        if size > _SCANNED:
+            return index.passages_with(index.vectors.nearest(self.vector, index.slot_mask(lane), count), lane)
+        # A few notes among a mass of messages shouldn't cost passes over all of them.
+        passages = np.flatnonzero(lane)
+        passages = passages[index.slot.values[passages] >= 0]
+        nearest: Array = passages[best(self._cosines(passages), count)]
+        return nearest
 
     def evidence(self, passages: Array, lane: Array) -> Evidence | None:
         if not len(passages):
@@ -101,11 +112,12 @@ class _Search(NamedTuple):
         if self.vector is None or self.source.vectors is None:
             return np.full(len(passages), np.nan)
         slots = self.source.slot.values[passages]
-        return np.where(slots >= 0, self.source.vectors.cosines(self.vector, slots), np.nan)
+        cosines = self.scale.of(self.source.vectors.cosines(self.vector, slots), self.vector)
+        return np.where(slots >= 0, cosines, np.nan)
 
     def _usual_cosine(self, lane: Array) -> float:
-        passages = np.flatnonzero(lane)
-        sample = self._cosines(passages[:: max(1, len(passages) // _SAMPLE)])
+        step = max(1, int(np.count_nonzero(lane)) // _SAMPLE)
+        sample = self._cosines(np.flatnonzero(lane[::step]) * step)
         sample = sample[~np.isnan(sample)]
         return float(sample.sum() / (len(sample) + 4))  # a handful of passages says little about what is usual
 

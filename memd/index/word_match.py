@@ -18,6 +18,7 @@ from memd.index.keywords import SHORTEST_RESPELLED, Keywords
 
 _K1, _B = 1.2, 0.6
 _MOST_TERMS = 64
+_SAMPLE = 2000  # passages
 _MOST_RESPELLED = 4
 _NEAR_SPELLING = 0.8
 _FULL_RARITY, _COMMON_RARITY = 6.0, 2.0
@@ -27,6 +28,7 @@ _IMAGINED_PASSAGES = 200  # so that a word isn't common just because the store i
 class WordMatch(NamedTuple):
     terms: Terms
     bm25: Array  # for each passage; the best is about 1
+    matched: Array  # the passages where it isn't 0
     # One entry for each passage that holds a term:
     term: Array
     passage: Array
@@ -65,15 +67,16 @@ def match_words(
     frequency[found] = np.bincount(term, minlength=len(found)).clip(max=size)
     idf = (weights * _idf(frequency, size) * (frequency > 0))[found]
     lengths = keywords.lengths.values
-    damping = _K1 * (1 - _B + _B * lengths[passage] / max(1.0, _typical(lengths, allowed)))
+    damping = _K1 * (1 - _B + _B * lengths[passage] / max(1.0, _typical(lengths, allowed, size)))
     bm25 = np.bincount(passage, idf[term] * credit * count / (count + damping), len(allowed)).astype(float, copy=False)
-    bm25 /= max(bm25.max(), 0.05 * float(_idf(np.ones(1), size)[0]))
+    matched = np.flatnonzero(bm25 > 0)
+    bm25[matched] /= bm25[matched].max(initial=0.05 * float(_idf(np.ones(1), size)[0]))
 
     ceilings = [_COMMON_RARITY if term in COMMON_TERMS else _FULL_RARITY for term in asked]
     rarity = np.minimum(ceilings, np.log((size + _IMAGINED_PASSAGES) / (frequency + 0.5))) / _FULL_RARITY
     proof = weights * rarity * (~is_name | (frequency > 0))
     terms = Terms(idf, proof[found], float(proof.sum()), bool((rarity >= 0.5).any()))
-    return WordMatch(terms, bm25, term, passage, credit)
+    return WordMatch(terms, bm25, matched, term, passage, credit)
 
 
 def _idf(frequency: Array, size: int) -> Array:
@@ -81,8 +84,10 @@ def _idf(frequency: Array, size: int) -> Array:
     return idf
 
 
-def _typical(lengths: Array, allowed: Array) -> float:
-    return float(np.dot(lengths, allowed.astype(np.float32)) / np.count_nonzero(allowed))
+def _typical(lengths: Array, allowed: Array, size: int) -> float:
+    step = max(1, size // _SAMPLE)
+    sample = lengths[::step][allowed[::step]]
+    return float((sample if len(sample) else lengths[allowed]).mean())
 
 
 def _may_be_misspelt(term: str) -> bool:
@@ -92,9 +97,10 @@ def _may_be_misspelt(term: str) -> bool:
 def _respellings(keywords: Keywords, term: str, lanes: Lanes) -> list[tuple[int, float]]:
     """Term numbers with their credit. Only a slip of a letter or two counts for much."""
     return [
-        (
-            keywords.vocabulary[other],
-            0.7 if SequenceMatcher(None, term, other).ratio() >= _NEAR_SPELLING else 0.1 * cosine**2,
-        )
+        (keywords.vocabulary[other], 0.7 if _is_slip(term, other) else 0.1 * cosine**2)
         for other, cosine in keywords.spellings(term, lanes.trigrams, lanes.trigram_floor)
     ]
+
+
+def _is_slip(term: str, other: str) -> bool:
+    return len(set(term) ^ set(other)) <= 4 and SequenceMatcher(None, term, other).ratio() >= _NEAR_SPELLING

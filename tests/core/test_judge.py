@@ -1,0 +1,111 @@
+"""The shipped weights on a real index. Vectors are made up to give chosen cosines, so no model is needed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pytest
+
+from memd.config import Lanes
+from memd.core import judge
+from memd.core.indexing import index_key
+from memd.core.model import Record
+from memd.core.query import parse_query
+from memd.core.scoring import RELEVANT
+from memd.core.weights import JUDGES
+from memd.index.candidates import gather
+from memd.index.scope import Scope
+from memd.index.search_index import SearchIndex
+from memd.index.vectors import Vectors, quantised
+from tests.bench.fitting.records import NOW, as_message, as_note
+
+NOTES = [
+    "Secrets live in .env and are never committed",
+    "The parser is in a/b.py",
+    "Never push with --force to main",
+    "Ticket OPS-0217 covers the outage",
+    "Kafka topics have 12 partitions",
+    "数据库使用主从复制",
+    "We use Redis for the cache",
+    "Ticket OPS-0218 covers the audit",
+]
+
+
+def relevance(records: Sequence[Record], text: str, cosines: Sequence[float] = ()) -> list[float]:
+    """For each record. The first records get vectors with these cosines, and the rest none."""
+    index, query = SearchIndex(), parse_query(text, NOW)
+    index.add(records)
+    if cosines:
+        vectors, angles = Vectors("made up", 2), np.arccos(cosines)
+        vectors.add(index.catalog.digest.values[: len(cosines)], quantised(np.c_[np.cos(angles), np.sin(angles)]))
+        index.attach(vectors)
+    vector = np.array([1, 0], np.float32) if cosines else None
+    notes, said = gather(index, query, vector, Scope(NOW, lambda _: True, lambda _: True), Lanes())
+    logits = {}
+    if notes:
+        logits |= dict(zip(notes.key, judge.judge_notes(notes, query, JUDGES), strict=True))
+    if said:
+        ranks = judge.rank_messages(said, query, JUDGES)
+        verdict = judge.verdict_on(said, query, int(ranks.argmax()), JUDGES)
+        logits |= dict(zip(said.key, judge.falling_from(verdict, said, ranks, JUDGES), strict=True))
+    return list(judge.chance(np.array([logits.get(index_key(record), -30.0) for record in records])))
+
+
+def notes(*texts: str) -> list[Record]:
+    return [as_note(str(at), text) for at, text in enumerate(texts)]
+
+
+def said(*texts: str) -> list[Record]:
+    return [as_message(str(at), text) for at, text in enumerate(texts)]
+
+
+@pytest.mark.parametrize("kind", ["notes", "said"])
+@pytest.mark.parametrize(
+    ("at", "text"),
+    list(
+        enumerate(
+            [".env", "a/b.py", "--force", "OPS-0217", "kafak partitions", "数据库", "what do we use for caching?"]
+        )
+    ),
+)
+def test_words_alone_find_the_one_record(kind: str, at: int, text: str) -> None:
+    chances = relevance((notes if kind == "notes" else said)(*NOTES), text)
+    assert [place for place, chance in enumerate(chances) if chance >= RELEVANT] == [at]
+
+
+@pytest.mark.parametrize("cosines", [(), (0.37,)])
+@pytest.mark.parametrize("text", ["Which database did we pick for the cache?", "add a cache layer for the API"])
+def test_a_first_decision_comes_up(text: str, cosines: tuple[float, ...]) -> None:
+    for records in notes("We picked SQLite for the cache."), said("We picked SQLite for the cache."):
+        assert relevance(records, text, cosines)[0] >= RELEVANT
+
+
+def test_common_words_are_not_enough() -> None:
+    assert relevance(said("I will fix the failing test"), "fix the failing test", [0.9])[0] < RELEVANT
+    assert relevance(notes("Fix the changelog before a test release"), "fix the failing test")[0] < RELEVANT
+
+
+def test_a_query_without_terms_is_judged_by_meaning() -> None:
+    for records in notes(*NOTES[:2]), said(*NOTES[:2]):
+        first, second = relevance(records, "what is it?", [0.5, 0.1])
+        assert RELEVANT > first > second
+
+
+def test_equal_notes_are_equally_relevant() -> None:
+    first, second = relevance(notes(NOTES[6], NOTES[6]), "add a cache layer for the API", [0.5])
+    assert first == second >= RELEVANT
+
+
+def test_a_weak_note_gives_way_to_a_sure_one_but_a_sure_one_does_not() -> None:
+    records, text = notes("alpha", "beta"), "where are uploaded invoices archived?"
+    assert relevance(records, text, [0.7, 0.3])[1] < RELEVANT < relevance(records, text, [0.1, 0.3])[1]
+    assert relevance(records, text, [0.9, 0.6])[1] == pytest.approx(relevance(records, text, [0.1, 0.6])[1])
+
+
+def test_a_note_without_its_vector_yet_is_judged_by_words() -> None:
+    assert relevance(notes(*NOTES), "what do we use for caching?", [0.1] * 5)[6] >= RELEVANT
+
+
+def test_one_session_leaves_room_for_another() -> None:
+    long = [as_message("long", f"kafka rebalance stall {number}") for number in range(100, 125)]
+    *crowd, other = relevance([*long, *said("kafka rebalance stall again")], "kafka rebalance stall")
+    assert sum(chance > other for chance in crowd) < 15
