@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 import numpy as np
 
+from memd.config import Lanes
 from memd.core.query import EMBEDDED_TOKENS
 from memd.index.cache import IndexCache
 from tests.bench import model, stores, suites
@@ -31,15 +32,20 @@ def measure(corpora, work):
 
     rows = []
     for name, alive in _masks(len(vectors)).items():
-        recalls, seconds = [], []
-        for query, exact in zip(queries, cosines, strict=True):
-            took, found = timed(vectors.nearest, query, alive, _K)
-            tenth = np.partition(exact[alive], -_K)[-_K]
-            recalls.append(np.count_nonzero(alive[found] & (exact[found] >= tenth - _TIE)) / _K)
-            seconds.append(took)
-        source = f"{ms(median(seconds))} a query"
-        rows.append(speed_row(f"recall@10, {name}", fmean(recalls), "{:.3f}", source, at_least(0.98)))
-    yield table("HNSW against exact search", SPEED_COLUMNS, rows, f"{len(texts)} prompts, {len(vectors):,} vectors.")
+        tenths = np.array([np.partition(exact[alive], -_K)[-_K] for exact in cosines])
+        good = alive & (cosines >= tenths[:, np.newaxis] - _TIE)
+        recall, seconds = _recall(vectors, queries, alive, good, Lanes().meaning)
+        source = f"{ms(seconds)} a query; {_recall(vectors, queries, alive, good, _K)[0]:.3f} if asked for only {_K}"
+        rows.append(speed_row(f"recall@{_K}, {name}", recall, "{:.3f}", source, at_least(0.98)))
+    remark = f"{len(texts)} prompts on {len(vectors):,} vectors, asking for {Lanes().meaning} as the daemon does."
+    yield table("HNSW against exact search", SPEED_COLUMNS, rows, remark)
+
+
+def _recall(vectors, queries, alive, good, asked):
+    """The share of the exact ten that is found, and the median seconds."""
+    runs = [timed(vectors.nearest, query, alive, asked) for query in queries]
+    shares = [min(_K, np.count_nonzero(wanted[found])) / _K for wanted, (_, found) in zip(good, runs, strict=True)]
+    return fmean(shares), median(seconds for seconds, _ in runs)
 
 
 def _masks(size):

@@ -15,7 +15,8 @@ def session_hit(hits, query, k):
 
 
 def limit_for(query):
-    return 10 if "messages" in query else 50
+    """40 leaves hits to sort again by relevance, yet searches the same lanes as a limit of 10 does."""
+    return 40 if "messages" in query else 50
 
 
 def add_ranking(scores, suite, query, hits, variant=""):

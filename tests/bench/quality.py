@@ -17,7 +17,6 @@ from tests.bench.suites import read_lines
 _COST = "cost of the five other factors in recall@10"
 _COST_TODAY = f"{_COST}, ending today, `rerank=false`"
 _NO_RERANK = ", `rerank=false`"
-_WIDE = 50  # hits to sort again by relevance
 _SYSTEMS = ("memd", "FTS5", "Exact vectors")
 TARGETS = {
     "`chat` recall@5": at_least(0.73),
@@ -45,16 +44,18 @@ def with_defaults(corpora, work):
                     took, hits = timed(search, query)
                     seconds[corpus.suite][system].append(took)
                     add_ranking(scores[system], corpus.suite, query, hits)
+                    if system == "memd":
+                        _add_cost(scores[system], _COST, corpus, query, hits)
             for query in _about_messages(corpus):
                 took, hits = timed(_recall, daemon, corpus, query, rerank=False)
                 seconds[corpus.suite + _NO_RERANK]["memd"].append(took)
                 add_ranking(scores["memd"], corpus.suite, query, hits, _NO_RERANK)
-            _add_cost(scores["memd"], _COST, daemon, corpus)
             add_auto_recall(scores["memd"], daemon, corpus, corpus.project)  # last, because it reinforces
         if _about_messages(corpus):
             with Daemon(work / "today" / corpus.suite / corpus.name) as daemon:
                 corpus.ingest(daemon, _ending_today(corpus.files, daemon.folder / "sessions"))
-                _add_cost(scores["memd"], _COST_TODAY, daemon, corpus, rerank=False)
+                for query in _about_messages(corpus):
+                    _add_cost(scores["memd"], _COST_TODAY, corpus, query, _recall(daemon, corpus, query, rerank=False))
     yield scores["memd"].table("Quality, with shipped defaults", TARGETS)
     yield _comparison(scores, seconds)
 
@@ -65,8 +66,9 @@ def words_only(corpora, work):
         with Daemon(work / "words" / corpus.suite / corpus.name, **WORDS_ONLY) as daemon:
             corpus.ingest(daemon)
             for query in corpus.queries:
-                add_ranking(scores, corpus.suite, query, _recall(daemon, corpus, query))
-            _add_cost(scores, _COST, daemon, corpus)
+                hits = _recall(daemon, corpus, query)
+                add_ranking(scores, corpus.suite, query, hits)
+                _add_cost(scores, _COST, corpus, query, hits)
             add_auto_recall(scores, daemon, corpus, corpus.project)
     yield scores.table("Quality on words only, without either model")
 
@@ -91,9 +93,8 @@ def _about_messages(corpus):
     return [query for query in corpus.queries if "messages" in query]
 
 
-def _add_cost(scores, measure, daemon, corpus, **options):
-    for query in _about_messages(corpus):
-        hits = _recall(daemon, corpus, query, limit=_WIDE, **options)
+def _add_cost(scores, measure, corpus, query, hits):
+    if "messages" in query:
         by_relevance = sorted(hits, key=lambda hit: -hit["relevance"])
         cost = message_recall(by_relevance, query, 10) - message_recall(hits, query, 10)
         scores.add(f"`{corpus.suite}` {measure}", query["fit"], cost)

@@ -46,7 +46,7 @@ def _parse(lines):
 def _embedding_row(code, work):
     with Daemon(work / "cold", cold=True) as daemon:
         files = daemon.ingest_up_to(_LONG, code.files, code.project) + filler.session_files(work / "filler", _SHORT)
-    in_daemon, bare = [], []
+    in_daemon, bare = [], {True: [], False: []}
     for _ in range(_ROUNDS):
         with Daemon(work / "cold", cold=True) as daemon:
             daemon.settle()
@@ -57,17 +57,19 @@ def _embedding_row(code, work):
             texts = {text for record in daemon.messages() for text in passages_of(record)}
         if (embedded := len(model.saved_vectors(daemon))) != len(texts):
             raise RuntimeError(f"the daemon embedded {embedded} texts, but the bare model would get {len(texts)}")
-        bare.append(_bare_seconds(texts))
-    ours, theirs = len(texts) / median(in_daemon), len(texts) / median(bare)
+        for spinning, seconds in bare.items():  # spinning threads win on a quiet machine, and lose on a busy one
+            seconds.append(_bare_seconds(texts, spinning))
+    ours, theirs = len(texts) / median(in_daemon), len(texts) / min(map(median, bare.values()))
     name = f"Background embedding, against the bare model on {model.THREADS} threads"
     source = f"{ours:.0f} against {theirs:.0f} passages a second, on {len(texts):,}"
     return speed_row(name, ours / theirs, "{:.2f}", source, at_least(0.85))
 
 
-def _bare_seconds(texts):
-    """Only the runtime's own work, with its default options: the texts are tokenised beforehand."""
+def _bare_seconds(texts, spinning):
+    """Only the runtime's own work: the texts are tokenised beforehand."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = model.THREADS
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spinning)))
     session = onnxruntime.InferenceSession(str(model.files().graph), options, ["CPUExecutionProvider"])
     tokenizer = Tokenizer.from_file(model.files().tokenizer).compile()
     feeds = []
