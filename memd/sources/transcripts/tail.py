@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memd.core.encodings import decode_text, wide_encoding
-from memd.sources.transcripts import claude_code, session_file
+from memd.sources.transcripts import claude_code, codex, gemini, session_file
 from memd.sources.transcripts.json_lines import parse_leniently
 from memd.sources.transcripts.turn import BadLine, Turn
 
@@ -26,11 +26,14 @@ _SAMPLE = 1024
 
 class _Format(NamedTuple):
     recognises: Callable[[dict[str, object]], bool]
-    read_line: Callable[[bytes, str], list[Turn]]
+    read_line: Callable[[bytes, str], list[Turn]]  # given the session, as far as it is known
+    project_folder: Callable[[Path], str] = lambda _: ""
 
 
 _FORMATS = {
     "session": _Format(session_file.recognises, session_file.read_line),
+    "codex": _Format(codex.recognises, codex.read_line),
+    "gemini": _Format(gemini.recognises, gemini.read_line, gemini.project_folder),
     "claude-code": _Format(claude_code.recognises, claude_code.read_line),
 }
 
@@ -41,6 +44,7 @@ class Position(Struct, frozen=True):
     check: str = ""  # of the file's first bytes and those before the offset
     format: str = ""
     cwd: str = ""  # where the session began; agents wander off from there
+    session: str = ""  # for formats that name it only in their first line
     bad_lines: int = 0
     fault: str = ""  # the first thing that was wrong
 
@@ -66,7 +70,7 @@ def read_new(path: Path, position: Position) -> Iterator[Batch]:
         if _check(file, position.offset) != position.check:
             position = Position()
         while True:
-            batch = _read_batch(file, position, os.fsencode(path.stem).decode(errors="replace"))
+            batch = _read_batch(file, position, path)
             if batch.position.offset == position.offset and not batch.unfinished:
                 return
             yield batch
@@ -92,7 +96,8 @@ def _check(file: BinaryIO, offset: int) -> str:
     return blake2b(head + file.read(min(offset, _SAMPLE)), digest_size=8).hexdigest()
 
 
-def _read_batch(file: BinaryIO, start: Position, file_name: str) -> Batch:
+def _read_batch(file: BinaryIO, start: Position, path: Path) -> Batch:
+    session, file_name = start.session, os.fsencode(path.stem).decode(errors="replace")
     turns: list[Turn] = []
     offset, number, format_name = start.offset, start.line, start.format
     bad_lines, fault, unfinished = start.bad_lines, start.fault, False
@@ -107,7 +112,9 @@ def _read_batch(file: BinaryIO, start: Position, file_name: str) -> Batch:
                 raise BadLine(f"longer than {LONGEST_LINE:,} bytes")
             if line.strip(b" \t\r\n\xef\xbb\xbf"):
                 format_name = format_name or _detect(line)
-                found = _FORMATS[format_name].read_line(line, file_name)
+                found = _FORMATS[format_name].read_line(line, session or file_name)
+                if found and not found[0].role:
+                    session = session or found[0].session
                 turns += found
                 if found and found[0].fault:
                     fault = fault or f"line {number + 1}: {found[0].fault}"
@@ -119,8 +126,10 @@ def _read_batch(file: BinaryIO, start: Position, file_name: str) -> Batch:
             fault = fault or f"line {number + 1} was skipped: {error}"
         offset, number = file.tell(), number + whole
     cwd = start.cwd or next((turn.cwd for turn in turns if turn.cwd), "")
+    if format_name and not cwd:
+        cwd = _FORMATS[format_name].project_folder(path)
     position = replace(start, offset=offset, line=number, check=_check(file, offset), format=format_name)
-    return Batch(turns, replace(position, cwd=cwd, bad_lines=bad_lines, fault=fault), unfinished)
+    return Batch(turns, replace(position, cwd=cwd, session=session, bad_lines=bad_lines, fault=fault), unfinished)
 
 
 def _detect(line: bytes) -> str:
@@ -128,4 +137,4 @@ def _detect(line: bytes) -> str:
     for name, candidate in _FORMATS.items():
         if candidate.recognises(fields):
             return name
-    raise BadLine("neither a session line with `text` nor a line of a Claude Code transcript")
+    raise BadLine("neither a session line with `text` nor a line of a known agent's transcript")

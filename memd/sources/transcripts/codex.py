@@ -1,0 +1,50 @@
+"""Codex rollouts. Each message stands there twice; the events are the copy without hook text and instructions."""
+
+import shlex
+from typing import Any
+
+from memd.sources import loose
+from memd.sources.transcripts.actions import Said, edited, ran
+from memd.sources.transcripts.lines import moment_or_none, parse_quickly
+from memd.sources.transcripts.turn import Turn, without_injections
+
+_ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
+
+
+def recognises(line: dict[str, object]) -> bool:
+    return "type" in line and isinstance(line.get("payload"), dict)
+
+
+def read_line(data: bytes, session: str) -> list[Turn]:
+    line = parse_quickly(data)
+    payload = line.get("payload")
+    if not isinstance(payload, dict):
+        return []
+    if line.get("type") == "session_meta":
+        return [Turn((), loose.text(payload.get("id")), "", "", "", None, cwd=loose.text(payload.get("cwd")))]
+    item = payload.get("item") if payload.get("type") == "item_completed" else payload  # the older form has no item
+    if line.get("type") != "event_msg" or not isinstance(item, dict):
+        return []
+    source_id, time = loose.text(item.get("id")), moment_or_none(line.get("timestamp"))
+    identity = (source_id, loose.text(payload.get("turn_id"))) if source_id else (session, str(time))
+    return [Turn(identity, session, source_id, role, text, time, agent="codex") for role, text in _said(item)]
+
+
+def _said(item: dict[str, Any]) -> Said:
+    kind = loose.text(item.get("type"))
+    if kind in _ROLES:
+        blocks = item["content"] if isinstance(item.get("content"), list) else [{"text": item.get("message")}]
+        texts = (loose.text(block.get("text")) for block in blocks if isinstance(block, dict))
+        return [(_ROLES[kind], without_injections("\n\n".join(filter(None, texts))))]
+    if kind in ("CommandExecution", "exec_command_end"):
+        return ran(_command(item.get("command")))
+    if kind in ("FileChange", "patch_apply_end") and isinstance(item.get("changes"), dict):
+        return [said for path in item["changes"] for said in edited(loose.text(path))]
+    return []
+
+
+def _command(command: object) -> str:
+    if not isinstance(command, list):
+        return loose.text(command)
+    words = [loose.text(word) for word in command]
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)

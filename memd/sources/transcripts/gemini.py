@@ -1,0 +1,64 @@
+"""Gemini CLI chats. The file is a change log that repeats a message whenever it changes.
+
+Rewinds and removals are passed over: they change what the model sees, not what was said.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from memd.core.cleaning import without_element
+from memd.sources import loose
+from memd.sources.transcripts.actions import Said, edited, ran
+from memd.sources.transcripts.lines import moment_or_none, parse_quickly
+from memd.sources.transcripts.turn import Turn, without_injections
+
+_ROLES = {"user": "user", "gemini": "assistant"}
+_ATTACHED_FILES = "--- Content from referenced files ---"
+
+
+def recognises(line: dict[str, object]) -> bool:
+    return "sessionId" in line and "projectHash" in line
+
+
+def project_folder(chat: Path) -> str:
+    """A chat names no folder, but a file beside `chats/` does."""
+    for folder in chat.parents[1:3]:
+        try:
+            return (folder / ".project_root").read_text(errors="replace").strip()
+        except OSError:
+            continue
+    return ""
+
+
+def read_line(data: bytes, session: str) -> list[Turn]:
+    line = parse_quickly(data)
+    if recognises(line):
+        return [Turn((), loose.text(line["sessionId"]), "", "", "", None)]
+    if (role := _ROLES.get(loose.text(line.get("type")))) is None:
+        return []
+    source_id, time = loose.text(line.get("id")), moment_or_none(line.get("timestamp"))
+    calls = line["toolCalls"] if isinstance(line.get("toolCalls"), list) else []
+    said = [(role, _text(line.get("content"))), *(done for call in calls for done in _action(call))]
+    return [Turn((session, source_id), session, source_id, role, text, time, agent="gemini") for role, text in said]
+
+
+def _text(content: object) -> str:
+    parts = content if isinstance(content, list) else [content]
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts if not _is_thought(part))
+    text = "\n\n".join(filter(None, map(loose.text, texts))).partition(_ATTACHED_FILES)[0]
+    for wrapper in ("hook_context", "session_context", "state_snapshot"):
+        text = without_element(text, wrapper)
+    return without_injections(text)
+
+
+def _is_thought(part: object) -> bool:
+    return isinstance(part, dict) and bool(part.get("thought"))
+
+
+def _action(call: Any) -> Said:
+    if not isinstance(call, dict) or call.get("status") not in ("success", "error"):
+        return []
+    arguments = loose.mapping(call.get("args"))
+    if call.get("name") == "run_shell_command":
+        return ran(loose.text(arguments.get("command")))
+    return edited(loose.text(arguments.get("file_path"))) if call.get("name") in ("write_file", "replace") else []
