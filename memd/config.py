@@ -81,6 +81,10 @@ class Hook(Struct, frozen=True):
     deadline_ms: Annotated[int, Meta(ge=1, le=60_000)] = 300
 
 
+class Mcp(Struct, frozen=True):
+    memory_tool: bool = False
+
+
 class Log(Struct, frozen=True):
     level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -94,6 +98,7 @@ class Settings(Struct, frozen=True):
     session_start: SessionStart = SessionStart()
     upkeep: Upkeep = Upkeep()
     hook: Hook = Hook()
+    mcp: Mcp = Mcp()
     log: Log = Log()
 
 
@@ -126,7 +131,10 @@ def variable_names(section: str, key: str) -> list[str]:
 
 
 def load_settings(file: Path, environ: Mapping[str, str]) -> Settings:
-    written = _read(file)
+    return settings_from(_read(file), file, environ)
+
+
+def settings_from(written: dict[str, Any], file: Path, environ: Mapping[str, str]) -> Settings:
     _refuse_unknown(written, Settings, file, "")
     sections = {}
     for section in fields(Settings):

@@ -50,9 +50,11 @@ class Report(Result, kw_only=True):
     version: str
     pid: int
     started: float
+    socket: str
     brain_dir: str
     data_dir: str
     transcripts: Annotated[list[str], means("The folders watched for agents' transcripts")]
+    watching: Annotated[bool, means("Whether changes to files are noticed at once")]
     counts: Counts
     activity: Activity
     vitality: Vitality
@@ -65,6 +67,10 @@ class Report(Result, kw_only=True):
 class Settled(Result):
     index: IndexState
     model: ModelState
+
+
+class StoreCheck(Result):
+    faults: Annotated[list[str], means("What SQLite found; empty if it is sound")]
 
 
 class Stopping(Result):

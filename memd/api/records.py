@@ -126,6 +126,15 @@ class Recall(Filters, frozen=True, kw_only=True):
     rerank: Annotated[bool, means("Use the cross-encoder, which is slower and orders messages better")] = True
 
 
+class FactSearch(Params, frozen=True, kw_only=True):
+    query: str
+    limit: Annotated[int, Meta(ge=1, le=100)] = 10
+    project: ProjectName = None
+    cwd: Cwd = None
+    session: Reader = None
+    namespace: Namespace = None
+
+
 class Recalled(Result, kw_only=True):
     hits: list[Hit]
     linked: Annotated[list[Record], means("Notes directly linked to the relevant hits")]

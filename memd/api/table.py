@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from memd.api import conversation, daemon, editing, records, upkeep
+from memd.api import agents, conversation, daemon, editing, records, upkeep
 from memd.api.base import Nothing, Params, Result
 
 
@@ -24,6 +24,14 @@ _METHODS = (
         records.Recall,
         records.Recalled,
         "The best matches for a query, even weak ones, each with its relevance. Reinforces nothing.",
+        read_only=True,
+        urgent=True,
+    ),
+    Method(
+        "fact_search",
+        records.FactSearch,
+        records.Recalled,
+        "Only what the user stated or kept, and only what likely fits.",
         read_only=True,
         urgent=True,
     ),
@@ -115,6 +123,12 @@ _METHODS = (
     Method("sessions", upkeep.Sessions, upkeep.SessionList, "Recorded sessions, with their digests.", read_only=True),
     Method("export", upkeep.Transfer, upkeep.Exported, "Write a store to a new JSON Lines file."),
     Method("import", upkeep.Transfer, upkeep.Imported, "Add what is in an export, or in CortexGraph's store."),
+    Method(
+        "memory", agents.MemoryCommand, agents.Text, "One command of the memory tool, on the files under `/memories`."
+    ),
+    Method("memory_files", Nothing, agents.MemoryFiles, "Every file under `/memories`, whole.", read_only=True),
+    Method("projects", agents.Projects, agents.ProjectFolders, "Which project each known or given folder is."),
+    Method("call_tool", agents.CallTool, agents.Text, "Run one of the MCP tools, and word its answer for a model."),
     Method("status", daemon.Status, daemon.Report, "Counts, state and problems.", read_only=True, urgent=True),
     Method(
         "settle",
@@ -122,6 +136,7 @@ _METHODS = (
         daemon.Settled,
         "Return once everything now on disk is indexed and, if the model can be had, embedded.",
     ),
+    Method("check_store", Nothing, daemon.StoreCheck, "Read all of `memd.db`, looking for damage.", read_only=True),
     Method("describe", Nothing, daemon.Description, "Every method, with its JSON Schemas.", read_only=True),
     Method("stop", Nothing, daemon.Stopping, "Answer, then shut down cleanly.", urgent=True),
 )

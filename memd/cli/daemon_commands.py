@@ -1,10 +1,8 @@
 """Commands that run, inspect and stop the daemon."""
 
-import fcntl
 import sys
 import threading
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -17,7 +15,7 @@ from memd.cli.output import Answer, say
 from memd.core.errors import MemdError
 from memd.core.wording import counted
 from memd_client import Client, socket_path
-from memd_client.client import NotRunning
+from memd_client.client import stop_daemon
 from memd_client.launch import ALREADY_RUNNING
 
 _PROMPTS = "{prompts} seen, {fired} fired, {throttled} throttled, {characters} characters injected"
@@ -55,7 +53,7 @@ def _show_status(report: Answer) -> None:
             ("notes", f"{counts['notes']} in {report['brain_dir']}, with {counted(counts['links'], 'link')}"),
             ("messages", f"{counts['messages']} in {counted(counts['sessions'], 'session')}"),
             ("archived", counts["archived"]),
-            ("transcripts", ", ".join(report["transcripts"]) or "none watched; set sources.transcripts"),
+            ("transcripts", ", ".join(report["transcripts"]) or "none watched; `memd setup` finds them"),
             ("prompts", _PROMPTS.format(**report["activity"])),
             ("use", "{reinforcements} reinforcements, {cross_domain_uses} across domains".format(**report["activity"])),
             ("strength", f"mean {vitality['mean_score']:.2f}, {counted(vitality['gc_candidates'], 'GC candidate')}"),
@@ -119,16 +117,7 @@ def _show_settled(answer: Answer) -> None:
 @json_option
 def stop() -> None:
     """Stop the daemon, and wait until it has."""
-    try:
-        with Client(start=False) as client:
-            answer = client.call("stop")
-    except NotRunning:
-        output.present({}, lambda _: say("memd is not running."))
-        return
-    # The daemon holds this lock until it exits. A forwarded socket has none.
-    with suppress(FileNotFoundError), open(f"{socket_path()}.lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)
-    output.present(answer, lambda _: say("Stopped."))
+    output.present(stop_daemon(socket_path()), lambda answer: say("Stopped." if answer else "memd is not running."))
 
 
 @click.command()

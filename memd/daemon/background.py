@@ -8,6 +8,7 @@ from anyio.abc import TaskGroup
 from memd.daemon.chores import Chore
 from memd.daemon.watcher import Watcher
 from memd.engine import indexing
+from memd.engine.calibration import scale_of
 from memd.engine.ingest import catch_up_transcripts, watched_folders
 from memd.engine.memory import Memory
 from memd.engine.reconcile import reconcile_notes
@@ -96,7 +97,8 @@ class Background:
 
     def _load_embedder(self) -> None:
         self._memory.embedder.prepare(retry=True)
-        self._memory.embedder.get()
+        if self._memory.embedder.get():
+            scale_of(self._memory)  # another model is calibrated now, and not during a prompt
 
     def _keep_up(self) -> None:
         if schedule.is_due(self._memory):

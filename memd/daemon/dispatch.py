@@ -33,6 +33,7 @@ from memd.engine import (
 )
 from memd.engine.memory import Memory
 from memd.engine.prompt import auto_recall, briefing
+from memd.engine.tools import calls, fact_search, folders, memory_files
 from memd.engine.transfer import export, importing
 from memd.engine.upkeep import collection, retention, schedule, summarising
 
@@ -70,8 +71,14 @@ HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
     "sessions": retention.list_sessions,
     "export": export.export,
     "import": importing.import_memory,
+    "fact_search": fact_search.fact_search,
+    "memory": memory_files.memory_command,
+    "memory_files": memory_files.memory_files,
+    "projects": folders.projects,
+    "call_tool": lambda memory, params: calls.call_tool(HANDLERS, memory, params),
     "status": health.status,
     "settle": health.settle,
+    "check_store": health.check_store,
     "describe": health.describe,
     "stop": health.stop,
 }

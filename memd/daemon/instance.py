@@ -10,10 +10,10 @@ import stat
 import struct
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memd import disk
+from memd import __version__, disk
 from memd.core.errors import MemdError
 from memd_client import locations
 
@@ -36,10 +36,13 @@ def claim(data: Path, socket_path: Path) -> None:
             raise MemdError("forbidden", f"{socket_path.parent} belongs to another user")
         socket_path.parent.chmod(0o700)
     for place, lock in ((data, data / "memd.lock"), (socket_path, Path(f"{socket_path}.lock"))):
+        descriptor = os.open(lock, os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600)
         try:
-            fcntl.flock(os.open(lock, os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise AlreadyRunning(place) from None
+        with suppress(OSError):  # a full disk
+            os.pwrite(descriptor, f"{__version__:40}".encode(), 0)  # by which a newer client knows to replace us
 
 
 @contextmanager

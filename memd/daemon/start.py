@@ -6,14 +6,15 @@ from pathlib import Path
 
 from memd.config import load_settings, paths_for
 from memd.core.model import Clock
-from memd.daemon import instance
+from memd.daemon import instance, supervisor
 from memd_client import locations
 
 
 def serve(clock: Clock = time.time) -> None:
     os.umask(0o077)
     settings = load_settings(Path(locations.config_file()), os.environ)
-    paths, socket_path = paths_for(settings), Path(locations.socket_path())
+    paths, handed_over = paths_for(settings), supervisor.activated_socket()
+    socket_path = Path(handed_over.getsockname() if handed_over else locations.socket_path())
     instance.claim(paths.data, socket_path)
     # The arrays are small, and a pool of spinning threads would only compete with the model's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -21,4 +22,4 @@ def serve(clock: Clock = time.time) -> None:
 
     from memd.daemon.main import run
 
-    run(settings, paths, socket_path, clock)
+    run(settings, paths, socket_path, handed_over, clock)

@@ -1,6 +1,7 @@
 """How the daemon is doing, and waiting until it has caught up."""
 
 import os
+import sqlite3
 from collections import defaultdict
 from statistics import fmean
 
@@ -12,6 +13,7 @@ from memd.core import decay
 from memd.core.model import Problem
 from memd.engine import indexing
 from memd.engine.browse import live_notes
+from memd.engine.calibration import is_approximate
 from memd.engine.ingest import catch_up_transcripts
 from memd.engine.memory import Memory
 from memd.engine.reconcile import reconcile_notes
@@ -30,6 +32,8 @@ def status(memory: Memory, params: api.Status) -> api.Report:
         version=__version__,
         pid=os.getpid(),
         started=memory.started,
+        socket=printable(memory.socket),
+        watching="watcher" not in memory.own.problems,
         brain_dir=printable(memory.paths.brain),
         data_dir=printable(memory.paths.data),
         transcripts=[printable(folder) for folder in memory.paths.transcripts],
@@ -61,6 +65,14 @@ def settle(memory: Memory, _: Nothing) -> api.Settled:
         space.flush()
     memory.reranker.prepare()
     return api.Settled(_index_state(memory.own), _model_state(memory))
+
+
+def check_store(memory: Memory, _: Nothing) -> api.StoreCheck:
+    try:
+        found = [fault for (fault,) in memory.own.database.scan("PRAGMA quick_check(5)")]
+    except sqlite3.DatabaseError as error:
+        found = [str(error)]
+    return api.StoreCheck([] if found == ["ok"] else found)
 
 
 def describe(_: Memory, __: Nothing) -> api.Description:
@@ -105,7 +117,8 @@ def _model_state(memory: Memory) -> api.ModelState:
 
 def _model_problems(memory: Memory) -> list[Problem]:
     costs = ((memory.embedder, "recall works on words only"), (memory.reranker, "recall goes on without it"))
-    return [
+    approximate = "relevance was fitted for the default model and is only approximate with this one"
+    return [Problem(memory.embedder.name, approximate)] * is_approximate(memory) + [
         Problem(slot.name, f"the model is unavailable, so {cost}: {slot.fault}")
         for slot, cost in costs
         if slot.state == "unavailable"

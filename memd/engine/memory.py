@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -33,6 +34,8 @@ class Memory:
         self.started = clock()
         self.stopping = threading.Event()
         self.foreground = Foreground()
+        self.socket = Path()  # once there is one
+        self.files_seen: dict[tuple[str | None, str], str] = {}  # by caller and memory file, the text's digest
         self.last_reranked = 0.0
         self.keeping_up = threading.Lock()
         models = settings.model

@@ -10,6 +10,7 @@ import os
 import msgpack
 
 from memd_client.locations import socket_path
+from memd_client.version import daemon_is_older
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +36,9 @@ class RemoteError(MemdError):
 class Client:
     """One connection to the daemon, opened at the first call. Use one per thread.
 
-    `path` is the socket, by default `socket_path()`. With `start`, a stopped daemon is started
-    (only on the default socket). `timeout` is the longest wait for an answer, in seconds.
+    `path` is the socket, by default `socket_path()`. With `start`, a stopped daemon is started, and one
+    from an older install replaced (only on the default socket).
+    `timeout` is the longest wait for an answer, in seconds.
     """
 
     def __init__(
@@ -83,6 +85,8 @@ class Client:
 
     def _connect(self) -> _socket.socket:
         try:
+            if self._start and daemon_is_older(self._path):
+                stop_daemon(self._path)
             connection = self._try_connect()
             if connection is None and self._start:
                 from memd_client.launch import start_and_wait
@@ -111,6 +115,19 @@ class Client:
 
 class NotRunning(DaemonUnavailable):
     """Nothing listens on the socket."""
+
+
+def stop_daemon(path: str) -> dict[str, object]:
+    """Stop it and wait until it has gone. Returns its answer, or nothing if it wasn't running."""
+    from memd_client.launch import wait_until_stopped
+
+    try:
+        with Client(path, start=False, timeout=60) as client:
+            answer = client.call("stop")
+    except NotRunning:
+        return {}
+    wait_until_stopped(path, answer["pid"])
+    return dict(answer)
 
 
 def _exchange(connection: _socket.socket, request: bytes) -> "Any":

@@ -10,12 +10,13 @@ import sys
 import time
 from _json import encode_basestring_ascii, make_scanner
 
-from memd_client.agents import AGENTS
+from memd_client.agents import EVENTS, PROBE, translate
 from memd_client.client import Client, NotRunning
-from memd_client.locations import config_file
+from memd_client.locations import config_file, socket_path
+from memd_client.version import daemon_is_older
 
 _DEFAULT_DEADLINE_MS = 300
-_USAGE = f"""usage: memd-hook {"|".join(AGENTS)}
+_USAGE = f"""usage: memd-hook {"|".join(EVENTS)}
 
 Reads an agent's hook payload on standard input and prints the memory that fits it, if any.
 Set MEMD_HOOK_DEBUG=1 to see why it printed nothing.
@@ -45,12 +46,12 @@ def main() -> None:
 
 
 def _answer(arguments: list[str], deadline: float) -> str:
-    if len(arguments) != 1 or arguments[0] not in AGENTS:
+    if len(arguments) != 1 or arguments[0] not in EVENTS:
         os.write(2, _USAGE.encode())
         return ""
     text = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff \t\r\n")
     payload, _ = make_scanner(_JsonOptions)(text, 0)  # type: ignore[arg-type]
-    call = AGENTS[arguments[0]](payload, deadline - time.monotonic())
+    call = translate(arguments[0], payload, deadline - time.monotonic())
     if call is None:
         return ""
     method, params = call
@@ -62,6 +63,13 @@ def _answer(arguments: list[str], deadline: float) -> str:
 
             start()
         raise
+    finally:
+        if method == "session_start" and daemon_is_older(socket_path()):
+            from memd_client.launch import replace_in_background
+
+            replace_in_background()
+    if payload["hook_event_name"] == PROBE:
+        return f"{result['pid']}\n"
     if not result.get("context"):
         _debug(f"nothing to add: {result.get('reason', method)}")
         return ""

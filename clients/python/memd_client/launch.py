@@ -1,4 +1,4 @@
-"""Start the daemon in the background, once, however many clients ask at the same moment."""
+"""Get a daemon running, once, however many clients ask at the same moment."""
 
 import fcntl
 import os
@@ -6,62 +6,96 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from memd_client.client import DaemonUnavailable
-from memd_client.locations import log_file, state_dir
+from memd_client.locations import log_file, service_file, state_dir
 
 ALREADY_RUNNING = 3  # the exit status of a daemon that found another in its place
 _START_TIMEOUT = 120.0
+_MOST_LAUNCHES = 20
 _LARGEST_LOG = 2_000_000
+_MEMD = (sys.executable, "-P", "-m", "memd")
 
 Connection = TypeVar("Connection")
+Process = subprocess.Popen[bytes]
 
 
-def start() -> "subprocess.Popen[bytes] | None":
-    """Launch the daemon without waiting, unless another client already has."""
+def service_command() -> list[str]:
+    """What asks the service manager to start the daemon; empty if no service is installed."""
+    with suppress(FileNotFoundError), open(service_file()) as file:
+        return file.read().splitlines()
+    return []
+
+
+def start() -> Process | None:
+    """Without waiting. None if another client has already launched one."""
     os.makedirs(state_dir(), 0o700, exist_ok=True)
+    if command := service_command():
+        return _detached(command)
     claim = os.open(os.path.join(state_dir(), "launch.lock"), os.O_CREAT | os.O_RDWR, 0o600)
     try:
         fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        with open(_open_log(), "ab") as log:
-            return subprocess.Popen(
-                [sys.executable, "-P", "-m", "memd", "serve"],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                # A hook runs with the agent's keys, which a long-lived process has no use for.
-                env={name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")},
-                pass_fds=[claim],  # the daemon holds the claim for as long as it lives
-                start_new_session=True,
-            )
+        return _detached([*_MEMD, "serve"], claim)  # the daemon holds the claim for as long as it lives
     except BlockingIOError:
         return None
     finally:
         os.close(claim)
 
 
+def replace_in_background() -> None:
+    """Any command replaces an older daemon."""
+    _detached([*_MEMD, "auto-recall"], quiet=True)
+
+
 def start_and_wait(connect: Callable[[], Connection | None]) -> Connection:
-    daemon = None
-    give_up = time.monotonic() + _START_TIMEOUT
-    refusals = 0
+    launched, launches, give_up = None, 0, time.monotonic() + _START_TIMEOUT
     while (connection := connect()) is None:
-        if daemon and daemon.poll() is not None:
-            # The daemon in the way may be one that is just stopping, so that gets more tries.
-            refusals += 1
-            if daemon.returncode not in (0, ALREADY_RUNNING) or refusals > 20:
-                raise DaemonUnavailable(f"the daemon did not start: {_last_log_line()}")
-            daemon = None
-        daemon = daemon or start()
+        status = launched.poll() if launched else None
+        if status not in (None, 0, ALREADY_RUNNING) or launches > _MOST_LAUNCHES:
+            raise DaemonUnavailable(f"the daemon did not start: {_last_log_line()}")
+        # The daemon in the way may be one that is just stopping. A service manager needs asking only once.
+        if launched is None or (status is not None and not service_command()):
+            launched = start()
+            launches += launched is not None
         if time.monotonic() > give_up:
-            raise DaemonUnavailable(f"the daemon did not come up in time; see {log_file()}")
+            raise DaemonUnavailable("the daemon did not come up in time; `memd doctor` may say why")
         time.sleep(0.02)
     return connection
 
 
+def wait_until_stopped(socket_path: str, pid: int) -> None:
+    """The daemon holds its lock until it exits. A forwarded socket has none."""
+    with suppress(FileNotFoundError, ProcessLookupError), open(f"{socket_path}.lock") as lock:
+        while True:
+            with suppress(BlockingIOError):
+                return fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            os.kill(pid, 0)  # sends nothing; a successor may have the lock by now
+            time.sleep(0.02)
+
+
+def _detached(command: list[str], *kept_open: int, quiet: bool = False) -> Process:
+    # A hook runs with the agent's keys, which a long-lived process has no use for.
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
+    if sys.platform == "linux":
+        environment.setdefault("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")  # systemctl needs it; Codex strips it
+    with open(os.devnull if quiet else _open_log(), "ab") as log:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=environment,
+            pass_fds=kept_open,
+            start_new_session=True,
+        )
+
+
 def _open_log() -> int:
-    if os.path.exists(log_file()) and os.path.getsize(log_file()) > _LARGEST_LOG:
-        os.replace(log_file(), log_file() + ".1")
+    with suppress(FileNotFoundError):
+        if os.path.getsize(log_file()) > _LARGEST_LOG:
+            os.replace(log_file(), log_file() + ".1")
     return os.open(log_file(), os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600)
 
 

@@ -33,6 +33,11 @@ def log_file() -> str:
     return os.path.join(state_dir(), "memd.log")
 
 
+def service_file() -> str:
+    """Exists while a service is installed, and holds the command that starts it, a word a line."""
+    return os.path.join(state_dir(), "service")
+
+
 def config_file() -> str:
     return os.path.join(_memd_home() or _xdg("XDG_CONFIG_HOME", "~/.config"), "config.toml")
 

@@ -1,0 +1,16 @@
+"""The version of this install, and whether the running daemon is from an older one."""
+
+VERSION = "0.1.0"
+
+
+def daemon_is_older(socket_path: str) -> bool:
+    """A daemon writes its version into its lock file. A forwarded socket has none, and is left alone."""
+    try:
+        with open(f"{socket_path}.lock", "rb") as lock:
+            return _numbers(lock.read(40).decode()) < _numbers(VERSION)
+    except (OSError, ValueError):
+        return False
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")[:3]]

@@ -1,0 +1,93 @@
+"""The tools that agents get over MCP: some methods, with the parameters that a model needs.
+
+`python -m memd.api.tools` prints the list that `memd-mcp` serves.
+"""
+
+import json
+from typing import Any, NamedTuple
+
+from memd.api.table import METHODS, schema
+
+
+class Tool(NamedTuple):
+    fields: tuple[str, ...]
+    description: str
+    destructive: bool = False
+
+
+TOOLS = {
+    "recall": Tool(
+        ("query", "limit", "kind", "tags", "only_project", "archived"),
+        "Search the user's notes and earlier sessions with any coding agent, by words and by meaning. Use it when "
+        "an earlier decision, fix or preference may matter. A hit with a relevance under 0.7 is doubtful.",
+    ),
+    "fact_search": Tool(
+        ("query", "limit"),
+        "Like recall, but only what the user stated or kept (notes and their own messages), and only what likely fits.",
+    ),
+    "get": Tool(("id",), "Read one note or message whole, by its id, with the notes linked to it."),
+    "remember": Tool(
+        ("text", "project", "tags", "title", "kind", "about", "supersedes", "expires_in"),
+        "Keep a decision, preference or lesson for later sessions, as one statement that makes sense alone. "
+        'Give project "." for what holds only in this project; without it the note holds everywhere. '
+        "Name in supersedes any note that it corrects.",
+    ),
+    "forget": Tool(("id",), "Archive a record that is wrong or unwanted. The user can restore it.", destructive=True),
+    "resolve": Tool(("id", "both"), "Save the user's answer on which of two contested notes is right."),
+    "observe_memory_usage": Tool(
+        ("memory_ids", "context_tags"), "Report records that helped, so that they don't fade."
+    ),
+    "get_rules": Tool(("names",), "Read the user's rules for this project, or those with the given titles."),
+    "get_persona": Tool(("name",), "Read the user's traits and how they want you to write, or a colleague's traits."),
+    "get_topic": Tool(("name",), "Read a topic and its notes by title, or list the topics."),
+    "configure_auto_recall": Tool(
+        ("enabled", "mode", "relevance_threshold", "max_results", "min_interval"),
+        "Show or, when the user asks, change how memories are added to prompts.",
+    ),
+    "memory": Tool(
+        (
+            *("command", "path", "view_range", "file_text", "old_str", "new_str"),
+            *("insert_line", "insert_text", "old_path", "new_path"),
+        ),
+        "Your memory files, kept across sessions and shared with the user's other agents. /memories holds what is "
+        "true everywhere, and /memories/projects/<key> one project's; viewing /memories names this project's folder. "
+        "A file is not empty, and at most 100 KB.",
+        destructive=True,
+    ),
+}
+_ALWAYS_LOADED = ("recall", "remember", "memory")  # Claude Code shows a model only the names of the others
+
+
+def tool_list() -> str:
+    return json.dumps([_described(name, tool) for name, tool in TOOLS.items()], indent=2) + "\n"
+
+
+def _described(name: str, tool: Tool) -> dict[str, Any]:
+    whole = schema(METHODS[name].params)
+    return {
+        "name": name,
+        "description": tool.description,
+        "inputSchema": {
+            "type": "object",
+            "properties": {field: _plain(whole["properties"][field]) for field in tool.fields},
+            "required": [field for field in whole["required"] if field in tool.fields],
+        },
+        "annotations": {
+            "readOnlyHint": METHODS[name].read_only,
+            "destructiveHint": tool.destructive,
+            "openWorldHint": False,
+        },
+        **({"_meta": {"anthropic/alwaysLoad": True}} if name in _ALWAYS_LOADED else {}),
+    }
+
+
+def _plain(field: dict[str, Any]) -> dict[str, Any]:
+    """One type and no limits: some model APIs refuse unions, and the daemon checks the rest."""
+    options = [option for option in field.get("anyOf", ()) if option.get("type") != "null"]
+    field = {**(options[0] if options else {}), **field}
+    plain: dict[str, Any] = {key: field[key] for key in ("type", "enum", "description") if key in field}
+    return {"type": "string", **plain, **({"items": _plain(field["items"])} if "items" in field else {})}
+
+
+if __name__ == "__main__":
+    print(tool_list(), end="")

@@ -1,0 +1,1 @@
+"""What agents do through tools: MCP calls, fact search and memory files."""

@@ -1,0 +1,51 @@
+"""`/memories`, the memory tool's root, is the folder `memories` of the Brain folder. No path can leave it."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from memd.core.errors import MemdError
+
+FOLDER = "memories"
+_PROJECTS = f"{FOLDER}/projects/"
+_DEEPEST, _LONGEST_NAME = 12, 150
+
+
+def relative(root: Path, given: str) -> str:
+    """The path inside the Brain folder."""
+    steps = [step for step in given.split("/") if step not in ("", ".")]
+    if not given.startswith("/") or steps[:1] != [FOLDER]:
+        raise MemdError("invalid_params", f"{given!r} is not under /{FOLDER}")
+    for step in steps:
+        plain = unquote(unquote(step))
+        if plain.startswith(".") or re.search(r"[/\\\x00-\x1f\x7f]", plain) or len(step.encode()) > _LONGEST_NAME:
+            raise MemdError(
+                "invalid_params", f"{given!r} has a name that is hidden, too long, or leads out of /{FOLDER}"
+            )
+    if len(steps) > _DEEPEST:
+        raise MemdError("invalid_params", f"{given!r} is more than {_DEEPEST} folders deep")
+    if any(os.path.islink(root.joinpath(*steps[:depth])) for depth in range(1, len(steps) + 1)):
+        raise MemdError("forbidden", f"{given!r} goes through a symbolic link")
+    return "/".join(steps)
+
+
+def is_memory_file(path: str) -> bool:
+    """Models give these any ending, so there every text file is a note."""
+    return path.startswith(f"{FOLDER}/")
+
+
+def project_of(path: str) -> str:
+    """For a path in or of a project's folder."""
+    return path.removeprefix(_PROJECTS).partition("/")[0] if path.startswith(_PROJECTS) else ""
+
+
+def files_under(root: Path, path: str) -> list[str]:
+    if (root / path).is_file():
+        return [path]
+    found = []
+    for folder, folders, names in os.walk(root / path):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        files = (Path(folder, name) for name in names if not name.startswith("."))
+        found += [str(file.relative_to(root)) for file in files if file.is_file() and not file.is_symlink()]
+    return sorted(found)
