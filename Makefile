@@ -3,13 +3,18 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint docs bench fit
+.PHONY: demo test test-integrations lint docs bench fit
 
 demo: $(INSTALLED)
 	@$(BIN)/python examples/demo.py
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --ignore tests/editors --ignore tests/agents
+
+# These need Node.js, Neovim, Emacs and systemd's tools.
+test-integrations: $(INSTALLED)
+	cd tests/agents && npm install --no-audit --no-fund --no-package-lock
+	$(BIN)/pytest -q tests/editors tests/agents
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -19,6 +24,8 @@ lint: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m memd.api.reference > docs/methods.md
+	$(BIN)/python -m memd.api.tools > clients/python/memd_client/tools.json
+	$(BIN)/python -m memd.cli.setup.units systemd
 
 bench fit: $(INSTALLED)
 	$(if $(SUITES),,$(error give the suites' folder: make $@ SUITES=path))

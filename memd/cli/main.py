@@ -6,16 +6,20 @@ import click
 
 from memd import __version__
 from memd.cli import (
+    config_commands,
     daemon_commands,
     note_commands,
     persona_commands,
     record_commands,
+    setup_commands,
     steering_commands,
     upkeep_commands,
 )
+from memd.core import errors
 from memd_client import MemdError, RemoteError
 
 _SECTIONS = {
+    "Setting up": (*setup_commands.COMMANDS, *config_commands.COMMANDS),
     "Records": record_commands.COMMANDS,
     "Editing": note_commands.COMMANDS,
     "Rules and people": persona_commands.COMMANDS,
@@ -44,9 +48,9 @@ def memd(context: click.Context, as_json: bool) -> None:
     """One long-term memory for every coding agent and editor.
 
     \b
+    memd setup
     memd remember "We use Redis for the cache."
     memd recall "what do we cache with?"
-    memd ingest ~/.claude/projects
 
     Commands start the daemon when it is down.
     """
@@ -56,6 +60,7 @@ def memd(context: click.Context, as_json: bool) -> None:
 def main() -> None:
     try:
         memd(prog_name="memd")
-    except MemdError as error:
-        click.echo(f"memd: {error.message if isinstance(error, RemoteError) else error}", err=True)
-        sys.exit(1)
+    except (RemoteError, errors.MemdError) as error:
+        sys.exit(f"memd: {error.message}")
+    except (MemdError, OSError) as error:
+        sys.exit(f"memd: {error}")

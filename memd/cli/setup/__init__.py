@@ -1,0 +1,1 @@
+"""Wiring memd into agents and service managers, checking that wiring, and taking it out again."""

@@ -1,0 +1,208 @@
+"""Check each part by using it, and name the fix for what fails."""
+
+import json
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from memd import __version__, disk
+from memd.cli.setup import service
+from memd.cli.setup.agents import NAMES, Agent, agent_named
+from memd.cli.setup.manifest import Manifest
+from memd.cli.setup.wiring import Plan, our_hooks
+from memd.config import load_settings
+from memd.core.errors import MemdError
+from memd.core.wording import counted
+from memd_client import Client, locations
+from memd_client import MemdError as ClientError
+from memd_client.agents import EVENTS, PROBE
+from memd_client.launch import service_command
+
+_PATIENCE = 30  # seconds
+
+
+class Finding(NamedTuple):
+    check: str
+    state: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str = ""
+
+
+def examine() -> Iterator[Finding]:
+    try:
+        load_settings(Path(locations.config_file()), os.environ)
+    except MemdError as error:
+        yield Finding("settings", "failed", error.message, "correct that setting, or remove it")
+        return
+    yield _service()
+    try:
+        with Client(timeout=_PATIENCE) as client:
+            client.call("recall", query="doctor", limit=1, rerank=False)  # which loads the model
+            report, folders = client.call("status"), [found["folder"] for found in client.call("projects")["folders"]]
+            damage = client.call("check_store")["faults"]
+    except ClientError as error:
+        yield Finding("daemon", "failed", str(error), f"`memd serve` shows why; the log is {locations.log_file()}")
+        return
+    yield from _daemon(report, damage)
+    for agent in map(agent_named, NAMES):
+        try:
+            yield from _agent(agent, report, folders) if agent.installed else ()
+        except MemdError as error:
+            yield Finding(agent.title, "failed", error.message, "mend that file, then run `memd setup`")
+
+
+def _service() -> Finding:
+    found = service.state()
+    if not found.files and not service_command():
+        return Finding("service", "ok", "none; clients start the daemon themselves")
+    if not found.loaded:
+        fix = "`memd service install`, or `memd service uninstall` to do without"
+        return Finding("service", "failed", f"{found.manager} has not loaded it", fix)
+    if not found.current:
+        return Finding("service", "warning", "its files differ from this install's", "`memd service install`")
+    return Finding("service", "ok", f"loaded by {found.manager}")
+
+
+def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
+    running = f"memd {report['version']}, pid {report['pid']}"
+    if report["version"] == __version__:
+        yield Finding("daemon", "ok", running)
+    else:
+        yield Finding(
+            "daemon", "failed", f"{running}, but this install is {__version__}", "`memd stop`, and keep one install"
+        )
+
+    model, problems = report["model"], report["problems"]
+    cause = next((problem["cause"] for problem in problems if problem["path"] == model["name"]), "")
+    if model["state"] == "unavailable":
+        fix = "get online and run `memd stop`, or `memd config set model.embedding FOLDER`"
+        yield Finding("model", "failed", f"{model['name']}: {cause}", fix)
+    elif model["state"] != "ready":
+        fix = "`memd config unset model.embedding`" if model["state"] == "off" else "`memd settle` waits for it"
+        yield Finding("model", "warning", f"{model['state']}, so recall works on words only", fix)
+    else:
+        yield Finding("model", "warning" if cause else "ok", cause or model["name"])
+
+    counts = f"{counted(report['counts']['notes'], 'note')}, {counted(report['counts']['messages'], 'message')}"
+    if damage:
+        fix = f"`memd stop`, then put {report['data_dir']}/backups/memd.1.db in the place of memd.db and its -wal file"
+        yield Finding("store", "failed", f"memd.db is damaged: {damage[0]}", fix)
+    elif others := [problem for problem in problems if problem["path"] != model["name"]]:
+        detail = f"{counted(len(others), 'problem')}, such as {others[0]['path']}: {others[0]['cause']}"
+        yield Finding("store", "warning", detail, "`memd status` lists them")
+    else:
+        yield Finding("store", "ok", counts)
+
+    if report["watching"]:
+        yield Finding("watcher", "ok", ", ".join([report["brain_dir"], *report["transcripts"]]))
+    else:
+        yield Finding(
+            "watcher", "failed", "folders can't be watched, so changes show late", "raise fs.inotify.max_user_watches"
+        )
+
+
+def _agent(agent: Agent, report: dict[str, Any], folders: list[str]) -> Iterator[Finding]:
+    plan, again = Plan(), f"`memd setup {agent.name}`"
+    hooks, server = plan[agent.hooks_file], plan[agent.mcp_file].get(agent.mcp_key, "memd")
+    places = {event: our_hooks(hooks, event) for event in EVENTS[agent.name]}
+    if not any(places.values()) and not server:
+        was_set_up = str(agent.hooks_file) in Manifest.load().files
+        yield Finding(agent.title, "failed" if was_set_up else "warning", "memd is not in its settings", again)
+        return
+
+    commands = {hooks.get(*place, "command") for found in places.values() for place in found}
+    faults = [f"no hook on {event}" for event, found in places.items() if not found]
+    faults += filter(None, (_hook_fault(command, report["pid"]) for command in commands))
+    file, key, off = agent.hooks_off
+    if plan[file].get(*key) is off:
+        yield Finding(f"{agent.title} hooks", "failed", f"{'.'.join(key)} turns hooks off", f"remove it from {file}")
+    elif faults:
+        yield Finding(f"{agent.title} hooks", "failed", "; ".join(faults), again)
+    elif agent.name == "codex" and not _codex_trusts(plan, agent, places["UserPromptSubmit"][0]):
+        yield Finding(
+            f"{agent.title} hooks",
+            "warning",
+            "not trusted yet, so Codex skips them",
+            "type /hooks in Codex and approve them",
+        )
+    else:
+        yield Finding(f"{agent.title} hooks", "ok", "the installed command reaches the daemon")
+
+    fault = _server_fault(server)
+    yield Finding(
+        f"{agent.title} tools",
+        "failed" if fault else "ok",
+        fault or "the installed server answers",
+        again if fault else "",
+    )
+    if str(agent.transcripts) not in report["transcripts"]:
+        yield Finding(f"{agent.title} transcripts", "warning", f"{agent.transcripts} is not read", again)
+    if agent.own_memory and agent.name in Manifest.load().backends:
+        yield _own_memory(plan, agent, folders)
+
+
+def _hook_fault(command: str, pid: int) -> str:
+    """The command hides its own failure, so that it can never block a prompt. Only an answer shows that it works."""
+    try:
+        path = next(word for word in shlex.split(command) if word.endswith("memd-hook"))
+        answer = _output(
+            ["/bin/sh", "-c", command], json.dumps({"hook_event_name": PROBE}), {"MEMD_HOOK_DEADLINE_MS": "20000"}
+        )
+    except (OSError, ValueError, StopIteration, subprocess.TimeoutExpired) as error:
+        return f"`{command}` could not run: {disk.cause(error)}"
+    if answer.strip() == str(pid):
+        return ""
+    if os.path.isabs(path) and not os.access(path, os.X_OK):
+        return f"{path} is missing"
+    return f"{path} reaches another daemon" if answer.strip().isdigit() else f"{path} does not answer"
+
+
+def _server_fault(server: Any) -> str:
+    if not isinstance(server, dict) or not server.get("command"):
+        return "no MCP server memd"
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_topic"}}
+    try:
+        answer = _output(
+            [server["command"], *server.get("args", ())], json.dumps(request) + "\n", server.get("env", {})
+        )
+        result = json.loads(answer)["result"]
+        return str(result["content"][0]["text"]) if result["isError"] else ""
+    except OSError as error:
+        return f"{server['command']}: {disk.cause(error)}"
+    except (ValueError, LookupError, TypeError, subprocess.TimeoutExpired):
+        return f"{server['command']} does not answer"
+
+
+def _output(command: list[str], given: str, environment: dict[str, str]) -> str:
+    return subprocess.run(
+        command,
+        input=given,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=_PATIENCE,
+    ).stdout
+
+
+def _codex_trusts(plan: Plan, agent: Agent, place: list[str | int]) -> bool:
+    key = f"{agent.hooks_file}:user_prompt_submit:{place[2]}:{place[4]}"
+    return bool(plan[agent.mcp_file].get("hooks", "state", key, "trusted_hash"))
+
+
+def _own_memory(plan: Plan, agent: Agent, folders: list[str]) -> Finding:
+    assert agent.own_memory is not None
+    check, (file, key) = f"{agent.title} memory", agent.own_memory
+    turned_on = [] if plan[file].get(*key) is False else [file]
+    for folder in dict.fromkeys([os.getcwd(), *folders]) if agent.name == "claude-code" else ():
+        files = (Path(folder, ".claude", name) for name in ("settings.json", "settings.local.json"))
+        turned_on += [found for found in files if found != file and plan[found].get(*key) is True]
+    if turned_on:
+        where = ", ".join(map(str, turned_on))
+        return Finding(
+            check, "failed", f"its own memory is on beside memd's, by {where}", f"set {'.'.join(key)} to false there"
+        )
+    return Finding(check, "ok", "memd holds it")

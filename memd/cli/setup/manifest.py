@@ -1,0 +1,99 @@
+"""What setup has done, so that it can be undone exactly, and the backups that go with it."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from memd import disk
+from memd.cli.setup.documents import Document
+from memd.core.errors import MemdError
+from memd_client import locations
+
+
+class Touched(Struct):
+    written: str  # the hash of what memd last wrote
+    backup: str | None  # of the file before memd's first change; None if memd created it
+    only_ours: bool = True  # nobody else has changed it since
+
+
+class Manifest(Struct):
+    files: dict[str, Touched] = msgspec.field(default_factory=dict)
+    # By agent: what its own memory setting was before memd took over.
+    backends: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
+
+    @staticmethod
+    def load() -> "Manifest":
+        try:
+            return msgspec.json.decode(_file().read_bytes(), type=Manifest)
+        except FileNotFoundError:
+            return Manifest()
+        except msgspec.DecodeError as error:
+            raise MemdError("storage", f"{_file()} is damaged ({error}); move it aside and run setup again") from None
+
+    def save(self) -> None:
+        disk.write_atomically(_file(), msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+
+    def write(self, document: Document) -> Path | None:
+        """Save a document, and return where its old text was backed up."""
+        path, known = document.path, self.files.get(str(document.path))
+        _refuse_if_changed(document)
+        backup = back_up(path) if document.original is not None else None
+        self.files[str(path)] = Touched(
+            _hash(document.text),
+            known.backup if known else str(backup) if backup else None,
+            known is None or (known.only_ours and known.written == _hash(document.original or "")),
+        )
+        self.save()
+        disk.write_atomically(path, document.text.encode())
+        return backup
+
+    def undo(self, document: Document) -> Path | None:
+        """Save a document without memd. If only memd ever changed it, it is as before, to the byte."""
+        known = self.files.get(str(document.path))
+        if (
+            known
+            and known.only_ours
+            and known.written == _hash(document.original or "")
+            and known.backup
+            and os.path.exists(known.backup)
+        ):
+            document.text = Path(known.backup).read_bytes().decode()
+        backup = None
+        if known and known.backup is None and not document.content and not document.path.is_symlink():
+            document.path.unlink(missing_ok=True)
+        else:
+            backup = self.write(document)
+        self.files.pop(str(document.path), None)
+        self.save()
+        return backup
+
+
+def back_up(path: Path) -> Path:
+    """Beside the file, with its mode. No backup is ever overwritten."""
+    content, backup, number = path.read_bytes(), path.with_name(f"{path.name}.memd-backup"), 1
+    while backup.exists() and backup.read_bytes() != content:
+        number += 1
+        backup = path.with_name(f"{path.name}.memd-backup-{number}")
+    if not backup.exists():
+        disk.write_atomically(backup, content)
+        shutil.copymode(path, backup)
+    return backup
+
+
+def _refuse_if_changed(document: Document) -> None:
+    """An agent rewrites its settings while it runs, perhaps while the user was reading the plan."""
+    if (document.path.read_bytes().decode(errors="replace") if document.path.exists() else None) != document.original:
+        raise MemdError("conflict", f"{document.path} changed just now and was left alone; run the command again")
+
+
+def _file() -> Path:
+    return Path(locations.data_dir(), "setup.json")
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

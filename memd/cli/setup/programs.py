@@ -1,0 +1,35 @@
+"""This install's programs, and the variables that they must see whoever starts them."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from memd.config import absolute
+from memd.core.errors import MemdError
+
+# Agents and service managers don't pass the shell's variables on, so those that move memd's files are written down.
+_PLACES = (
+    "MEMD_HOME",
+    "MEMD_SOCKET",
+    "BRAIN_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "HF_HOME",
+    "HF_HUB_CACHE",
+)
+
+
+def program(name: str) -> Path:
+    """By its absolute path, because an agent's PATH may not be the shell's."""
+    folders = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"))
+    found = shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name)
+    if found is None:
+        raise MemdError("not_found", f"{name} is not installed beside memd; install memd again")
+    return absolute(found)
+
+
+def pinned_environment() -> dict[str, str]:
+    return {name: str(absolute(os.environ[name])) for name in _PLACES if os.environ.get(name)}

@@ -1,0 +1,132 @@
+"""`memd setup` and `memd uninstall`: plan, show, ask, and only then change anything."""
+
+from collections.abc import Sequence
+
+import click
+
+from memd.cli import output
+from memd.cli.output import say
+from memd.cli.setup import backend, service
+from memd.cli.setup.agents import NAMES, Agent, agent_named
+from memd.cli.setup.manifest import Manifest
+from memd.cli.setup.wiring import Plan, unwire, wire
+from memd.core.errors import MemdError
+from memd.core.wording import counted
+from memd_client import Client, locations
+from memd_client import MemdError as ClientError
+from memd_client.client import stop_daemon
+
+
+def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, yes: bool) -> bool:
+    """False if an agent had to be left out."""
+    agents = [agent_named(name) for name in names] or [agent for agent in map(agent_named, NAMES) if agent.installed]
+    if not agents:
+        raise MemdError("not_found", f"no agent was found; name one to set it up anyway: {', '.join(NAMES)}")
+    if memory_backend and (len(names) != 1 or agents[0].own_memory is None):
+        raise MemdError("invalid_params", "--memory-backend needs one agent: claude-code or codex")
+    manifest, plan = Manifest.load(), Plan()
+    usable = [agent for agent in agents if _can_edit(agent)]
+    switching = [
+        agent for agent in usable if memory_backend and (memory_backend == "memd") != (agent.name in manifest.backends)
+    ]
+    for agent in usable:
+        in_memd = memory_backend == "memd" if memory_backend else agent.name in manifest.backends
+        wire(plan, agent, memory_tool=in_memd)
+        if memory_backend:
+            _set_own_memory(plan, manifest, agent, off=in_memd)
+        say(f"{agent.title}: memd reads its transcripts in {agent.transcripts}, past and future.")
+    for agent in switching:
+        say(f"{agent.title}: its memory is {'imported into memd' if memory_backend == 'memd' else 'handed back'}.")
+    if not plan.changed() and not switching:
+        say("Nothing to change.")
+    elif _confirmed(plan, dry_run=dry_run, yes=yes):
+        for agent in switching:
+            _move_memory(agent, into_memd=memory_backend == "memd")
+        for document in plan.changed():
+            if backup := manifest.write(document):
+                say(f"Backed up {backup}", dim=True)
+        manifest.save()
+        if plan.config.changes:
+            stop_daemon(locations.socket_path())
+        with Client() as client:
+            client.call("status")
+        say("\nDone. memd is reading the history; `memd status` shows how far it is, and `memd doctor` checks it all.")
+        for agent in usable:
+            say(f"{agent.title}: {agent.advice}", bold=agent.name == "codex")
+    return len(usable) == len(agents)
+
+
+def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
+    """False if an agent had to be left out."""
+    manifest, plan = Manifest.load(), Plan()
+    agents = [agent_named(name) for name in names or NAMES]
+    usable = [agent for agent in agents if _can_edit(agent)]
+    handing_back = [agent for agent in usable if agent.name in manifest.backends]
+    for agent in usable:
+        unwire(plan, agent)
+        _set_own_memory(plan, manifest, agent, off=False)
+    service_files = [] if names else service.state().files
+    for file in service_files:
+        say(f"{file}\n  remove the service")
+    if not plan.changed() and not service_files and not handing_back:
+        say("memd is in no agent's settings.")
+    elif _confirmed(plan, dry_run=dry_run, yes=yes):
+        for agent in handing_back:
+            try:
+                _move_memory(agent, into_memd=False)
+            except (ClientError, OSError) as error:
+                output.warn(f"{agent.title}'s own memory is back on, but memd's notes were not copied to it: {error}")
+        for document in plan.changed():
+            # Other agents may still be named in memd's own settings, so those aren't rolled back whole.
+            if backup := (manifest.write if document is plan.config else manifest.undo)(document):
+                say(f"Backed up {backup}", dim=True)
+        manifest.save()
+        if service_files:
+            service.uninstall()
+        stop_daemon(locations.socket_path())
+        say(f"\nDone. Your notes stay in the Brain folder, and the rest in {locations.data_dir()}.")
+    return len(usable) == len(agents)
+
+
+def _can_edit(agent: Agent) -> bool:
+    """Tried on a copy, so that one bad file leaves all of that agent's files alone."""
+    try:
+        wire(Plan(), agent, memory_tool=False)
+    except MemdError as error:
+        output.warn(f"{agent.title} is left out. {error.message}")
+        return False
+    return True
+
+
+def _set_own_memory(plan: Plan, manifest: Manifest, agent: Agent, *, off: bool) -> None:
+    if agent.own_memory is None:
+        return
+    document, key = plan[agent.own_memory[0]], agent.own_memory[1]
+    if off:
+        manifest.backends.setdefault(agent.name, {"before": document.get(*key)})
+        document.put(key, False, "turn its own memory off")
+    elif saved := manifest.backends.pop(agent.name, None):
+        document.put(key, saved["before"], "put its own memory setting back")
+
+
+def _move_memory(agent: Agent, *, into_memd: bool) -> None:
+    with Client() as client:
+        client.call("status")
+        if into_memd:
+            say(f"Imported {counted(backend.import_memory(agent, client), 'memory file')}.")
+        elif agent.name == "claude-code":
+            written, homeless = backend.copy_back(agent, client)
+            say(f"Wrote {counted(written, 'memory file')} for {agent.title}. They stay in memd too.")
+            for path in homeless:
+                output.warn(f"{path} has no folder in {agent.title}, and is only in memd.")
+
+
+def _confirmed(plan: Plan, *, dry_run: bool, yes: bool) -> bool:
+    for document in plan.changed():
+        say(f"\n{document.path}{' (new)' if document.original is None else ''}", bold=True)
+        for change in document.changes:
+            say(change, indent=2)
+    if dry_run:
+        say("\nThis was a dry run: nothing was changed.")
+        return False
+    return yes or click.confirm("\nGo ahead? Each file is backed up first", abort=True)

@@ -1,0 +1,94 @@
+"""The edits that put memd into an agent's settings, and those that take it out."""
+
+import re
+import shlex
+from pathlib import Path
+
+from memd.cli.setup.agents import Agent
+from memd.cli.setup.documents import Document
+from memd.cli.setup.jsonc import Step
+from memd.cli.setup.programs import pinned_environment, program
+from memd.config import absolute
+from memd_client import locations
+from memd_client.agents import EVENTS
+
+_OUR_COMMAND = re.compile(r"""(?:^|[\s/'"])memd-hook['"]?\s+(?:claude-code|codex|gemini)\b""")
+_TRANSCRIPTS = ("sources", "transcripts")
+_MEMORY_TOOL = "MEMD_MCP_MEMORY_TOOL"
+
+
+class Plan(dict[Path, Document]):
+    """The files that are being edited, each read when it is first asked for."""
+
+    def __missing__(self, path: Path) -> Document:
+        document = self[path] = Document(path)
+        return document
+
+    @property
+    def config(self) -> Document:
+        return self[Path(locations.config_file())]
+
+    def changed(self) -> list[Document]:
+        return [document for document in self.values() if document.changes]
+
+
+def wire(plan: Plan, agent: Agent, *, memory_tool: bool) -> None:
+    hooks, environment = plan[agent.hooks_file], pinned_environment()
+    words = ["env", *(f"{name}={value}" for name, value in environment.items())] if environment else []
+    # Without the last part, a missing program would block every prompt in Gemini.
+    command = f"{shlex.join([*words, str(program('memd-hook')), agent.name])} 2>/dev/null || true"
+    handler = {"type": "command", "command": command, "timeout": agent.hook_timeout}
+    change = f"hooks on {', '.join(EVENTS[agent.name])}"
+    for event in EVENTS[agent.name]:
+        # In place, since Codex files its trust in a hook under the hook's position.
+        if ours := our_hooks(hooks, event):
+            hooks.put([*ours[0], "command"], command, change)
+        else:
+            hooks.put(["hooks", event, len(hooks.get("hooks", event) or ())], {"hooks": [handler]}, change)
+
+    servers, entry = plan[agent.mcp_file], [agent.mcp_key, "memd"]
+    environment = {**(servers.get(*entry, "env") or {}), **environment, _MEMORY_TOOL: "true"}
+    if not memory_tool:
+        del environment[_MEMORY_TOOL]
+    server = {"type": "stdio"} if agent.name == "claude-code" else {}
+    wanted = {
+        **server,
+        **(servers.get(*entry) or {}),
+        "command": str(program("memd-mcp")),
+        "args": [],
+        "env": environment,
+    }
+    servers.put(entry, {key: value for key, value in wanted.items() if value != {}}, "the MCP server memd")
+
+    watched = _watched(plan)
+    if agent.transcripts not in map(absolute, watched):
+        plan.config.put(_TRANSCRIPTS, [*watched, str(agent.transcripts)], "the transcript folders to read")
+
+
+def unwire(plan: Plan, agent: Agent) -> None:
+    hooks = plan[agent.hooks_file]
+    for event in hooks.get("hooks") if isinstance(hooks.get("hooks"), dict) else ():
+        for place in reversed(our_hooks(hooks, event)):
+            alone = len(hooks.get(*place[:-1])) == 1
+            hooks.put(place[:-2] if alone else place, None, "remove memd's hooks")
+    plan[agent.mcp_file].put([agent.mcp_key, "memd"], None, "remove the MCP server memd")
+    rest = [folder for folder in _watched(plan) if absolute(folder) != agent.transcripts]
+    if rest != _watched(plan):
+        plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")
+
+
+def our_hooks(hooks: Document, event: str) -> list[list[Step]]:
+    """The place of each of memd's handlers for an event."""
+    groups = hooks.get("hooks", event)
+    return [
+        ["hooks", event, group_number, "hooks", number]
+        for group_number, group in enumerate(groups if isinstance(groups, list) else ())
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for number, handler in enumerate(group["hooks"])
+        if isinstance(handler, dict) and _OUR_COMMAND.search(str(handler.get("command")))
+    ]
+
+
+def _watched(plan: Plan) -> list[str]:
+    folders = plan.config.get(*_TRANSCRIPTS) or []
+    return [folder.strip() for folder in folders.split(",")] if isinstance(folders, str) else list(map(str, folders))

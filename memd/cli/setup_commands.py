@@ -1,0 +1,100 @@
+"""Commands that wire memd in, check it, and take it out."""
+
+import sys
+
+import click
+
+from memd.cli import output
+from memd.cli.options import json_option
+from memd.cli.output import Answer, say
+from memd.cli.setup import doctor as examination
+from memd.cli.setup import run
+from memd.cli.setup import service as user_service
+from memd.cli.setup.agents import NAMES
+
+_agents = click.argument("agents", metavar="[AGENT]...", nargs=-1, type=click.Choice(NAMES))
+_dry_run = click.option("--dry-run", is_flag=True, help="Only say what would change.")
+_yes = click.option("-y", "--yes", is_flag=True, help="Don't ask.")
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+
+
+@click.command()
+@_agents
+@click.option(
+    "--memory-backend",
+    type=click.Choice(["memd", "native"]),
+    help="Import the agent's own memory and turn it off, or hand it back.",
+)
+@_dry_run
+@_yes
+def setup(agents: tuple[str, ...], memory_backend: str | None, dry_run: bool, yes: bool) -> None:
+    """Connect your coding agents: hooks, tools and transcripts.
+
+    AGENT is claude-code, codex or gemini; left out, every one that is installed. It is safe to run again.
+    """
+    sys.exit(not run.set_up(agents, memory_backend, dry_run=dry_run, yes=yes))
+
+
+@click.command()
+@_agents
+@_dry_run
+@_yes
+def uninstall(agents: tuple[str, ...], dry_run: bool, yes: bool) -> None:
+    """Undo setup for AGENT, or for all agents and the service. Your data stays."""
+    sys.exit(not run.uninstall(agents, dry_run=dry_run, yes=yes))
+
+
+@click.command()
+@json_option
+def doctor() -> None:
+    """Check the daemon, the service and each agent's wiring, and name the fixes."""
+    findings = [finding._asdict() for finding in examination.examine()]
+    healthy = all(finding["state"] != "failed" for finding in findings)
+    output.present({"ok": healthy, "findings": findings}, _show_findings)
+    sys.exit(not healthy)
+
+
+def _show_findings(answer: Answer) -> None:
+    for finding in answer["findings"]:
+        click.secho(f"{finding['state']:8}", fg=_COLOURS[finding["state"]], nl=False)
+        say(f"{finding['check']}: {finding['detail']}")
+        if finding["fix"]:
+            say(f"fix: {finding['fix']}", indent=8)
+
+
+@click.group()
+def service() -> None:
+    """Have systemd or launchd run the daemon, from login on."""
+
+
+@service.command()
+@click.option("--no-start", is_flag=True, help="Only write the files.")
+def install(no_start: bool) -> None:
+    """Write the service's files, and start it."""
+    for path in user_service.install(start=not no_start):
+        say(f"Wrote {path}")
+
+
+@service.command("uninstall")
+def uninstall_service() -> None:
+    """Stop the service, and remove its files."""
+    say("\n".join(f"Removed {path}" for path in user_service.uninstall()) or "No service is installed.")
+
+
+@service.command()
+@json_option
+def status() -> None:
+    """Say whether the service is installed and loaded."""
+    output.present(user_service.state()._asdict(), _show_service)
+
+
+def _show_service(state: Answer) -> None:
+    if not state["files"]:
+        say("No service is installed; clients start the daemon themselves.")
+        return
+    say(f"Installed, and {'' if state['loaded'] else 'not '}loaded by {state['manager']}: {', '.join(state['files'])}")
+    if not state["current"]:
+        output.warn("The files differ from this install's; `memd service install` renews them.")
+
+
+COMMANDS = (setup, uninstall, doctor, service)
