@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import lru_cache
 
-from memd.core.likeness import Wording, may_contradict, wording_of
+from memd.core.likeness import Wording, may_contradict, statement_of, wording_of
 from memd.core.model import Note
 from memd.core.query import parse_query
 from memd.core.wording import name_key, title_of
@@ -38,8 +38,8 @@ def twin_of(note: Note, peers: list[Note]) -> Note | None:
         return None
     named = note.title != title_of(note.text)
     for other in peers:
-        same = other.text == note.text or (_comparable(note, other) and _wording(other.text) == _wording(note.text))
-        if same and not other.expires_at and not (named and other.title != note.title):
+        same = other.text == note.text or (_comparable(note, other) and _statement(other.text) == _statement(note.text))
+        if same and not (other.expires_at or other.valid_until) and not (named and other.title != note.title):
             return other
     return None
 
@@ -86,6 +86,11 @@ def _claim(note: Note) -> str:
 
 def _comparable(one: Note, other: Note) -> bool:
     return max(len(one.text), len(other.text)) <= _LONGEST_COMPARED
+
+
+@lru_cache(maxsize=16_384)
+def _statement(text: str) -> Wording:
+    return statement_of(text)
 
 
 @lru_cache(maxsize=16_384)

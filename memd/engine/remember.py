@@ -27,6 +27,7 @@ from memd.engine.note_writing import (
 from memd.engine.projects import Project
 from memd.engine.reconcile import reconcile_notes
 from memd.engine.space import Space
+from memd.engine.standing import rivals_of
 from memd.engine.views import brief_view, printable
 from memd.sources.brain import writer
 from memd.sources.cited_files import existing_files
@@ -37,11 +38,19 @@ def remember(memory: Memory, params: api.Remember) -> api.Remembered:
     text, redacted = note_text(params.text)
     space, now = memory.space(params.namespace, create=True), memory.clock()
     project = memory.projects.resolve(params.project and clean(params.project))
+    space.use.note_day(now)
     with space.writing:
         note = _draft(space, params, text, project, now)
         peers = kin.peers(memory, space, note, project)
         if (twin := kin.twin_of(note, peers)) and (twin := _confirm(space, twin, note, now)):
-            return api.Remembered(id=twin.id, path=_path(space, twin), redacted=redacted, confirmed=True)
+            disputes = (space.notes[rival] for rival in rivals_of(space, twin.id, now) if rival)
+            return api.Remembered(
+                id=twin.id,
+                path=_path(space, twin),
+                redacted=redacted,
+                confirmed=True,
+                contradicts=tuple(brief_view(memory, space, rival) for rival in disputes),
+            )
         replaced = {
             old.id: old
             for old in (*(live_note(space, old, now) for old in params.supersedes), *kin.namesakes(note, peers))
@@ -51,7 +60,6 @@ def remember(memory: Memory, params: api.Remember) -> api.Remembered:
         stamp_superseded(space, replaced.values(), note.id, now)
         mark_contested(space, [(note.id, rival.id) for rival in rivals])
         note = reconciled(space, note.id, now)
-    space.use.note_day(now)
     if memory.embedder.loaded:
         indexing.catch_up(memory, space, most=8, patience=0.05)
     related = kin.related(memory, space, note, project, {rival.id for rival in rivals})
@@ -82,6 +90,8 @@ def _confirm(space: Space, twin: Note, new: Note, now: float) -> Note | None:
     changes = writer.pin_fields(current) if new.pinned and not current.pinned else {}
     if not set(new.tags) <= set(current.tags):
         changes["tags"] = list(labels((*current.tags, *new.tags)))
+    if new.origin == "user" and current.origin != "user":
+        changes["origin"] = "user"
     if changes:
         writer.edit_note(space.brain, current, changes, now)
     with space.use.lock:
