@@ -31,7 +31,7 @@ def reinforced(usage: Usage, now: float, *, cross_domain: bool = False) -> Usage
         usage,
         strength=round(min(1.0, usage.strength + boost + _CROSS_DOMAIN_BONUS * cross_domain), 3),
         decay_rate=max(usage.decay_rate, round(usage.decay_rate + 0.1 * (0.999 - usage.decay_rate), 4)),
-        last_used=now,
+        last_used=max(now, usage.last_used),  # or, once the clock has gone back, the older state would win
         use_count=usage.use_count + 1,
         cross_domain_uses=usage.cross_domain_uses + cross_domain,
     )

@@ -19,6 +19,7 @@ def contest(memory: Memory, params: api.Contest) -> api.Contests:
     if params.id == params.rival:
         raise MemdError("invalid_params", "a note can't contest itself")
     with space.writing:
+        reconcile_notes(space, now)
         for note_id in filter(None, (params.id, params.rival)):
             if live_note(space, note_id, now).outdated(now):
                 raise MemdError("conflict", f"{note_id} is no longer current, so there is nothing to contest")
@@ -29,6 +30,8 @@ def contest(memory: Memory, params: api.Contest) -> api.Contests:
 def resolve(memory: Memory, params: api.Resolve) -> api.Contests:
     space, now = memory.space(params.namespace), memory.clock()
     if params.id is None:
+        if params.both:
+            raise MemdError("invalid_params", "`both` needs the `id` of one of the contested notes")
         return _contests(memory, space)
     with space.writing:
         reconcile_notes(space, now)

@@ -11,7 +11,7 @@ from memd.core.session import version_of
 from memd.core.wording import shorten, title_of
 from memd.engine.browse import readable
 from memd.engine.memory import Memory
-from memd.engine.note_writing import labels, live_note, note_text, reconciled, stamp_superseded
+from memd.engine.note_writing import labels, live_note, note_text, reconciled, restart_fading, stamp_superseded
 from memd.engine.reconcile import reconcile_notes
 from memd.engine.space import Space
 from memd.engine.views import fields_of
@@ -32,6 +32,8 @@ def update(memory: Memory, params: api.Update) -> api.Updated:
         _replaceable(space, note, params.supersedes, now)
         if changes or text or title:
             _rewrite(space, note, changes, text, title, now)
+        if note.pinned and params.pinned is False:  # or all the time that it was pinned would count at once
+            restart_fading(space, note, now)
         supersede(space, note, params.supersedes, now)
         note = reconciled(space, note.id, now)
     return api.Updated(**fields_of(memory, space, note), redacted=redacted)
@@ -88,7 +90,8 @@ def _field_changes(note: Note, params: api.Update, now: float) -> dict[str, obje
     if params.pinned is not None:
         changes |= writer.pin_fields(note) if params.pinned else {"pinned": False, "pin": None, "pin_scope": None}
     if params.expires_in is not None:
-        end = None if params.expires_in == "never" else timestamp(now + durations.seconds(params.expires_in))
+        never = str(params.expires_in).strip().lower() == "never"
+        end = None if never else timestamp(now + durations.seconds(params.expires_in))
         changes["expires_at"] = end
         if note.valid_until in (None, note.expires_at):
             changes["valid_until"] = end
@@ -103,6 +106,7 @@ def _rewrite(
             cause = "holds private passages or credentials that memd never kept, and a new text would lose them"
             raise MemdError("conflict", f"{space.brain.root / note.path} {cause}; edit the file by hand")
         changes = {**changes, "updated": timestamp(now)}
-        if title is None and note.title == title_of(note.text):
+        # A title that nobody chose follows the text, even if a hand edit has left it behind.
+        if title is None and note.title in {title_of(old.text) for old in versions.history(space.database, note.id)}:
             title = title_of(text)
     writer.edit_note(space.brain, note, changes, now, body=text, title=title)

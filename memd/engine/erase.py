@@ -26,14 +26,20 @@ def delete_rows(space: Space, ids: Sequence[str], also: Callable[[Transaction], 
         space.ledger.pop(record_id, None)
 
 
-def erase_records(space: Space, ids: Sequence[str], also: Callable[[Transaction], object] = lambda _: None) -> None:
+def erase_records(space: Space, ids: Sequence[str]) -> None:
+    begin_erasure(space, ids)
+    finish_erasure(space)
+
+
+def begin_erasure(space: Space, ids: Sequence[str], also: Callable[[Transaction], object] = lambda _: None) -> None:
+    """Erased notes must have left the index before `finish_erasure`."""
+
     def mark_and_more(write: Transaction) -> None:
         small_tables.save_choice(write, _UNFINISHED, True)
         also(write)
 
     delete_rows(space, ids, mark_and_more)
     space.index.remove([message_key(record_id) for record_id in ids if is_message_id(record_id)])
-    finish_erasure(space)
 
 
 def finish_erasure(space: Space) -> None:

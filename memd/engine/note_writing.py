@@ -10,7 +10,7 @@ from memd.core.model import Note
 from memd.engine.browse import readable
 from memd.engine.reconcile import reconcile_notes
 from memd.engine.space import Space
-from memd.sources.brain import links, writer
+from memd.sources.brain import archive, links, writer
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.note_files import LARGEST_NOTE
 from memd.store import note_ledger
@@ -79,13 +79,27 @@ def stamp_superseded(space: Space, old: Iterable[Note], successor: str, now: flo
     for note in old:
         if not space.brain.index.fault:
             until = {} if note.valid_until else {"valid_until": timestamp(now), "valid_until_auto": True}
-            writer.edit_note(space.brain, note, {"superseded_by": successor, **until}, now)
+            amend(space, note, {"superseded_by": successor, **until}, now)
 
 
 def reinstate(space: Space, note: Note, now: float) -> None:
     """Take the stamps of supersession off a note."""
     until = {"valid_until": None, "valid_until_auto": None} if note.valid_until_auto else {}
-    writer.edit_note(space.brain, note, {"superseded_by": None, **until}, now)
+    amend(space, note, {"superseded_by": None, **until}, now)
+
+
+def amend(space: Space, note: Note, changes: Mapping[str, object], now: float) -> None:
+    """Change fields of a note that may be archived, in which case the archive's index has them too."""
+    writer.edit_note(space.brain, note, changes, now)
+    if note.archived:
+        archive.amend_entries(space.brain, note.id, changes)
+
+
+def restart_fading(space: Space, note: Note, now: float) -> None:
+    """It is no use of the note, and adds no strength."""
+    with space.use.lock:
+        usage = space.usage_of(note)
+        space.use.set_usage(note.id, replace(usage, last_used=max(now, usage.last_used)))
 
 
 def set_dormant(space: Space, ids: Iterable[str], reason: str) -> None:

@@ -1,16 +1,19 @@
 """Undo an archiving, a summary, a supersession, an expiry, or the deletion of a note's file."""
 
+from msgspec.structs import replace
+
 from memd.api import upkeep as api
-from memd.core.decay import DEFAULT_TYPE, first_usage
+from memd.core.decay import DEFAULT_TYPE
 from memd.core.errors import MemdError
 from memd.core.model import Note
-from memd.core.wording import title_of
 from memd.engine.memory import Memory
-from memd.engine.note_writing import free_path, reinstate, write_note
+from memd.engine.note_writing import amend, free_path, reinstate, restart_fading, write_note
 from memd.engine.reconcile import reconcile_notes
-from memd.engine.shelving import bring_back, chosen_by, retire, set_archived
+from memd.engine.shelving import bring_back, bring_sources_back, chosen_by, retire, set_archived
 from memd.engine.space import Space
-from memd.sources.brain import archive, writer
+from memd.sources.brain import archive
+from memd.sources.brain.note_fields import note_from
+from memd.sources.brain.note_files import NoteFile
 from memd.store import versions
 
 
@@ -29,6 +32,7 @@ def restore(memory: Memory, params: api.Restore) -> api.Restored:
         else:
             ids = _undelete(memory, space, params.id, now)
         reconcile_notes(space, now)
+        space.flush()
     if not ids and not said:
         raise MemdError(
             "not_found", f"there is nothing to restore of {params.id or params.session or params.project!r}"
@@ -37,42 +41,40 @@ def restore(memory: Memory, params: api.Restore) -> api.Restored:
 
 
 def _undo(space: Space, note: Note, now: float) -> list[str]:
-    if note.archived:
-        bring_back(space, [note], now)
-    elif note.expired(now):
-        also = {"valid_until": None} if note.valid_until == note.expires_at else {}
-        writer.edit_note(space.brain, note, {"expires_at": None, **also}, now)
+    if note.archived or note.expired(now):
+        if note.expired(now):
+            also = {"valid_until": None} if note.valid_until == note.expires_at else {}
+            amend(space, note, {"expires_at": None, **also}, now)
+        if note.archived:
+            bring_back(space, [note], now)
+        restart_fading(space, note, now)
     elif note.superseded_by:
         for successor in [other for other in space.notes.values() if note.id in other.supersedes]:
-            rest = [old for old in successor.supersedes if old != note.id]
-            writer.edit_note(space.brain, successor, {"supersedes": rest or None}, now)
+            amend(
+                space, successor, {"supersedes": [old for old in successor.supersedes if old != note.id] or None}, now
+            )
         reinstate(space, note, now)
+        restart_fading(space, note, now)
     else:
-        sources = [source for old in note.summarises if (source := space.notes.get(old)) and source.archived]
-        if sources:
-            bring_back(space, sources, now)
+        if sources := bring_sources_back(space, note, now):
             retire(space, [note], "its sources were restored", now)
         return [source.id for source in sources]
     return [note.id]
 
 
 def _undelete(memory: Memory, space: Space, note_id: str, now: float) -> list[str]:
-    """From its last version. Only the text and the project were kept."""
+    """From its last version, with the fields that Brain's index still has of it."""
     seen, kept = space.ledger.get(note_id), versions.history(space.database, note_id)
     if not (seen and seen.gone_at and kept):
         return []
-    text, name = kept[0].text, memory.projects.name(seen.project)
-    note = Note(
-        id=note_id,
-        path=free_path(space, name, title_of(text)),
-        title=title_of(text),
-        text=text,
-        time=kept[-1].time,
-        usage=first_usage(DEFAULT_TYPE, now),
-        project=seen.project,
-        project_name=name,
-        type=DEFAULT_TYPE,
-    )
+    known = {"type": DEFAULT_TYPE, "project": memory.projects.name(seen.project), "project_key": seen.project}
+    file = NoteFile("", dict(known), kept[0].text, "", kept[-1].time, "", masked=False)
+    note, _ = note_from(note_id, file, archive.entries(space.brain).get(note_id, {}))
+    if note.restricted:  # a new file would lack the flags that hide it
+        return []
     archive.drop_entries(space.brain, note_id, now)
-    write_note(space, note, now)
+    if note.expired(now):
+        note = replace(note, expires_at=None, valid_until=None)
+    write_note(space, replace(note, path=free_path(space, note.project_name, note.title)), now)
+    restart_fading(space, note, now)
     return [note_id]

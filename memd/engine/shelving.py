@@ -1,9 +1,7 @@
 """Take records out of circulation, and put them back. Callers hold `space.writing`, and reconcile afterwards."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from memd.api.records import Forget
 from memd.api.upkeep import Restore
@@ -11,7 +9,7 @@ from memd.core.errors import MemdError
 from memd.core.indexing import message_key
 from memd.core.model import Message, Note
 from memd.engine.memory import Memory
-from memd.engine.note_writing import set_dormant
+from memd.engine.note_writing import restart_fading, set_dormant
 from memd.engine.space import Space
 from memd.sources.brain import archive, writer
 from memd.sources.brain.note_files import ARCHIVE
@@ -65,14 +63,28 @@ def is_ours(space: Space, note: Note) -> bool:
     return note.id in space.ledger and space.ledger[note.id].ours
 
 
+def bring_sources_back(space: Space, summary: Note, now: float, but: Collection[str] = ()) -> list[Note]:
+    """Returns those that were archived."""
+    sources = (space.notes.get(source) for source in summary.summarises if source not in but)
+    back = [source for source in sources if source and source.archived]
+    bring_back(space, back, now)
+    return back
+
+
 def bring_back(space: Space, notes: Sequence[Note], now: float) -> None:
     """Each starts to fade afresh, or the next upkeep would take it again."""
+    if not notes:
+        return
     for note in notes:
         if note.path.startswith(f"{ARCHIVE}/") or not space.ledger[note.id].dormant:
             archive.restore_note(space.brain, note, now)
-        space.use.set_usage(note.id, replace(space.usage_of(note), last_used=now))
+        restart_fading(space, note, now)
     ids = {note.id for note in notes}
     set_dormant(space, ids, "")
     if files := [file for file in space.brain.files.scan([]).values() if file.brain_id in ids and not file.archived]:
         writer.add_entries(space.brain, files, now)
+    listed = archive.entries(space.brain)
+    for note in notes:  # Brain keeps a title only in its indexes, so an entry made from the file lacks it
+        if listed.get(note.id, {}).get("title", note.title) != note.title:
+            archive.amend_entries(space.brain, note.id, {"title": note.title})
     space.flush()

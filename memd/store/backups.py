@@ -1,5 +1,6 @@
 """Rotating copies of `memd.db`, in `backups/` beside it. `memd.1.db` is the newest."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -12,14 +13,16 @@ def back_up(database: Database, kept: int) -> None:
     with database.scanning:
         disk.make_folder(folder)
         (draft := folder / "draft").unlink(missing_ok=True)
+        draft.touch(0o600)
         try:
             database.scan("VACUUM INTO ?", str(draft))
             disk.sync(draft)
-            older = sorted(folder.glob("memd.[0-9]*.db"), key=lambda path: int(path.name.split(".")[1]))
-            for path in older[kept - 1 :]:
-                path.unlink()
-            for path in reversed(older[: kept - 1]):
-                path.rename(folder / f"memd.{int(path.name.split('.')[1]) + 1}.db")
+            names = (re.fullmatch(r"memd\.([1-9][0-9]*)\.db", path.name) for path in folder.iterdir())
+            older = sorted(int(name[1]) for name in names if name)
+            for number in older[kept - 1 :]:
+                (folder / f"memd.{number}.db").unlink()
+            for number in reversed(older[: kept - 1]):
+                (folder / f"memd.{number}.db").rename(folder / f"memd.{number + 1}.db")
             disk.move(draft, folder / "memd.1.db")
         finally:
             draft.unlink(missing_ok=True)

@@ -19,6 +19,11 @@ def history(database: Database, note_id: str) -> list[Version]:
     return [Version(*row) for row in rows]
 
 
+def last_edits(database: Database) -> dict[str, float]:
+    """When the text of each note that was ever edited last changed, by whatever hand."""
+    return dict(database.scan("SELECT id, max(time) FROM versions WHERE number > 1 GROUP BY id"))
+
+
 def record(write: Transaction, note_id: str, text: str, time: float) -> None:
     """Unless it is the newest version already."""
     newest = write.execute("SELECT number, text FROM versions WHERE id = ? ORDER BY number DESC LIMIT 1", (note_id,))

@@ -1,5 +1,7 @@
 """Garbage collection, which archives, and the review that comes before it."""
 
+from collections.abc import Mapping
+
 from memd.api import upkeep as api
 from memd.core import decay
 from memd.core.fading import days_of_use, exempt, falls_under
@@ -11,6 +13,7 @@ from memd.engine.reconcile import reconcile_notes
 from memd.engine.shelving import is_ours, retire
 from memd.engine.space import Space
 from memd.engine.views import fields_of
+from memd.store import versions
 
 _AT_ONCE = 25  # notes, so that other writers get their turn
 _WORTH_REVIEW = 0.35
@@ -26,8 +29,9 @@ def collect(memory: Memory, space: Space, *, dry_run: bool) -> api.Collected:
     while True:
         with space.writing:
             reconcile_notes(space, now)
-            faded = faded_for(space, settings.gc_threshold, now)
-            due = [note for note, days in faded if days >= settings.gc_days]
+            faded = faded_for(space, settings.gc_threshold, now, versions.last_edits(space.database))
+            taken = {note.id for note in retired}  # so that one which comes straight back can't keep this going
+            due = [note for note, days in faded if days >= settings.gc_days and note.id not in taken]
             step = due if dry_run else due[:_AT_ONCE]
             retired += [_retired(memory, space, note, now) for note in step]
             if dry_run or not step:
@@ -37,13 +41,16 @@ def collect(memory: Memory, space: Space, *, dry_run: bool) -> api.Collected:
         memory.foreground.step_aside()
 
 
-def faded_for(space: Space, threshold: float, now: float) -> list[tuple[Note, int]]:
-    """The notes under `threshold`, each with the days of use that it has been so since memd first saw it."""
+def faded_for(
+    space: Space, threshold: float, now: float, edits: Mapping[str, float] | None = None
+) -> list[tuple[Note, int]]:
+    """The notes under `threshold`, each with the days of use that it has been so since it was found or edited."""
     days, faded = sorted(space.use.days), []
     for note in live_notes(space, now):
         if not exempt(note) and (since := falls_under(space.usage_of(note), threshold)) < now:
             seen = space.ledger.get(note.id)
-            faded.append((note, days_of_use(days, max(since, seen.first_seen if seen else now), now)))
+            touched = max(seen.first_seen if seen else now, (edits or {}).get(note.id, 0.0))
+            faded.append((note, days_of_use(days, max(since, touched), now)))
     return faded
 
 

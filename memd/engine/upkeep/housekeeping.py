@@ -9,7 +9,7 @@ from memd.engine.space import Space
 from memd.sources.brain import writer
 from memd.store import backups, sessions, small_tables
 
-GRACE_DAYS = 30  # of use, for a deleted note's versions and usage, and for a session's deliveries
+GRACE_DAYS = 30  # of use, for a deleted note's versions and usage, a faded link, and a session's deliveries
 _BACKED_UP = "backed up"
 
 
@@ -26,7 +26,6 @@ def write_usage_back(memory: Memory, space: Space) -> None:
 
 def prune(memory: Memory, space: Space) -> None:
     now, days = memory.clock(), sorted(space.use.days)
-    space.use.drop_faded_links(now)
     with space.writing:
         # With the whole folder missing, the versions may be all that is left.
         gone = [
@@ -37,10 +36,14 @@ def prune(memory: Memory, space: Space) -> None:
         if gone:
             delete_rows(space, gone)
     past_days = [day for day in days if day * DAY <= now]
-    if space is memory.own and len(past_days) >= GRACE_DAYS:
+    if len(past_days) < GRACE_DAYS:
+        return
+    long_ago = past_days[-GRACE_DAYS] * DAY  # not `now`, which a wrong clock could put years ahead
+    space.use.drop_faded_links(long_ago)
+    if space is memory.own:
         memory.sessions.release(everything=True)
         with space.database.write() as write:
-            sessions.delete_before(write, past_days[-GRACE_DAYS] * DAY)
+            sessions.delete_before(write, long_ago)
 
 
 def back_up(memory: Memory, space: Space) -> None:

@@ -44,7 +44,7 @@ def digest_sessions(memory: Memory, space: Space) -> Iterator[None]:
             with space.writing:  # so that a purge can't come between reading and writing
                 if said := messages.in_session(space.database, past.session):
                     with space.database.write() as write:
-                        history.save_digest(write, past.session, said[-1].seq, _digest(said))
+                        history.save_digest(write, past.session, said[-1].seq, _digest(said, past.project))
             yield
 
 
@@ -64,8 +64,10 @@ def enforce_retention(memory: Memory, space: Space) -> Iterator[None]:
     for past in by_age:
         stale = settings.message_days and days_of_use(days, last_active[past.session], now) >= settings.message_days
         if (over > 0 or stale) and past.messages != past.digests:
-            over -= _remove(space, past, now, leave_digest=True)
-            digests.append(past)
+            removed = _remove(space, past, now, leave_digest=True)
+            over -= removed
+            if removed < past.messages:
+                digests.append(past)
             yield
     surplus = len(digests) - int(_DIGEST_SHARE * settings.max_messages) if settings.max_messages else 0
     for past in sorted(digests, key=lambda past: last_active[past.session])[: max(0, surplus)]:
@@ -73,8 +75,9 @@ def enforce_retention(memory: Memory, space: Space) -> Iterator[None]:
         yield
 
 
-def _digest(said: list[Message]) -> str:
-    live = [message for message in said if not message.archived]
+def _digest(said: list[Message], project: str) -> str:
+    """It is shown as `project`'s, so what the session said in any other project stays out."""
+    live = [message for message in said if not message.archived and message.project in (project, "")]
     return live[0].text if [message.role for message in live] == [DIGEST] else session_digest(live)
 
 
@@ -83,12 +86,13 @@ def _remove(space: Space, past: Recorded, now: float, *, leave_digest: bool) -> 
     added: list[Message] = []
     with space.writing:
         said = messages.in_session(space.database, past.session)
-        text = _digest(said) if leave_digest else ""
+        text = _digest(said, past.project) if leave_digest else ""
+        ended = max((message.time for message in said), default=past.ended)
         mark = erasure.mark("session", past.session)
 
         def also(write: Transaction) -> None:
             # Or the next scan of its transcript would bring it all back.
-            erasure.add_tombstones(write, {mark: max(past.ended, space.tombstones.get(mark, 0.0))})
+            erasure.add_tombstones(write, {mark: max(ended, space.tombstones.get(mark, 0.0))})
             history.drop_digests(write, {past.session})
             if text:
                 record_id = message_id(DIGEST, past.session, text)

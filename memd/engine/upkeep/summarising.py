@@ -18,6 +18,7 @@ from memd.engine.space import Space
 from memd.engine.standing import standing_of
 from memd.engine.upkeep.collection import faded_for
 from memd.sources.brain import writer
+from memd.store import versions
 
 _MOST_ENTRIES = 20
 _OLD_ENOUGH = 7 * DAY
@@ -47,7 +48,8 @@ def summarise_faded(memory: Memory, space: Space) -> bool:
     now = memory.clock()
     with space.writing:
         reconcile_notes(space, now)
-        faded = (note for note, days in faded_for(space, _FADED, now) if days >= _FADED_DAYS)
+        edits = versions.last_edits(space.database)
+        faded = (note for note, days in faded_for(space, _FADED, now, edits) if days >= _FADED_DAYS)
         for group in _by_project(space, faded, now):
             for subject, count in Counter(subject for note in group for subject in _subjects(note)).most_common():
                 related = [note for note in group if subject in _subjects(note)] if count >= _FEWEST_RELATED else []
@@ -64,11 +66,13 @@ def _subjects(note: Note) -> list[str]:
 def _by_project(space: Space, notes: Iterable[Note], now: float) -> list[list[Note]]:
     """Those that may be summarised, oldest first."""
     groups: dict[str, list[Note]] = {}
+    edits = versions.last_edits(space.database)
     for note in sorted(notes, key=lambda note: note.time):
         plain = note.kind == "note" and not (exempt(note) or note.low_trust or note.restricted)
         # A summary would outlive an end date, and present what is in dispute as settled.
         settled = not (note.expires_at or note.valid_until or standing_of(space, note, now))
-        if plain and settled and now - (note.updated or note.time) > _OLD_ENOUGH and len(note.text) <= _LONGEST_ENTRY:
+        written = max(note.updated or note.time, edits.get(note.id, 0.0))
+        if plain and settled and now - written > _OLD_ENOUGH and len(note.text) <= _LONGEST_ENTRY:
             groups.setdefault(note.project, []).append(note)
     return list(groups.values())
 

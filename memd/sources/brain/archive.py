@@ -2,13 +2,15 @@
 
 import glob
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from memd import disk
 from memd.core.errors import MemdError
 from memd.core.model import Note
+from memd.sources import loose
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_files import JsonFile, items, members
@@ -53,12 +55,34 @@ def restore_note(brain: BrainFolder, note: Note, now: float) -> None:
     set_archive_entry(brain, note.id, None)
 
 
-def erase_note(brain: BrainFolder, note_id: str, path: str | None, now: float) -> None:
+def amend_entries(brain: BrainFolder, note_id: str, changes: Mapping[str, object]) -> None:
+    """Set fields (None removes one) in whichever index lists the note, and leave its file alone."""
+
+    def amend(index: dict[str, Any]) -> None:
+        entry = members(members(index, "memories"), note_id)
+        entry.update(changes)
+        for key in [key for key, value in changes.items() if value is None]:
+            del entry[key]
+
+    for file in (brain.index, brain.archive_index):
+        if note_id in members(file.read(), "memories"):
+            file.update(amend)
+
+
+def entries(brain: BrainFolder) -> dict[str, dict[str, object]]:
+    """Of both indexes. They also describe notes that are hidden, or whose file is gone."""
+    listed = {**members(brain.archive_index.read(), "memories"), **members(brain.index.read(), "memories")}
+    return {note_id: loose.mapping(entry) for note_id, entry in listed.items()}
+
+
+def erase_note(brain: BrainFolder, note_id: str, paths: Collection[str], now: float) -> None:
     refuse_damaged_index(brain)
-    if path:
+    for path in paths:
         file = brain.root / path
-        for copy in (*file.parent.glob(f"{glob.escape(file.name)}.tmp.*"), file):  # drafts that a crash left, too
+        for copy in (*file.parent.glob(f"{glob.escape(file.name[:100])}.tmp.*"), file):  # drafts that a crash left
             copy.unlink(missing_ok=True)
+        for base in (brain.root, brain.root / ARCHIVE):  # a folder's name may be the project's
+            _drop_empty_folders(base, path.removeprefix(f"{ARCHIVE}/"))
     drop_entries(brain, note_id, now)
     drop_search_cache(brain)
     with suppress(MemdError):  # links hold no text, and status reports a damaged file
@@ -96,6 +120,12 @@ def set_archive_entry(brain: BrainFolder, note_id: str, entry: dict[str, Any] | 
         archive["archived_count"] = len(memories)
 
     brain.archive_index.update(change, {"version": 1, "memories": {}} if entry else None)
+
+
+def _drop_empty_folders(base: Path, path: str) -> None:
+    with suppress(OSError):
+        for folder in Path(path).parents[:-2]:  # Brain's top folders stay
+            (base / folder).rmdir()
 
 
 def _unlist(brain: BrainFolder, note_id: str, now: float) -> None:

@@ -1,0 +1,94 @@
+"""Erase records for good, with whatever was made from them. Callers hold `space.writing`."""
+
+from typing import Any
+
+from memd.api import records as api
+from memd.engine.erase import begin_erasure, finish_erasure
+from memd.engine.memory import Memory
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.shelving import Chosen, bring_sources_back
+from memd.engine.space import Space
+from memd.sources import loose
+from memd.sources.brain import archive
+from memd.sources.brain.contexts import drop_contexts
+from memd.store import erasure, history, sessions
+from memd.store.database import Transaction
+
+
+def left_traces(memory: Memory, space: Space, params: api.Forget) -> bool:
+    """A deleted file leaves its versions, and a session that only the hooks saw leaves its prompts."""
+    if _unlisted_notes(memory, space, params):
+        return True
+    if space is not memory.own or params.id is not None:
+        return False
+    if params.session is not None:
+        return memory.sessions.peek(params.session) is not None
+    project = memory.projects.resolve(params.project, record=False)
+    return bool(project and memory.sessions.latest([*project.keys], 1))
+
+
+def purge(memory: Memory, space: Space, params: api.Forget, chosen: Chosen, now: float) -> int:
+    """Returns how many records went."""
+    note_ids = _with_summaries(space, {note.id for note in chosen.notes} | _unlisted_notes(memory, space, params), now)
+    ids = [*note_ids, *(message.id for message in chosen.messages)]
+    their_sessions = {message.session for message in chosen.messages} | ({params.session} if params.session else set())
+    marks = {erasure.mark("record", record_id): now for record_id in ids}
+    marks |= {erasure.mark("project", label): now for label in chosen.labels}
+    if params.session:
+        marks[erasure.mark("session", params.session)] = erasure.FOR_EVER
+    projects = {label.casefold() for label in chosen.labels}
+
+    def about_them(context: dict[str, Any]) -> bool:
+        session, project = loose.text(context.get("session_id")), loose.text(context.get("project"))
+        return session in their_sessions or project.casefold() in projects
+
+    def also(write: Transaction) -> None:
+        erasure.add_tombstones(write, marks)
+        history.drop_digests(write, their_sessions)
+        sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
+
+    _erase_files(space, note_ids, now)
+    drop_contexts(space.brain.contexts, about_them)
+    if space is memory.own:
+        memory.sessions.drop_text()
+    begin_erasure(space, ids, also)
+    reconcile_notes(space, now)
+    finish_erasure(space)
+    return len(ids)
+
+
+def _unlisted_notes(memory: Memory, space: Space, params: api.Forget) -> set[str]:
+    """Those that `chosen_by` can't see: their file is gone, or Brain's trust rules hide them."""
+    if params.project is None:
+        return {params.id} if params.id is not None and params.id in space.ledger else set()
+    project, entries = memory.projects.resolve(params.project, record=False), archive.entries(space.brain)
+    found = set()
+    for note_id in space.ledger.keys() - space.notes.keys():
+        made_in = loose.mapping(entries.get(note_id, {}).get("encoding_context"))
+        label = space.ledger[note_id].project or loose.text(made_in.get("project_key") or made_in.get("project"))
+        if memory.projects.belongs(label, project):
+            found.add(note_id)
+    return found
+
+
+def _with_summaries(space: Space, note_ids: set[str], now: float) -> set[str]:
+    """A summary quotes its sources, so it goes with any of them, and the others come back."""
+    sources = {key: loose.texts(entry.get("consolidated_from")) for key, entry in archive.entries(space.brain).items()}
+    sources |= {note.id: note.summarises for note in space.notes.values()}
+    summaries: set[str] = set()
+    while more := {key for key, its in sources.items() if its and (note_ids | summaries) & set(its)} - summaries:
+        summaries |= more
+    for summary_id in summaries:
+        if (summary := space.notes.get(summary_id)) and not summary.archived:
+            bring_sources_back(space, summary, now, but=note_ids | summaries)
+            reconcile_notes(space, now)
+    return note_ids | (summaries & space.ledger.keys())
+
+
+def _erase_files(space: Space, note_ids: set[str], now: float) -> None:
+    paths = {note_id: {seen.path} for note_id in note_ids if not (seen := space.ledger[note_id]).gone_at}
+    for file in space.brain.files.scan([]).values():
+        if file.brain_id in note_ids:  # also a copy of the file, which has the same id
+            paths.setdefault(file.brain_id, set()).add(file.path)
+    for note_id in note_ids:
+        archive.erase_note(space.brain, note_id, paths.get(note_id, ()), now)

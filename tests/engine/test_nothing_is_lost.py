@@ -1,0 +1,149 @@
+"""Whatever happens, each note keeps its last text and can be brought back. The engine runs in process, for speed."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import Bundle, RuleBasedStateMachine, initialize, invariant, multiple, rule
+
+from memd.api import editing, records, upkeep
+from memd.config import Model, Paths, Settings, Upkeep
+from memd.core.model import DAY
+from memd.engine import indexing
+from memd.engine.browse import get
+from memd.engine.editing import history, update
+from memd.engine.forget import forget
+from memd.engine.memory import Memory
+from memd.engine.recall import recall
+from memd.engine.reconcile import reconcile_notes
+from memd.engine.remember import remember
+from memd.engine.restore import restore
+from memd.engine.upkeep import schedule
+from memd.engine.upkeep.collection import gc
+from memd.engine.upkeep.summarising import summarize
+from tests.support.upkeep import FACTS
+
+SETTINGS = Settings(model=Model("none", "none"), upkeep=Upkeep(gc_days=2, backups=1))
+
+
+class Notes(RuleBasedStateMachine):
+    notes = Bundle("notes")
+
+    def __init__(self):
+        super().__init__()
+        self.root, self.now, self.written = Path(tempfile.mkdtemp()), 1_800_000_000.0, 0
+        self.texts = {}  # each note's texts, the newest last
+        self.open()
+
+    def open(self):
+        paths = Paths(self.root / "data", self.root / "cache", self.root / "brain", ())
+        self.memory = Memory(SETTINGS, paths, lambda: self.now)
+
+    def new_text(self):
+        self.written += 1
+        return f"{FACTS[self.written % len(FACTS)]} See mark{self.written}."
+
+    def read(self, note_id):
+        return get(self.memory, records.Get(id=note_id, archived=True))
+
+    @initialize(target=notes)
+    def start_with_old_notes(self):
+        ids = [self.remember(None), self.remember(None), self.drop_a_file()]
+        self.now += 60 * DAY
+        return multiple(*ids)
+
+    @rule(target=notes, project=st.sampled_from([None, "shop"]))
+    def remember(self, project):
+        params = records.Remember(text=self.new_text(), project=project, type="observation", title="Same title")
+        self.texts[note_id := remember(self.memory, params).id] = [params.text]
+        return note_id
+
+    @rule(target=notes)
+    def drop_a_file(self):
+        text = self.new_text()
+        (self.root / "brain" / f"{self.written}.md").write_text(
+            f"---\ntype: observation\nlast_accessed: {self.now}\n---\n{text}\n"
+        )
+        reconcile_notes(self.memory.own, self.now)
+        (note_id,) = (note.id for note in self.memory.own.notes.values() if note.text == text)
+        self.texts[note_id] = [text]
+        return note_id
+
+    @rule(note_id=notes, by_hand=st.booleans())
+    def edit(self, note_id, by_hand):
+        note, text = self.read(note_id), self.new_text()
+        if by_hand or note.archived:
+            head, _, tail = Path(note.path).read_text().rpartition(note.text)
+            Path(note.path).write_text(head + text + tail)
+            reconcile_notes(self.memory.own, self.now)
+        else:
+            update(self.memory, editing.Update(id=note_id, text=text, if_version=note.version))
+        self.texts[note_id].append(text)
+
+    @rule()
+    def summarise(self):
+        summarize(self.memory, upkeep.Summarize())
+
+    @rule(whole_pass=st.booleans(), days=st.sampled_from([0, 2, 8]))
+    def collect_after_days_of_use(self, whole_pass, days):
+        for _ in range(days):
+            self.now += DAY
+            self.memory.own.use.note_day(self.now)
+        if whole_pass:
+            assert schedule.upkeep(self.memory).problems == []
+        else:
+            gc(self.memory, upkeep.Gc())
+
+    @rule(note_id=notes)
+    def forget(self, note_id):
+        forget(self.memory, records.Forget(id=note_id))
+        assert self.read(note_id).archived
+
+    @rule(note_id=notes)
+    def restore(self, note_id):
+        if self.read(note_id).archived:
+            restore(self.memory, upkeep.Restore(id=note_id))
+        mark = self.texts[note_id][-1].split()[-1]
+        hits = recall(self.memory, records.Recall(query=mark, kind="note")).hits
+        assert note_id in [hit.id for hit in hits]
+
+    @rule()
+    def undo_summaries(self):
+        for summary_id in [note.id for note in self.memory.own.notes.values() if note.summarises]:
+            summary = self.read(summary_id)
+            if not summary.archived and any(self.read(source).archived for source in summary.summarises):
+                restore(self.memory, upkeep.Restore(id=summary_id))
+                assert not any(self.read(source).archived for source in summary.summarises)
+
+    @rule(days=st.sampled_from([-400, -1, 8, 60, 400]))
+    def jump(self, days):
+        self.now = max(DAY, self.now + days * DAY)
+
+    @rule(cleanly=st.booleans())
+    def restart(self, cleanly):
+        if cleanly:
+            self.memory.own.flush()
+            indexing.save(self.memory.own)
+        self.memory.own.database.close()
+        self.open()
+
+    @invariant()
+    def every_note_has_its_texts(self):
+        for note_id, texts in self.texts.items():
+            assert self.read(note_id).text == texts[-1]
+            kept = history(self.memory, editing.OfNote(id=note_id)).versions
+            assert [version.text for version in kept] == texts[::-1][:21]
+
+    def teardown(self):
+        try:
+            for note_id in self.texts:
+                self.restore(note_id)
+        finally:
+            self.memory.own.database.close()
+            shutil.rmtree(self.root)
+
+
+TestNoSequenceLosesANote = Notes.TestCase
+TestNoSequenceLosesANote.settings = settings(max_examples=20, stateful_step_count=25)
