@@ -144,7 +144,8 @@ def export(file: str, **params: Any) -> None:
 @json_option
 def import_(path: str, **params: Any) -> None:
     """Add what is in an export, or in CortexGraph's store, at PATH. Nothing is overwritten."""
-    output.call("import", _show_imported, path=os.path.abspath(path), **params)
+    if output.call("import", _show_imported, path=os.path.abspath(path), **params)["problems"]:
+        sys.exit(1)
 
 
 def _show_imported(answer: Answer) -> None:

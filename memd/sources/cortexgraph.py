@@ -36,7 +36,8 @@ class Relation(NamedTuple):
 
 def find_store(path: Path) -> Path | None:
     if path.is_dir():
-        return next((path / name for name in _FILES if (path / name).is_file()), None)
+        files = [path / name for name in _FILES if (path / name).is_file()]
+        return min(files, key=lambda file: not file.stat().st_size, default=None)  # the first that isn't empty
     return path
 
 
@@ -87,6 +88,12 @@ def _entry(row: dict[str, object], file: Path, problems: list[Problem]) -> Entry
             problems.append(Problem(str(file), f"{key} of {loose.text(row.get('id'))} was ignored: {error}"))
             return None
 
+    def number(key: str, default: float, high: float) -> float:
+        found = loose.number(row.get(key), -1, high=high)
+        if found < 0 and key in row:
+            problems.append(Problem(str(file), f"{key} of {loose.text(row.get('id'))} was ignored: not a number"))
+        return default if found < 0 else found
+
     meta = loose.mapping(_parsed(row.get("meta")))
     return Entry(
         id=loose.text(row.get("id")),
@@ -95,9 +102,9 @@ def _entry(row: dict[str, object], file: Path, problems: list[Problem]) -> Entry
         entities=loose.texts(_parsed(row.get("entities"))),
         created=moment("created_at"),
         last_used=moment("last_used"),
-        use_count=int(loose.number(row.get("use_count"), 0, high=1e9)),
-        cross_domain_count=int(loose.number(row.get("cross_domain_count"), 0, high=1e9)),
-        strength=loose.number(row.get("strength"), 1.0, high=2),
+        use_count=int(number("use_count", 0, 1e9)),
+        cross_domain_count=int(number("cross_domain_count", 0, 1e9)),
+        strength=number("strength", 1.0, 2),
         archived=loose.text(row.get("status")).lower() == "archived",
         meta=dict(_described(meta)),
     )

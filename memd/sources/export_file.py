@@ -47,6 +47,14 @@ class NoteLine(_RecordLine, tag="note", kw_only=True):
     versions: list[tuple[Count, Time, str]] = []
 
 
+class DeletedLine(_RecordLine, tag="deleted", kw_only=True):
+    """A note whose file is gone, and which its versions can still bring back."""
+
+    path: str
+    versions: list[tuple[Count, Time, str]]
+    project: str = ""
+
+
 class MessageLine(_RecordLine, tag="message", kw_only=True):
     session: str
     role: str
@@ -73,9 +81,10 @@ class FolderLine(_Line, tag="folder"):
 class StateLine(_Line, tag="state"):
     tombstones: dict[str, float] = {}
     days: list[Count] = []
+    counters: dict[str, Count] = {}
 
 
-Line = Header | NoteLine | MessageLine | LinkLine | FolderLine | StateLine
+Line = Header | NoteLine | DeletedLine | MessageLine | LinkLine | FolderLine | StateLine
 _DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
 
 

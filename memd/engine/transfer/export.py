@@ -18,7 +18,17 @@ from memd.engine.space import Space
 from memd.engine.views import absolute_path, printable
 from memd.sources import export_file
 from memd.sources.brain.json_files import members
-from memd.sources.export_file import FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine, UsageFields
+from memd.sources.export_file import (
+    DeletedLine,
+    FolderLine,
+    Header,
+    Line,
+    LinkLine,
+    MessageLine,
+    NoteLine,
+    StateLine,
+    UsageFields,
+)
 from memd.store import folders, messages, versions
 
 _AT_ONCE = 2000  # messages
@@ -42,7 +52,7 @@ def export(memory: Memory, params: api.Transfer) -> api.Exported:
 
 def _lines(space: Space) -> Iterator[Line]:
     yield Header(export_file.FORMAT)
-    yield StateLine(space.tombstones, sorted(space.use.days))
+    yield StateLine(space.tombstones, sorted(space.use.days), dict(space.use.counters))
     for root, folder in folders.load(space.database).items():
         yield FolderLine(printable(root), msgspec.to_builtins(folder))
     yield from _notes(space)
@@ -55,12 +65,17 @@ def _lines(space: Space) -> Iterator[Line]:
         yield from (LinkLine((one, other), *link) for other, link in links.items() if one < other)
 
 
-def _notes(space: Space) -> Iterator[NoteLine]:
+def _notes(space: Space) -> Iterator[NoteLine | DeletedLine]:
     brain = space.brain
     live, archived = members(brain.index.read(), "memories"), members(brain.archive_index.read(), "memories")
     for note_id, seen in space.ledger.items():
+        texts = [(old.number, old.time, old.text) for old in versions.history(space.database, note_id)]
+        if seen.gone_at and texts:
+            path = printable(seen.path)
+            yield DeletedLine(id=note_id, path=path, project=seen.project, versions=texts, **_use(space, note_id))
         # What Brain's trust rules hide goes along, with the flags that hide it.
-        if seen.gone_at or not (note_id in space.notes or note_id in live or note_id.startswith("note_")):
+        listed = note_id in live or note_id in archived
+        if seen.gone_at or not (note_id in space.notes or listed or note_id.startswith("note_")):
             continue
         file = brain.root / seen.path
         yield NoteLine(
@@ -74,7 +89,7 @@ def _notes(space: Space) -> Iterator[NoteLine]:
             ours=seen.ours,
             dormant=seen.dormant,
             rivals=sorted(space.contests.get(note_id, ())),
-            versions=[(old.number, old.time, old.text) for old in versions.history(space.database, note_id)],
+            versions=texts,
             **_use(space, note_id),
         )
 

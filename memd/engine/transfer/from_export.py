@@ -1,6 +1,7 @@
 """Read an export back in. The file may have been edited, so its paths and texts are checked like any others."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -10,7 +11,7 @@ from memd import disk
 from memd.api import upkeep as api
 from memd.core.cleaning import clean, clean_values
 from memd.core.indexing import is_message_id
-from memd.core.model import Message, Problem, Usage, digest
+from memd.core.model import DAY, Message, Problem, Usage, digest
 from memd.core.reinforcement import Link
 from memd.engine.contests import mark_contested
 from memd.engine.memory import Memory
@@ -19,7 +20,8 @@ from memd.engine.space import Space
 from memd.engine.views import problem_views
 from memd.sources import export_file
 from memd.sources.brain import archive, links, writer
-from memd.sources.export_file import FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine
+from memd.sources.brain.json_files import items
+from memd.sources.export_file import DeletedLine, FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine
 from memd.sources.transcripts.tail import open_as_utf8
 from memd.store import erasure, messages, small_tables, versions
 from memd.store.folders import Folder
@@ -53,11 +55,17 @@ class _Importer:
         self._said: list[MessageLine] = []
         self._notes: dict[str, NoteLine] = {}
         self._tombstones: dict[str, float] = {}
+        self._erased_in_brain = {str(item.get("erased_id")) for item in items(space.brain.erasures.read(), "erasures")}
 
     def take(self, line: Line) -> None:
         match line:
             case NoteLine():
                 self._take_note(line)
+            case DeletedLine() if line.id not in self._space.ledger and not self._was_erased(line.id):
+                gone = Sighting(line.path, "", False, self._now, self._now, project=clean(line.project))
+                self._take_versions([line])
+                set_sightings(self._space, {line.id: gone})
+                self._take_use(line)
             case MessageLine():
                 if not is_message_id(line.id) or not clean(line.text):
                     raise ValueError("not a message's id, or no text")
@@ -71,7 +79,9 @@ class _Importer:
             case StateLine():
                 self._tombstones |= line.tombstones
                 for day in line.days:
-                    self._space.use.note_day(day * 86_400)
+                    self._space.use.note_day(day * DAY)
+                for name, value in line.counters.items():  # the larger, so that a second import adds nothing
+                    self._space.use.count(name, max(0, value - self._space.use.counters[name]))
 
     def finish(self) -> None:
         self._store_messages()
@@ -92,10 +102,18 @@ class _Importer:
         if not (space.brain.root / line.path).resolve().is_relative_to(space.brain.root.resolve()):
             raise ValueError("its path leads out of the Brain folder")
         present = line.id in space.ledger and not space.ledger[line.id].gone_at
-        if present or line.id in self._notes or erasure.mark("record", line.id) in space.tombstones:
+        if present or line.id in self._notes or self._was_erased(line.id):
             self.known += 1
         else:
             self._notes[line.id] = line
+
+    def _was_erased(self, note_id: str) -> bool:
+        return note_id in self._erased_in_brain or erasure.mark("record", note_id) in self._space.tombstones
+
+    def _take_versions(self, lines: Sequence[NoteLine | DeletedLine]) -> None:
+        with self._space.database.write() as write:
+            for line in lines:
+                versions.adopt(write, line.id, [versions.Version(*old[:2], clean(old[2])) for old in line.versions])
 
     def _store_notes(self) -> None:
         space, brain, lines = self._space, self._space.brain, list(self._notes.values())
@@ -122,13 +140,15 @@ class _Importer:
                 for line in lines
             },
         )
-        with space.database.write() as write:
-            for line in lines:
-                versions.adopt(write, line.id, [versions.Version(*old[:2], clean(old[2])) for old in line.versions])
+        self._take_versions(lines)
         for line in lines:
             disk.write_atomically(brain.root / line.path, line.file.encode())
             os.utime(brain.root / line.path, (line.modified, line.modified))
             self._take_use(line)
+        # From a folder without an index. Here there is one, which hides what it doesn't list.
+        bare = {line.path for line in lines if not (line.entry or line.archive_entry)}
+        files = (file for path, file in brain.files.scan([]).items() if path in bare)
+        writer.add_entries(brain, [file for file in files if file.brain_id and not file.archived], self._now)
         links.merge_edges(brain.associations, {line.id: line.edges for line in lines if line.edges})
         mark_contested(space, [(line.id, rival) for line in lines for rival in line.rivals])
         self.notes += len(lines)
@@ -153,7 +173,7 @@ class _Importer:
         self.messages += len(added)
         self.known += len(said) - len(added)
 
-    def _take_use(self, line: NoteLine | MessageLine) -> None:
+    def _take_use(self, line: NoteLine | DeletedLine | MessageLine) -> None:
         if line.usage:
             self._space.use.set_usage(line.id, Usage(*astuple(line.usage)))
         if line.unhelpful:

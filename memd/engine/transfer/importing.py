@@ -18,6 +18,8 @@ def import_memory(memory: Memory, params: api.Transfer) -> api.Imported:
     file = cortexgraph.find_store(path)
     if file is None or not file.is_file():
         raise MemdError("not_found", f"{path} is neither a file nor a folder with CortexGraph's memories.jsonl")
+    if not file.stat().st_size:
+        raise MemdError("invalid_params", f"{file} is empty")
     space, now = memory.space(params.namespace, create=True), memory.clock()
     with space.writing:
         reconcile_notes(space, now)
