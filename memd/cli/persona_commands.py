@@ -103,10 +103,11 @@ def _show_persona(answer: Answer) -> None:
 @json_option
 def topic(title: str | None, text: tuple[str, ...], project: str | None, session: str | None) -> None:
     """Set the topic TITLE to TEXT, or print it, or list all topics."""
-    if text:
+    if text and not session:
         _keep("topic", text, title=title, project=project)
-    else:
-        output.call("get_topic", _show_topic, name=title, project=project, session=session, cwd=current_folder())
+    else:  # a session only reads, so a title that its agent left unquoted overwrites nothing
+        name = title and " ".join((title, *text))
+        output.call("get_topic", _show_topic, name=name, project=project, session=session, cwd=current_folder())
 
 
 def _show_topic(answer: Answer) -> None:

@@ -44,7 +44,7 @@ def _show_why(answer: Answer) -> None:
         say(f"{prompt['trigger']}: {outcome}" if "trigger" in prompt else outcome, indent=2)
         for found in prompt["considered"]:
             line = f"{found['relevance']:4.0%}  {found['id']}  {found['outcome']}: {found.get('label', '(gone)')}"
-            say(line, indent=2, dim=found["outcome"] != "shown")
+            say(line, indent=2, dim=found["outcome"] not in ("shown", "offered", "pointed to"))
         say()
     say("`memd unhelpful ID` makes a record come up less." if answer["prompts"] else "No prompts yet.", dim=True)
 

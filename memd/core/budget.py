@@ -1,7 +1,7 @@
 """Fit a block into one size limit.
 
-Each part has forms, from long to short. Parts shrink in the order of their `keep`, lowest first;
-if the shortest forms are still too much, parts are left out in that order, and named.
+Each part has forms, from long to short. If the shortest forms are too much, parts are left out in the order
+of their `keep`, lowest first, and named. The room that remains goes to the parts in the opposite order.
 """
 
 from collections import Counter
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memd.core.cleaning import BLOCK_TAG
+from memd.core.quoting import warning_for
 from memd.core.session import Handed
 
 
@@ -38,28 +39,38 @@ class Block(NamedTuple):
     kept: tuple[str, ...] = ()  # the names of the parts that are in
 
 
-def fit(heading: str, parts: Sequence[Part], limit: Limit) -> Block:
-    chosen = dict.fromkeys(range(len(parts)), 0)
-    left_out: Counter[str] = Counter()
-
-    def text() -> str:
-        lines = [heading, *(parts[at].forms[form].text for at, form in chosen.items())]
-        if left_out:
-            names = (name if count == 1 else f"{count} {name}s" for name, count in left_out.items())
-            lines.append(f"Left out for space: {', '.join(names)}.")
-        return "\n".join([f"<{BLOCK_TAG}>", *lines, f"</{BLOCK_TAG}>"])
-
-    # Of equals, the later part gives way first.
-    giving_way = sorted(chosen, key=lambda at: (parts[at].keep, -at))
-    for at in giving_way:
-        while chosen[at] + 1 < len(parts[at].forms) and not limit.allows(text()):
-            chosen[at] += 1
-    for at in giving_way:
-        if limit.allows(text()):
-            break
-        del chosen[at]
-        left_out[parts[at].name] += 1
-    if not parts or not limit.allows(text()):
+def fit(parts: Sequence[Part], limit: Limit) -> Block:
+    chosen = dict.fromkeys(range(len(parts)), 0)  # the form of each part that is in
+    if not limit.allows(text := _text(parts, chosen)):
+        chosen = _squeezed(parts, limit)
+        text = _text(parts, chosen)
+    if not parts or not limit.allows(text):
         return Block()
-    hands = tuple(handed for at, form in chosen.items() for handed in parts[at].forms[form].hands)
-    return Block(text(), hands, tuple(parts[at].name for at in chosen))
+    hands = tuple(handed for at in sorted(chosen) for handed in parts[at].forms[chosen[at]].hands)
+    return Block(text, hands, tuple(parts[at].name for at in sorted(chosen)))
+
+
+def _squeezed(parts: Sequence[Part], limit: Limit) -> dict[int, int]:
+    by_worth = sorted(range(len(parts)), key=lambda at: -parts[at].keep)  # of equals, the earlier
+    chosen = {at: len(parts[at].forms) - 1 for at in by_worth}
+    left_out = []
+    while chosen and not limit.allows(_text(parts, chosen)):
+        left_out.append(chosen.popitem())
+    # One large part may have pushed out small ones before it had to go itself.
+    for at, shortest in reversed(left_out):
+        if limit.allows(_text(parts, chosen | {at: shortest})):
+            chosen[at] = shortest
+    for at in filter(chosen.__contains__, by_worth):
+        fitting = (form for form in range(chosen[at]) if limit.allows(_text(parts, chosen | {at: form})))
+        chosen[at] = next(fitting, chosen[at])
+    return chosen
+
+
+def _text(parts: Sequence[Part], chosen: dict[int, int]) -> str:
+    lines = [parts[at].forms[chosen[at]].text for at in sorted(chosen)]
+    if len(chosen) < len(parts):
+        left_out = Counter(part.name for at, part in enumerate(parts) if at not in chosen)
+        names = (name if count == 1 else f"{count} {name}s" for name, count in left_out.items())
+        lines.append(f"Left out for space: {', '.join(names)}.")
+    body = "\n".join(lines)
+    return "\n".join(filter(None, (f"<{BLOCK_TAG}>", warning_for(body), body, f"</{BLOCK_TAG}>")))

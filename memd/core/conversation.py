@@ -15,31 +15,37 @@ _READ = 2000  # characters
 _SHORT = 400
 _MOST_SUBJECT_TERMS = 40
 _SAME_SUBJECT = 0.5
-_PLEASANTRIES = frozenset(
-    terms(
-        """ok okay k kk thanks thank thx ty cheers cool nice great good fine perfect awesome excellent brilliant lgtm
-        hello hi hey morning evening night bye goodbye sorry oops lol haha hmm wow got sounds looks makes sense never
-        mind nevermind nope nah stop wait hold sec second right alright understood noted works worked much lot job
-        well done appreciate appreciated see later that's"""
-    )
+_CHAT = 120  # a longer prompt is never mere politeness
+# Phrases, not words: "good night" and "nice job" say nothing, but "the night job" does.
+_PLEASANTRY = re.compile(
+    r"\b(?:(?:good|nice|great) (?:morning|afternoon|evening|night|job|work|one|catch|point|idea)|well done"
+    r"|(?:looks|sounds|seems) (?:good|great|fine|right|reasonable)|makes sense|never ?mind|got it|no problem"
+    r"|thanks a lot|thank you|appreciate it|see you(?: later| tomorrow)?|hold on|one (?:sec|second|moment)"
+    r"|my (?:bad|mistake)|let me think|(?:that's|that is) (?:all|it)(?: for today)?|(?:we're|i'm|all) done"
+    r"|ok|okay|kk|thanks|thx|ty|cheers|cool|nice|great|good|fine|perfect|awesome|excellent|brilliant|lgtm|hello|hi"
+    r"|hey|bye|goodbye|sorry|oops|lol|haha|hm+|ah|oh|wow|nope|nah|stop|wait|right|alright|understood|noted"
+    r"|works|worked|much|appreciated|done)\b"
 )
-_ASSENT = frozenset(
-    terms(
-        """yes yeah yep yup sure go ahead proceed continue carry keep going apply try let's option first second
-        third last one way make change changes implement ship start next step run plan approach"""
-    )
+_ASSENT = re.compile(
+    r"(?:(?:and|so|then|now|please|just|let's)\W+)*"
+    r"(?:yes|yeah|yep|yup|sure|proceed|continue|carry on|keep going|go(?: ahead| on| for it| with|\W*$)"
+    r"|(?:do|try|apply|ship|implement|fix) (?:it|that|this|so|both|them)|the (?:first|second|third|last|other) one"
+    r"|option \w)\b"
 )
-_GO_ON = re.compile(
-    r"\b(?:do (?:it|that|this|so|both|them)|go|yes|yeah|yep|yup|sure|proceed|continue|carry on|apply)\b"
-)
+_ASSENT_TERMS = frozenset(terms("yeah yep yup carry let's option second third apply ship 1 2 3"))
+# When nothing matches such a question the agent is told so, so one about the world must not pass for it.
 _PAST_WORK = re.compile(
-    r"\b(?:(?:did|didn't|had|haven't) we|have we (?:ever|already|\w+ed|\w+en)|(?:did|have) (?:i|you) (?:ever|already)"
-    r"|we (?:discussed|decided|agreed|talked|settled|chose|picked|tried)|do you (?:remember|recall)"
-    r"|last (?:time|session)|(?:previous|earlier) (?:session|conversation))\b"
+    r"\b(?:(?:did|didn't|haven't|hadn't) we(?! just)|have we (?:ever|already|\w+ed|been|seen|done|written|run|hit|had)"
+    r"|(?:did|have) i (?:ever|already)|(?:what|where) were we"
+    r"|we (?:discussed|decided|agreed|talked|settled|chose|picked|tried)"
+    r"|do you (?:remember|recall) (?:\w+ ){0,4}(?:we|our|my)"
+    r"|(?<!the )last time|last time (?:we|i)|(?:last|previous|earlier) (?:conversation|session(?=\s*[?,.]|\s*$)))\b"
 )
-_QUESTION = re.compile(
-    r"[?？]|^(?:what|why|how|when|where|which|who|is|are|was|were|do|does|did|have|can|could|should|remind)\b"
+_ASKING = re.compile(
+    r"(?:what|why|how|when|where|which|who|is|are|was|were|do (?:i|we|you|they)|does|did|have (?:i|we|you)|has"
+    r"|can|could|should|remind)(?:n't)?\b"
 )
+_LEADING_MARKS = re.compile(r"^\W+")
 _ENTITY = re.compile(
     r"`([^`\n]{2,60})`"  # quoted as code
     r"|(?<![\w/.-])([\w@.-]{0,60}[A-Za-z][/_.][A-Za-z][\w/.-]{0,80}\w|[a-z]{1,30}[A-Z]\w{1,40}|[A-Z]{2,10}-\d+)"
@@ -57,22 +63,34 @@ class Analysis(NamedTuple):
 def analyse(prompt: str, last_subject: Collection[str], background: Collection[str] = ()) -> Analysis:
     """`background` are terms that say nothing about the subject here, such as the project's name."""
     text = prompt[:_READ].strip()
-    lowered, found = text.lower().replace("’", "'"), terms(text)
+    found = terms(text)
     subject = subject_of(found, background)
-    asks = bool(_QUESTION.search(lowered))
-    trigger: Trigger | None
-    if set(found) <= _PLEASANTRIES | _ASSENT and _GO_ON.search(lowered):
-        trigger = "follow-up"
-    elif asks and len(text) < _SHORT and _PAST_WORK.search(lowered):
-        trigger = "question about the past"
-    elif set(found) <= _PLEASANTRIES:
-        trigger = None
-    elif asks:
-        trigger = "question"
-    else:
-        trigger = "sustained discussion" if same_subject(subject, last_subject) else "topic shift"
-    entities = dict.fromkeys("".join(groups) for groups in _ENTITY.findall(text))
-    return Analysis(context_of(text), tuple(entities)[:12], subject, trigger)
+    trigger = _trigger(text.lower().replace("’", "'"), found)
+    if trigger in (None, "follow-up"):
+        return Analysis(Context(), (), frozenset(), trigger)  # "cheers" is no topic
+    if trigger == "topic shift" and same_subject(subject, last_subject):
+        trigger = "sustained discussion"
+    opening = text[:_SHORT]  # the request itself; the rest of a long prompt is a paste, and slow to read
+    entities = dict.fromkeys("".join(groups) for groups in _ENTITY.findall(opening))
+    return Analysis(context_of(opening), tuple(entities)[:12], subject, trigger)
+
+
+def _trigger(text: str, found: list[str]) -> Trigger | None:
+    chatty = len(text) < _CHAT
+    rest = _LEADING_MARKS.sub("", _PLEASANTRY.sub(" ", text) if chatty else text)
+    opens_a_question = bool(_ASKING.match(rest))
+    asks = opens_a_question or "?" in text or "？" in text
+    if asks and len(text) < _SHORT and _PAST_WORK.search(text):
+        return "question about the past"
+    if chatty:
+        said = terms(rest)
+        if _ASSENT.match(rest) and not subject_of(said, _ASSENT_TERMS):
+            return "follow-up"
+        if not said and not opens_a_question:
+            return None
+    if not found:
+        return "follow-up" if opens_a_question else None  # "why?" is about the last reply
+    return "question" if asks else "topic shift"
 
 
 def subject_of(found: list[str], background: Collection[str] = ()) -> frozenset[str]:

@@ -31,6 +31,7 @@ class Holding(StrEnum):
 class Delivery(Struct, frozen=True, omit_defaults=True):
     read: str = ""  # the version that the agent got text of
     whole: bool = False
+    passages: tuple[int, ...] = ()  # where the excerpts that blocks gave of that version start
     named: str = ""  # the version that it was last pointed to
     standing: str = ""  # what it was last told: withdrawn, contested or replaced
 
@@ -42,6 +43,7 @@ class Handed(NamedTuple):
     version: str = ""
     depth: Depth | None = None
     standing: str | None = None
+    passage: int | None = None
 
 
 class Surfacing(Struct, frozen=True):
@@ -92,6 +94,14 @@ class SessionState(Struct, omit_defaults=True):
             return Holding.CHANGED
         return Holding.HELD if delivery.whole else Holding.SUMMARY
 
+    def lacks(self, record: Record, passage: int) -> bool:
+        """Whether the passage that starts there would be news to the agent."""
+        holding = self.holding(record)
+        if holding is Holding.SUMMARY:
+            given = self.deliveries[record.id].passages
+            return bool(given) and passage not in given
+        return holding is not Holding.HELD
+
     def knows_of(self, record: Record) -> bool:
         """Whether the agent has read this version, or been pointed to it."""
         delivery = self.deliveries.get(record.id, Delivery())
@@ -102,8 +112,10 @@ class SessionState(Struct, omit_defaults=True):
         if handed.depth is Depth.NAMED:
             delivery = replace(delivery, named=handed.version)
         elif handed.depth:
-            whole = handed.depth is Depth.WHOLE or (delivery.whole and delivery.read == handed.version)
-            delivery = replace(delivery, read=handed.version, whole=whole)
+            had = delivery if delivery.read == handed.version else Delivery()
+            passages = had.passages if handed.passage is None else (*had.passages, handed.passage)
+            whole = had.whole or handed.depth is Depth.WHOLE
+            delivery = replace(delivery, read=handed.version, whole=whole, passages=passages)
         if handed.standing is not None:
             delivery = replace(delivery, standing=handed.standing)
         self.deliveries[handed.id] = delivery
@@ -116,12 +128,16 @@ class SessionState(Struct, omit_defaults=True):
     def cooling(self, now: float, interval: float) -> list[Surfacing]:
         return [past for past in self.surfacings if 0 <= now - past.time < interval]
 
+    def drop_text(self) -> None:
+        """Leave nothing that anyone said."""
+        self.topics = self.subject = ()
+        self.first_request = self.last_request = self.last_reply = ""
+        self.surfacings = tuple(replace(past, subject=()) for past in self.surfacings)
+
     def without_text(self) -> "SessionState":
-        """With nothing left that anyone said."""
-        surfacings = tuple(replace(past, subject=()) for past in self.surfacings)
-        return replace(
-            self, topics=(), subject=(), first_request="", last_request="", last_reply="", surfacings=surfacings
-        )
+        bare = replace(self)
+        bare.drop_text()
+        return bare
 
 
 def version_of(record: Record) -> str:

@@ -6,6 +6,7 @@ from memd.api import conversation as api
 from memd.api.records import Record
 from memd.core.errors import MemdError
 from memd.core.model import Note
+from memd.core.quoting import titled
 from memd.core.session import Depth
 from memd.core.wording import name_key
 from memd.engine.browse import has_tags, linked_notes
@@ -58,7 +59,8 @@ def _notes(memory: Memory, params: api.InProject, kind: str) -> list[Note]:
 
 def _named(notes: list[Note], name: str, what: str) -> Note:
     for note in notes:
-        if name == note.id or name_key(name) == name_key(note.title):
+        # A block may have shortened the title, or changed its quotation marks.
+        if name == note.id or name_key(name) in (name_key(note.title), name_key(titled(note.title)[1:-1])):
             return note
     known = ", ".join(repr(note.title) for note in notes[:20]) or "none yet"
     raise MemdError("not_found", f"no {what} here is called {name!r}; known: {known}")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
 from memd.core.session import SessionState
@@ -26,15 +26,16 @@ class Sessions:
     @contextmanager
     def draft(self, session: str, now: float) -> Iterator[SessionState]:
         """A copy to work on, while no one else does. Nothing changes unless it is given to `keep`."""
-        with self._locks[hash(session) % _LOCKS]:
+        with self._lock_of(session):
             known = self.peek(session)
             yield known.copy() if known else SessionState(started=now, active=now)
 
     def keep(self, session: str, state: SessionState) -> None:
-        self._states[session] = state
+        # In this order, so that `release` never drops a state whose write it has missed.
         self._space.defer(
             partial(sessions.save, session=session, state=state.without_text() if state.unrecorded else state)
         )
+        self._states[session] = state
 
     def latest(self, projects: list[str], count: int) -> dict[str, SessionState]:
         held = {session: state for session, state in list(self._states.items()) if state.project in projects}
@@ -43,7 +44,7 @@ class Sessions:
 
     def drop_text(self) -> None:
         for session in list(self._states):
-            with self._locks[hash(session) % _LOCKS]:
+            with self._lock_of(session):
                 if state := self._states.get(session):
                     self._states[session] = state.without_text()
 
@@ -53,5 +54,9 @@ class Sessions:
             held = dict(self._states)
             self._space.flush()
             for session, state in held.items():
-                if self._states.get(session) is state:
-                    del self._states[session]
+                with self._lock_of(session):
+                    if self._states.get(session) is state:
+                        del self._states[session]
+
+    def _lock_of(self, session: str) -> AbstractContextManager[object]:
+        return self._locks[hash(session) % _LOCKS]

@@ -9,7 +9,8 @@ from memd.core.model import Note, Record
 from memd.core.wording import shorten
 from memd.engine.browse import existing
 from memd.engine.memory import Memory
-from memd.engine.prompt.selection import hashed
+from memd.engine.projects import Project
+from memd.engine.prompt.selection import GIVEN, hashed
 from memd.engine.standing import WITHDRAWN, standing_of
 from memd.store import sessions, small_tables
 
@@ -42,7 +43,7 @@ def why(memory: Memory, params: api.Why) -> api.Explained:
             else memory.projects.may_see(entry.project, here)
         )
     ]
-    return api.Explained([_explanation(memory, entry) for entry in entries[: params.limit]])
+    return api.Explained([_explanation(memory, entry, here) for entry in entries[: params.limit]])
 
 
 def mark_unhelpful(memory: Memory, params: api.MarkUnhelpful) -> api.Marked:
@@ -62,15 +63,17 @@ def _subject(memory: Memory, params: api.MarkUnhelpful) -> tuple[str, ...]:
     if params.prompt:
         return tuple(analyse(params.prompt, ()).subject)
     entries = sessions.prompts(memory.own.database)
-    for wanted in (lambda outcome: outcome == "shown", bool):
+    for wanted in (lambda outcome: outcome in GIVEN.values(), bool):
         for entry in entries:
             if any(verdict.id == params.id and wanted(verdict.outcome) for verdict in entry.verdicts):
                 return entry.subject
     raise MemdError("not_found", f"{params.id} came up for no recent prompt; say which prompt you mean")
 
 
-def _explanation(memory: Memory, entry: sessions.PromptEntry) -> api.Explanation:
-    records = memory.own.records(verdict.id for verdict in entry.verdicts)
+def _explanation(memory: Memory, entry: sessions.PromptEntry, here: Project | None) -> api.Explanation:
+    found = memory.own.records(verdict.id for verdict in entry.verdicts)
+    # A project may have been isolated since.
+    records = {key: record for key, record in found.items() if memory.projects.may_see(record.project, here)}
     considered = [
         api.Considered(verdict.id, verdict.relevance, verdict.outcome, _label(memory, records.get(verdict.id)))
         for verdict in sorted(entry.verdicts, key=lambda verdict: -verdict.relevance)

@@ -21,11 +21,13 @@ def stale_files(text: str, root: str, since: float, existed: Collection[str]) ->
         try:
             if os.stat(file).st_mtime > since + _SLACK and os.path.isfile(file):
                 stale[path] = "has changed"
-        except OSError:
+        except (FileNotFoundError, NotADirectoryError):
             # "Node.js" is shaped like a file too, so one is gone only if it was seen, or its folder is there.
             top, below, _ = os.path.relpath(file, root).partition("/")
             if path in existed or os.path.isabs(path) or (below and os.path.isdir(os.path.join(root, top))):
                 stale[path] = "is gone"
+        except OSError:
+            continue  # unreadable is not gone
     return stale
 
 

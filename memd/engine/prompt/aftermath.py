@@ -38,12 +38,11 @@ def conclude(scene: Scene, turn: Turn) -> None:
         state.surfacings = (*state.surfacings, surfacing)[-_SURFACINGS_KEPT:]
     _reinforce(scene, turn)
 
-    state.active, state.project = scene.now, scene.here.label if scene.here else state.project
+    state.active = scene.now
     state.subject, state.last_reply = tuple(turn.analysis.subject) or state.subject, ""
     if turn.analysis.trigger not in (None, "follow-up"):
         state.last_request = shorten(turn.said, _KEPT_OF_PROMPT)
         state.first_request = state.first_request or state.last_request
-    state.unrecorded = not scene.memory.projects.records(scene.here) or scene.space.is_purged(scene.session)
     scene.memory.sessions.keep(scene.session, state)
     if not state.unrecorded:
         scene.space.defer(partial(sessions.log_prompt, entry=_entry(scene, turn)))

@@ -5,13 +5,12 @@ from typing import NamedTuple
 from memd.api import conversation as api
 from memd.core.budget import Form, Part, fit
 from memd.core.model import Note
-from memd.core.quoting import inline, quoted, titled
+from memd.core.quoting import identifier, inline, quoted, titled
 from memd.core.wording import counted, day
 from memd.engine.memory import Memory
 from memd.engine.prompt import companions
-from memd.engine.prompt.auto_recall import HEADING
 from memd.engine.prompt.records import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
-from memd.engine.prompt.scene import Scene
+from memd.engine.prompt.scene import Scene, scene_for
 from memd.engine.views import printable
 from memd.store import messages
 
@@ -29,28 +28,26 @@ class _PastSession(NamedTuple):
 
 
 def session_start(memory: Memory, params: api.SessionStart) -> api.Briefing:
-    now, settings = memory.clock(), memory.auto_recall
-    here = memory.projects.resolve(params.project, params.cwd, record=not params.dry_run)
-    with memory.sessions.draft(params.session, now) as state:
-        scene = Scene(memory, settings, params.session, state, here, now)
+    with scene_for(memory, params) as scene:
+        state, settings = scene.state, scene.settings
         if params.source == "compact":
-            state.compact(now)
+            state.compact(scene.now)
         wanted = settings.enabled and settings.mode != "silent" and memory.settings.session_start.enabled
         due = wanted and not (params.source == "resume" and state.briefed)
-        block = fit(HEADING, _parts(scene, params.source) if due else [], scene.limit(params))
+        block = fit(_parts(scene, params.source) if due else [], scene.limit(params))
         delivered = bool(block.text) and not scene.too_late(params)
         if delivered:
             companions.take_delivery(state, block)
             state.briefed = True
         if not params.dry_run:
-            state.agent, state.project = params.agent or state.agent, here.label if here else state.project
+            state.agent = params.agent or state.agent
             memory.sessions.keep(params.session, state)
             memory.own.use.count("characters", len(block.text) * delivered)
     return api.Briefing(block.text if delivered else "")
 
 
 def _parts(scene: Scene, source: str) -> list[Part]:
-    searching = f"Earlier sessions and notes can be searched: recall, or {scene.command('recall', 'QUERY')}."
+    searching = f"To search earlier sessions and notes: the recall tool, or {scene.command('recall', 'QUERY')}."
     parts = [Part("how to search", KEEP_NOTICES, [Form(searching), Form("`memd recall QUERY` searches memory.")])]
     if scene.here:
         folder = f", in {inline(printable(scene.here.root), 200)}" if scene.here.root else ""
@@ -66,7 +63,8 @@ def _parts(scene: Scene, source: str) -> list[Part]:
         forms = record_forms(scene, note, remarks=["pinned"], whole_up_to=scene.settings.max_chars)
         parts.append(Part("pinned note", KEEP_RECORDS, forms))
     parts += companions.voice_parts(scene) + companions.trait_parts(scene)
-    if listed := [note for note in notes if not any(note is pin for pin in pinned)]:
+    in_full = {note.id for note in pinned}
+    if listed := [note for note in notes if note.id not in in_full]:
         lines = [_index_line(note) for note in listed[: _INDEX_SIZES[0]]]
         sizes = dict.fromkeys(min(size, len(lines)) for size in _INDEX_SIZES)
         parts.append(Part("the index", KEEP_POINTERS, [_index(scene, lines[:size], len(listed)) for size in sizes]))
@@ -74,14 +72,15 @@ def _parts(scene: Scene, source: str) -> list[Part]:
 
 
 def _index_line(note: Note) -> str:
-    return f"> {inline(note.id)} {'(rule) ' if note.kind == 'rule' else ''}{inline(note.title)}"
+    return f"> {identifier(note.id)} {'(rule) ' if note.kind == 'rule' else ''}{inline(note.title)}"
 
 
 def _index(scene: Scene, lines: list[str], total: int) -> Form:
+    rest = f"Not listed: {counted(total - len(lines), 'older note' if lines else 'note')}, which recall searches too."
     if not lines:
-        return Form(f"{counted(total, 'note')} not listed: `memd list`.")
-    rest = [f"{counted(total - len(lines), 'older note')} not listed: `memd list`."] if total > len(lines) else []
-    return Form("\n".join([f"Notes, newest first ({scene.command('show', 'ID')} reads one):", *lines, *rest]))
+        return Form(rest)
+    heading = f"Notes, newest first. To read one: the get tool, or {scene.command('show', 'ID')}."
+    return Form("\n".join([heading, *lines, *([rest] if total > len(lines) else [])]))
 
 
 def _earlier_sessions(scene: Scene) -> list[Part]:
@@ -108,11 +107,21 @@ def _past_sessions(scene: Scene) -> list[_PastSession]:
     found = {
         session: _PastSession(state.active, state.agent, state.first_request, state.last_request, state.last_reply)
         for session, state in scene.memory.sessions.latest([*scene.here.keys, scene.here.name], 4 * wanted).items()
+        if not _was_forgotten(scene, session)
     }
     for session, ended in scene.space.index.latest_sessions(lambda label: projects.belongs(label, scene.here), wanted):
-        first, last = messages.first_of(database, session, "user"), messages.last_of(database, session, "user")
-        reply = messages.last_of(database, session, "assistant")
-        if first and last and projects.belongs(first.project, scene.here):
-            found[session] = _PastSession(ended, first.agent, first.text, last.text, reply.text if reply else "")
+        first = messages.first_of(database, session, "user")
+        if first and projects.belongs(first.project, scene.here):
+            ending = (messages.last_of(database, session, role) for role in ("user", "assistant"))
+            # The session may have ended in another project, even an isolated one.
+            request, reply = (
+                said.text if said and projects.belongs(said.project, scene.here) else "" for said in ending
+            )
+            found[session] = _PastSession(ended, first.agent, first.text, request, reply)
     past = [summary for session, summary in found.items() if session != scene.session and summary.first_request]
     return sorted(past, reverse=True)[:_EARLIER_SESSIONS]
+
+
+def _was_forgotten(scene: Scene, session: str) -> bool:
+    recorded = scene.space.index.catalog.sessions.get(session) is not None
+    return recorded and messages.first_of(scene.space.database, session, "user") is None

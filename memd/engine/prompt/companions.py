@@ -1,12 +1,13 @@
 """What comes with a block besides records: rules, the voice, traits, colleagues and topics."""
 
-import re
+from collections.abc import Collection
 
 from memd.core.budget import Block, Form, Part
+from memd.core.mentions import people_named
 from memd.core.model import Note
 from memd.core.quoting import quoted, titled
-from memd.core.session import Depth, Handed, Holding, SessionState
-from memd.core.terms import fold, terms
+from memd.core.session import Depth, SessionState
+from memd.core.terms import terms
 from memd.core.wording import counted, name_key
 from memd.engine.ordering import Match
 from memd.engine.prompt.records import KEEP_EXTRAS
@@ -15,17 +16,15 @@ from memd.engine.prompt.scene import Scene
 _TRAITS = "traits"
 _TRAITS_EVERY = 20  # prompts
 _MOST_NAMED, _MOST_TOPICS = 5, 3
+_INTRODUCTION = 300  # characters
 _READ = 4000  # characters of a prompt that are searched for names
 
 
-def rule_parts(scene: Scene, rules: list[Match], *, alone: bool) -> list[Part]:
-    """With nothing else to say, only a rule that clearly fits is worth a block."""
-    least = scene.settings.relevance_threshold if alone else 0.0
-    fitting = (match.record for match in rules if match.factors.relevance >= least)
-    notes = [note for note in fitting if isinstance(note, Note) and not scene.state.knows_of(note)]
-    return _titles(
-        scene, "rules", notes, "Rules of the user's that may apply", f"get_rules, or {scene.command('rules')}"
-    )
+def rule_parts(scene: Scene, rules: list[Match]) -> list[Part]:
+    fitting = (match.record for match in rules)
+    notes = [note for note in fitting if isinstance(note, Note) and not scene.state.knows_of(note)][:_MOST_NAMED]
+    call = f"get_rules, or {scene.command('rules', *(note.id for note in notes))}"
+    return _titles(scene, "rules", notes, "The user's rules that may apply", call)
 
 
 def topic_parts(scene: Scene, topics: list[Match], prompt: str) -> list[Part]:
@@ -45,7 +44,8 @@ def voice_parts(scene: Scene) -> list[Part]:
     if voice is None or scene.state.knows_of(voice):
         return []
     whole = Form(f"How the user wants replies written:\n{quoted(voice.text)}", scene.handing(voice, Depth.WHOLE))
-    named = Form(f"The user has a note on how to write: {scene.command('persona')}.", scene.handing(voice, Depth.NAMED))
+    call = f"get_persona, or {scene.command('persona')}"
+    named = Form(f"The user has a note on how to write replies: {call}.", scene.handing(voice, Depth.NAMED))
     return [Part("the voice", KEEP_EXTRAS, [whole, named])]
 
 
@@ -62,26 +62,28 @@ def trait_parts(scene: Scene) -> list[Part]:
     return [Part(_TRAITS, KEEP_EXTRAS, [whole, named])]
 
 
-def colleague_parts(scene: Scene, prompt: str) -> list[Part]:
+def colleague_parts(scene: Scene, prompt: str, told: Collection[str]) -> list[Part]:
     people: dict[str, list[Note]] = {}
     for note in (*scene.notes("colleague"), *scene.notes("trait")):
-        if note.about:
-            people.setdefault(name_key(note.about), []).append(note)
-    text = fold(prompt[:_READ]) if people else ""
-    parts = []
-    for notes in people.values():
-        who = notes[0]
-        if scene.state.knows_of(who) or not _names(text, fold(who.about)):
-            continue
-        count = counted(sum(note.kind == "trait" for note in notes), "trait")
-        call = f"get_persona, or {scene.command('persona', who.about)}"
-        line = f"{titled(who.about)} is a colleague, with {count} on record: {call}."
-        forms = [Form(line, scene.handing(who, Depth.NAMED))]
-        if who.kind == "colleague" and scene.state.holding(who) is not Holding.HELD:
-            depth = Depth.WHOLE if len(who.text) <= 300 else Depth.SUMMARY
-            forms.insert(0, Form(f"{line}\n{quoted(who.text, 300)}", scene.handing(who, depth)))
-        parts.append(Part("colleague", KEEP_EXTRAS, forms))
-    return parts[:_MOST_NAMED]
+        if person := name_key(note.about):
+            people.setdefault(person, []).append(note)
+    named = (people[person] for person in people_named(prompt[:_READ], people))
+    fresh = [notes for notes in named if notes[0].id not in told and not scene.state.knows_of(notes[0])]
+    return [_colleague(scene, notes) for notes in fresh[:_MOST_NAMED]]
+
+
+def _colleague(scene: Scene, notes: list[Note]) -> Part:
+    who, traits = notes[0], sum(note.kind == "trait" for note in notes)
+    opening = f"{titled(who.about)} is a colleague"
+    line = f"{opening}, with {counted(traits, 'trait')} on record" if traits else opening
+    line += f": get_persona, or {scene.command('persona', who.about)}."
+    forms = [Form(line, scene.handing(who, Depth.NAMED))]
+    if who.kind == "colleague":
+        whole = len(who.text) <= _INTRODUCTION
+        heading = f"{opening}:" if whole and not traits else line  # the call would add nothing
+        hands = scene.handing(who, Depth.WHOLE if whole else Depth.SUMMARY)
+        forms.insert(0, Form(f"{heading}\n{quoted(who.text, _INTRODUCTION)}", hands))
+    return Part("colleague", KEEP_EXTRAS, forms)
 
 
 def take_delivery(state: SessionState, block: Block) -> None:
@@ -91,19 +93,9 @@ def take_delivery(state: SessionState, block: Block) -> None:
         state.prompts_at_traits = state.prompts
 
 
-def _names(text: str, name: str) -> bool:
-    """The whole name in any case, or a first name with its capital: "mark the test" names nobody."""
-    first = name.split()[0]
-    spellings = [re.escape(first[0].upper() + first[1:]), f"@(?i:{re.escape(first)})"]
-    if first != name:
-        spellings.append(f"(?i:{re.escape(name)})")
-    return bool(re.search(f"(?<![A-Za-z0-9])(?:{'|'.join(spellings)})(?![A-Za-z0-9])", text))
-
-
 def _titles(scene: Scene, name: str, notes: list[Note], heading: str, call: str) -> list[Part]:
-    notes = notes[:_MOST_NAMED]
     if not notes:
         return []
-    hands: tuple[Handed, ...] = tuple(handed for note in notes for handed in scene.handing(note, Depth.NAMED))
+    hands = tuple(handed for note in notes for handed in scene.handing(note, Depth.NAMED))
     listed = Form(f"{heading}: {', '.join(titled(note.title) for note in notes)}. To read: {call}.", hands)
     return [Part(name, KEEP_EXTRAS, [listed, Form(f"{heading}: {len(notes)}. To read: {call}.", hands)])]

@@ -2,11 +2,11 @@
 
 from memd.core.budget import Form, Part
 from memd.core.model import Note, Record
-from memd.core.quoting import inline
+from memd.core.quoting import identifier
 from memd.core.session import Handed, Holding
 from memd.engine.prompt.records import KEEP_NOTICES, record_forms
 from memd.engine.prompt.scene import Scene
-from memd.engine.standing import CONTESTED, WITHDRAWN, is_current, rivals_of, standing_of
+from memd.engine.standing import CONTESTED, REPLACED, WITHDRAWN, is_current, rivals_of, standing_of
 
 _MOST_AT_ONCE = 20  # the rest come with the next prompt
 
@@ -21,25 +21,31 @@ def notice_parts(scene: Scene) -> list[Part]:
         if standing == delivery.standing:
             continue
         told = Handed(record_id, standing=standing)
-        if not standing:
-            scene.state.hand(told)  # back in good standing, which needs no words
+        if not standing and delivery.standing != CONTESTED:
+            del scene.state.deliveries[record_id]  # the agent believes it gone, so it may come again as new
+        elif not standing or (standing == REPLACED and _is_followed_by_a_voice(scene, record)):
+            scene.state.hand(told)  # a settled contest needs no words, and the new voice speaks for itself
         elif len(parts) < _MOST_AT_ONCE:
             parts.append(_notice(scene, record_id, record, told))
     return parts
 
 
+def _is_followed_by_a_voice(scene: Scene, record: Record | None) -> bool:
+    return record is not None and record.kind == "voice" and bool(scene.notes("voice"))
+
+
 def _notice(scene: Scene, record_id: str, record: Record | None, told: Handed) -> Part:
-    name, other = inline(record_id), None
+    name, other = identifier(record_id), None
     if told.standing == WITHDRAWN or not isinstance(record, Note):
         text = f"Notice: {name}, given earlier, was withdrawn."
     elif told.standing == CONTESTED:
         other = _visible(scene, rivals_of(scene.space, record_id, scene.now)[-1])
-        text = f"Notice: {name}, given earlier, is contested{f' by {inline(other.id)}' if other else ''}."
-        text += " Only the user can say what holds; `memd resolve ID` saves the answer, with the id of the right note."
+        text = f"Notice: {name}, given earlier, is contested{f' by {identifier(other.id)}' if other else ''}."
+        text += " The user can say which is right. To save its id: the resolve tool, or `memd resolve ID`."
     else:
         other = _successor(scene, record)
         text = f"Notice: {name}, given earlier, is no longer current."
-        text += f" {inline(other.id)} replaces it." if other else ""
+        text += f" {identifier(other.id)} replaces it." if other else ""
     forms = []
     if other and scene.settings.mode == "subtle" and scene.state.holding(other) is not Holding.HELD:
         forms = [Form(f"{text}\n{form.text}", (told, *form.hands)) for form in record_forms(scene, other)]

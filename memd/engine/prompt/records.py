@@ -2,19 +2,19 @@
 
 from memd.core.budget import Form, Part
 from memd.core.model import ACTION, Message, Note, Record
-from memd.core.passages import Span
-from memd.core.quoting import inline, quoted, titled
+from memd.core.passages import PASSAGE_LENGTH, Span
+from memd.core.quoting import identifier, inline, quoted, titled
 from memd.core.session import Depth, Holding
-from memd.core.wording import counted, day
+from memd.core.wording import day
 from memd.engine.ordering import Match
-from memd.engine.prompt.scene import Scene
+from memd.engine.prompt.scene import Scene, command_line
 from memd.engine.standing import rivals_of
 from memd.engine.views import project_name
 from memd.sources.cited_files import stale_files
 from memd.store import messages
 
 KEEP_POINTERS, KEEP_EXTRAS, KEEP_RECORDS, KEEP_NOTICES = range(4)
-_WHOLE_UP_TO, _EXCERPT, _GLIMPSE = 900, 600, 140  # characters
+_WHOLE_UP_TO, _EXCERPT, _GLIMPSE = 900, PASSAGE_LENGTH, 140  # characters
 _REPLY, _TRIVIAL_REPLY = 500, 40
 _POINTED_AT = (25, 10, 3, 0)
 
@@ -38,27 +38,33 @@ def record_forms(
     remarks: list[str] | None = None,
     whole_up_to: int = _WHOLE_UP_TO,
 ) -> list[Form]:
-    passage = record.text[span[0] : span[1]] if span else record.text
-    forms = []
+    start, end = span or (0, len(record.text))
+    remarks, forms = remarks or [], []
     if len(record.text) <= whole_up_to:
-        forms.append(_form(scene, record, record.text, None, remarks or []))
+        forms.append(Form(_entry(scene, record, quoted(record.text), remarks), scene.handing(record, Depth.WHOLE)))
     for length in (_EXCERPT, _GLIMPSE):
         if len(record.text) > length:
-            forms.append(_form(scene, record, passage, length, [*(remarks or []), "excerpt"]))
+            text = _entry(scene, record, quoted(record.text[start:end], length), [*remarks, "excerpt"])
+            if length == _EXCERPT:
+                text += f"\nAll of it: the get tool, or {scene.command('show', record.id)}."
+            forms.append(Form(text, scene.handing(record, Depth.SUMMARY, start)))
     return forms
 
 
 def offer_part(scene: Scene, fitting: list[Match], full: bool) -> Part:
     hands = tuple(handed for match in fitting for handed in scene.handing(match.record, Depth.NAMED))
-    opening = f"{_count(fitting, full)} this prompt. The user wants to be asked before memories are used"
-    reading = scene.command("show", *(match.record.id for match in fitting[: scene.settings.max_results]))
-    long = f"{opening}, and can look at them with `memd why`. If the user agrees, {reading} reads the best."
+    best = [match.record.id for match in fitting[: scene.settings.max_results]]
+    which = "the best" if len(best) < len(fitting) else "them" if len(best) > 1 else "it"
+    opening = f"{_count(fitting, full)} The user wants to be asked before memory is used"
+    long = f"{opening}, and can inspect {which} with {command_line('show', *best)}.\n"
+    long += f"After a yes: the get tool, or {scene.command('show', *best)}."
     return Part("the offer", KEEP_RECORDS, [Form(long, hands), Form(f"{opening}; see `memd why`.", hands)])
 
 
 def pointer_parts(scene: Scene, fitting: list[Match], full: bool) -> list[Part]:
-    opening = f"{_count(fitting, full)} this prompt. {scene.command('show', 'ID')} reads one."
-    parts = [Part("the count", KEEP_RECORDS, [Form(opening), Form(f"{_count(fitting, full)} this prompt.")])]
+    count = _count(fitting, full)
+    opening = f"{count} To read one: the get tool, or {scene.command('show', 'ID')}."
+    parts = [Part("the count", KEEP_RECORDS, [Form(opening), Form(count)])]
     room = _POINTED_AT[0]
     for holding in (Holding.CHANGED, Holding.NEVER, Holding.SUMMARY, Holding.HELD):
         if group := [match.record for match in fitting if scene.state.holding(match.record) is holding]:
@@ -68,39 +74,45 @@ def pointer_parts(scene: Scene, fitting: list[Match], full: bool) -> list[Part]:
     return parts
 
 
-def label(scene: Scene, record: Record) -> str:
+def _label(scene: Scene, record: Record) -> str:
     return titled(record.title) if isinstance(record, Note) else f"{_source(scene, record)}, {day(record.time)}"
 
 
 def _count(fitting: list[Match], full: bool) -> str:
-    if full:
-        return "40 or more records match"
-    return f"{counted(len(fitting), 'record')} {'matches' if len(fitting) == 1 else 'match'}"
+    if len(fitting) == 1 and not full:
+        return "1 record matches this prompt."
+    return f"{len(fitting)}{' or more' if full else ''} records match this prompt."
 
 
 def _group(scene: Scene, holding: Holding, group: list[Record], most: int) -> Form:
     lines = [f"{holding.value.capitalize()} ({len(group)}){':' if most else '.'}"]
-    lines += [f"- {inline(record.id)} {label(scene, record)}{_elsewhere(scene, record)}" for record in group[:most]]
+    lines += [
+        f"- {identifier(record.id)} {_label(scene, record)}{_elsewhere(scene, record)}" for record in group[:most]
+    ]
     # All count as named, or the same prompt would bring the same list again.
     return Form("\n".join(lines), tuple(handed for record in group for handed in scene.handing(record, Depth.NAMED)))
 
 
-def _form(scene: Scene, record: Record, text: str, length: int | None, remarks: list[str]) -> Form:
-    facts = [inline(record.id), day(record.time), _source(scene, record) + _elsewhere(scene, record), *remarks]
+def _entry(scene: Scene, record: Record, body: str, remarks: list[str]) -> str:
+    facts = [identifier(record.id), day(record.time), _source(scene, record) + _elsewhere(scene, record), *remarks]
     if isinstance(record, Note):
         if record.low_trust:
             facts.append(f"unverified, from {record.origin}")
         if rivals := rivals_of(scene.space, record.id, scene.now):
-            facts.append("contested" + (f" by {inline(rivals[-1])}" if rivals[-1] else "") + "; the user can settle it")
-    body = quoted(text, length)
+            rival = f" by {identifier(rivals[-1])}" if rivals[-1] else ""
+            facts.append(f"contested{rival}; the user can settle it")
     lines = [f"[{' · '.join(facts)}]", body]
-    if scene.here and scene.memory.projects.belongs(record.project, scene.here):
-        since, existed = (
-            (record.updated or record.time, record.cites) if isinstance(record, Note) else (record.time, ())
-        )
-        if stale := stale_files(body, scene.here.root, since, existed):
-            lines.append(f"Since then: {', '.join(f'{inline(path)} {fate}' for path, fate in stale.items())}.")
-    return Form("\n".join(lines), scene.handing(record, Depth.SUMMARY if length else Depth.WHOLE))
+    if stale := _stale_files(scene, record, body):
+        lines.append(f"Since then: {', '.join(f'{inline(path)} {fate}' for path, fate in stale.items())}.")
+    return "\n".join(lines)
+
+
+def _stale_files(scene: Scene, record: Record, text: str) -> dict[str, str]:
+    if not (scene.here and scene.memory.projects.belongs(record.project, scene.here)):
+        return {}
+    if isinstance(record, Note):
+        return stale_files(text, scene.here.root, record.updated or record.time, record.cites)
+    return stale_files(text, scene.here.root, record.time, ())
 
 
 def _source(scene: Scene, record: Record) -> str:
@@ -111,11 +123,9 @@ def _source(scene: Scene, record: Record) -> str:
 
 
 def _elsewhere(scene: Scene, record: Record) -> str:
-    return (
-        ""
-        if scene.at_home(record.project)
-        else f" from another project, {titled(project_name(scene.memory, record), 40)}"
-    )
+    if scene.at_home(record.project):
+        return ""
+    return f" from another project, {titled(project_name(scene.memory, record), 40)}"
 
 
 def _reply(scene: Scene, record: Record) -> Form | None:
@@ -123,7 +133,9 @@ def _reply(scene: Scene, record: Record) -> Form | None:
     if not isinstance(record, Message) or record.role != "user":
         return None
     reply = messages.final_reply(scene.space.database, record)
-    if reply is None or (len(reply.text) < _TRIVIAL_REPLY and "?" not in record.text):
+    if reply is None or scene.state.holding(reply) is not Holding.NEVER:
+        return None
+    if len(reply.text) < _TRIVIAL_REPLY and "?" not in record.text:
         return None
     hands = scene.handing(reply, Depth.SUMMARY if len(reply.text) > _REPLY else Depth.WHOLE)
     return Form(f"The reply, {reply.id}:\n{quoted(reply.text, _REPLY)}", hands)

@@ -1,5 +1,7 @@
 """The session that a block is being written for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from memd.api.conversation import ForAgent
@@ -38,18 +40,48 @@ class Scene:
         """The current notes of a kind that hold here; this project's first, then the newest."""
         return notes_at_home(self.memory, self.space, kind, self.here)
 
-    def handing(self, record: Record, depth: Depth) -> tuple[Handed, ...]:
-        return (handed(self.space, record, depth, self.now),)
+    def handing(self, record: Record, depth: Depth, passage: int | None = None) -> tuple[Handed, ...]:
+        return (handed(self.space, record, depth, self.now)._replace(passage=passage),)
 
     def command(self, name: str, *words: str) -> str:
         """A command line whose output counts as delivered to this session."""
-        return f"`{' '.join(['memd', name, '--session', *map(argument, (self.session, *words))])}`"
+        return command_line(name, *words, session=self.session)
 
     def limit(self, params: ForAgent) -> Limit:
         return Limit(min(self.settings.max_chars, params.max_chars or 1 << 30), params.max_bytes or 1 << 30)
 
     def too_late(self, params: ForAgent) -> bool:
         return params.timeout is not None and self.memory.clock() - self.now >= params.timeout
+
+
+@contextmanager
+def scene_for(memory: Memory, params: ForAgent) -> Iterator[Scene]:
+    """With a draft of the session's state, which counts only once it is kept."""
+    now = memory.clock()
+    here = memory.projects.resolve(params.project, params.cwd, record=not params.dry_run)
+    with memory.sessions.draft(params.session, now) as state:
+        if here:
+            _move(memory, state, here)
+        elif not state.project:
+            state.unrecorded = False
+        state.unrecorded |= memory.own.is_purged(params.session)
+        yield Scene(memory, memory.auto_recall, params.session, state, here, now)
+
+
+def _move(memory: Memory, state: SessionState, here: Project) -> None:
+    """What was said in an excluded or isolated project doesn't follow the session out of it."""
+    unrecorded = not memory.projects.records(here)
+    moved = here.label != state.project or unrecorded != state.unrecorded
+    if moved and state.prompts and (state.unrecorded or memory.projects.isolated(state.project)):
+        state.drop_text()
+    state.project, state.unrecorded = here.label, unrecorded
+
+
+def command_line(name: str, *words: str, session: str = "") -> str:
+    options = ["--session", argument(session)] if session else []
+    if any(word.startswith("-") for word in words):
+        options.append("--")
+    return f"`{' '.join(['memd', name, *options, *map(argument, words)])}`"
 
 
 def notes_at_home(memory: Memory, space: Space, kind: str, here: Project | None) -> list[Note]:

@@ -12,6 +12,8 @@ from memd.engine.search import search
 from memd.index.scope import Scope
 
 JUDGED = 40
+# The outcome of a record that reached the agent, by mode.
+GIVEN = {"subtle": "shown", "interactive": "offered", "pointer": "pointed to"}
 _SEARCHED_KINDS = ("note", "summary", "message", "rule", "topic")
 _RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came closest
 _WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
@@ -53,7 +55,8 @@ def select(scene: Scene, text: str, analysis: Analysis) -> Selection:
         record = match.record
         _apply_feedback(scene, match, analysis)
         if record.kind in ("rule", "topic"):
-            if not _objection(scene, match, min(threshold, _WORTH_NAMING)) and scene.at_home(record.project):
+            holds_here = isinstance(record, Note) and not record.low_trust and scene.at_home(record.project)
+            if holds_here and not _objection(scene, match, min(threshold, _WORTH_NAMING)):
                 (selection.rules if record.kind == "rule" else selection.topics).append(match)
             continue
         objection = _objection(scene, match, threshold)
@@ -90,7 +93,7 @@ def hashed(subject: frozenset[str] | tuple[str, ...]) -> list[str]:
 def _apply_feedback(scene: Scene, match: Match, analysis: Analysis) -> None:
     if marked := scene.space.use.unhelpful.get(match.record.id):
         asked = hashed(analysis.subject)
-        likeness = max(overlap(asked, subject) if subject else 1.0 for subject in marked)
+        likeness = max(overlap(asked, subject) if asked or subject else 1.0 for subject in marked)
         relevance = min(match.factors.relevance, 0.999)
         odds = relevance / (1 - relevance) * _UNHELPFUL_ODDS**likeness
         match.factors, match.unhelpful = match.factors._replace(relevance=odds / (1 + odds)), likeness > 0
