@@ -11,6 +11,7 @@ BLOCK_TAG = "memd-memory"  # wraps what memd puts into a prompt
 # Left open, a private passage runs to the end: a typo must not publish it.
 _PRIVATE = re.compile(r"<(/?)private>", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00\ud800-\udfff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*[mK]")
 
 
 def clean(text: str) -> str:
@@ -24,19 +25,20 @@ def clean_values(fields: Mapping[str, Any]) -> dict[str, Any]:
     def cleaned(value: Any) -> Any:
         if isinstance(value, dict):
             return clean_values(value)
-        return (
-            [cleaned(item) for item in value]
-            if isinstance(value, list)
-            else clean(value)
-            if isinstance(value, str)
-            else value
-        )
+        if isinstance(value, list):
+            return [cleaned(item) for item in value]
+        return clean(value) if isinstance(value, str) else value
 
     return {storable(key): cleaned(value) for key, value in fields.items()}
 
 
 def storable(text: str) -> str:
-    """Replace NUL and lone surrogates, which SQLite and MessagePack refuse or cut at."""
+    """Replace NUL and lone surrogates, which SQLite and MessagePack refuse or cut at.
+
+    Colour codes go too: one ends in a letter, which would disguise the word or token after it.
+    """
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     if text.isascii() and "\0" not in text:
         return text
     return _UNPRINTABLE.sub("\ufffd", text)

@@ -70,10 +70,10 @@ def _with_dormant(survey: Survey, ledger: dict[str, Sighting]) -> dict[str, Note
 
 
 def _with_successors(notes: dict[str, Note]) -> dict[str, Note]:
-    """A live note's `supersedes` counts even where nobody stamped the older note."""
+    """A live note's `supersedes` counts even where nobody stamped the older note, unless it awaits approval."""
     marked = dict(notes)
     for note in notes.values():
-        for old_id in () if note.archived else note.supersedes:
+        for old_id in () if note.archived or note.restricted else note.supersedes:
             if (old := notes.get(old_id)) and not old.superseded_by and old_id != note.id:
                 marked[old_id] = replace(old, superseded_by=note.id)
     return marked

@@ -46,8 +46,12 @@ def text(value: object) -> str:
 def texts(value: object) -> tuple[str, ...]:
     """A list, or one string with commas in it."""
     items = value if isinstance(value, list) else re.split("[,;]", text(value).strip("[]"))
-    found = (text(item).strip("\"'").removeprefix("#") for item in items)
+    found = (unquoted(text(item)).removeprefix("#") for item in items)
     return tuple(dict.fromkeys(item for item in found if item))
+
+
+def unquoted(value: str) -> str:
+    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
 
 
 def flag(value: object) -> bool:
@@ -96,13 +100,20 @@ def _spelled_date(written: str) -> datetime:
             raise ValueError(f"{numeric[0]} could be day or month first; write YYYY-MM-DD")
     try:
         # Parts left out are filled in from the default, so a missing year shows as year 1.
-        when = parse(written, dayfirst=day_first, default=datetime(1, 1, 1), tzinfos=_ZONES)
+        when = parse(written, dayfirst=day_first, default=datetime(1, 1, 1), tzinfos=_offset)
         when.utcoffset()
+    except KeyError as zone:
+        raise ValueError(f"the time zone {zone} is unknown or ambiguous; write an offset such as +01:00") from None
     except (ValueError, ArithmeticError):
         when = datetime(1, 1, 1)
     if when.year == 1:
         raise ValueError("not a date; write YYYY-MM-DD or ISO 8601")
     return when
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """Left to itself, dateutil reads a time in a zone that it doesn't know as if it had none."""
+    return _ZONES[zone] if zone and seconds is None else seconds
 
 
 def _snake_case(key: str) -> str:

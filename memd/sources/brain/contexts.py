@@ -23,9 +23,10 @@ class SessionContext(NamedTuple):
 
 def read_contexts(content: object) -> tuple[list[SessionContext], list[str]]:
     """The sessions, oldest first, and what was wrong with them."""
-    records = content if isinstance(content, list) else loose.mapping(content).get("sessions", [])
+    container = loose.mapping(content)
+    records = content if isinstance(content, list) else container.get("sessions")
     if not isinstance(records, list):
-        return [], ["`sessions` is not a list"]
+        return [], ["not read: it has no `sessions` list"] if container.keys() - {"version"} else []
     sessions: list[SessionContext] = []
     faults = []
     for number, record in enumerate(map(loose.mapping, records), 1):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from memd.core.model import Note, Problem, digest
+from memd.core.wording import counted
 from memd.sources import loose
 from memd.sources.brain.json_files import JsonFile, items, members
 from memd.sources.brain.note_fields import Consent, consent_in, note_from, withheld
@@ -62,8 +63,8 @@ class BrainFolder:
         if (consent := consent_in(self.config.read())) != self.consent:
             self.consent, self._made = consent, {}
 
-        made = {}
-        for note_id, file in self._identify(files, {**archived, **entries}, known, found.problems).items():
+        made, unvouched = {}, 0
+        for note_id, file in self._identify(files, _ids_by_path(entries, archived), known, found.problems).items():
             found.files[note_id] = file
             if note_id in found.erased:
                 continue
@@ -71,7 +72,10 @@ class BrainFolder:
             if file.brain_id and not shelved and note_id not in entries:
                 if note_id in known and known[note_id].ours:
                     found.lost_entries.append(note_id)
-                elif has_index or self.index.fault:
+                elif self.index.fault:  # it may hold what restricts the note
+                    unvouched += 1
+                    continue
+                elif has_index:
                     cause = "not recalled: index.json doesn't list it; remove its id line to make it a note"
                     found.problems.append(Problem(str(self.root / file.path), cause))
                     continue
@@ -80,6 +84,9 @@ class BrainFolder:
             if note:
                 found.notes[note_id] = replace(note, archived=True) if shelved and not note.archived else note
                 found.problems += [Problem(str(self.root / file.path), fault) for fault in faults]
+        if unvouched:
+            cause = f"until it is mended, recall leaves out {counted(unvouched, 'note')} of Brain's"
+            found.problems.append(Problem(str(self.index.path), cause))
         self._made = made
         return found
 
@@ -99,15 +106,10 @@ class BrainFolder:
     def _identify(
         self,
         files: dict[str, NoteFile],
-        entries: dict[str, Any],
+        listed: Mapping[str, str],
         known: Mapping[str, Whereabouts],
         problems: list[Problem],
     ) -> dict[str, NoteFile]:
-        listed = {
-            str(entry.get("archived_path") or entry.get("path")): note_id
-            for note_id, entry in entries.items()
-            if isinstance(entry, dict)
-        }
         by_id: dict[str, NoteFile] = {}
         unnamed = []
         # Of two files with one id, the archived one counts, then the one that the index names.
@@ -123,6 +125,13 @@ class BrainFolder:
         if unnamed:
             _name_plain_files(unnamed, files, known, by_id)
         return by_id
+
+
+def _ids_by_path(entries: dict[str, Any], archived: dict[str, Any]) -> dict[str, str]:
+    """An archived note has left its old path, and a file found there now is another note."""
+    live = {str(members(entries, note_id).get("path")): note_id for note_id in entries}
+    places = ((members(archived, note_id), note_id) for note_id in archived)
+    return {str(at.get("archived_path") or f"{ARCHIVE}/{at.get('path')}"): note_id for at, note_id in places} | live
 
 
 def _name_plain_files(

@@ -92,12 +92,8 @@ def _fields_by_line(head: str) -> dict[str, object]:
                 top[parent] = holder = nested
             else:
                 holder, nested, parent = top, {}, "" if value.strip() else key
-            holder[key], items = _unquoted(value.strip()), []
+            holder[key], items = loose.unquoted(value.strip()), []
     return loose.mapping(top)
-
-
-def _unquoted(value: str) -> str:
-    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
 
 
 def _lines(key: str, value: object) -> list[str]:

@@ -10,6 +10,8 @@ from memd.core.wording import title_of
 from memd.sources import loose
 from memd.sources.brain.note_files import NoteFile
 
+OWN_SOURCE = "memd"
+
 
 class Consent(NamedTuple):
     """What the user allowed in Brain's `config.json`."""
@@ -68,12 +70,14 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
     kind, origin = label("kind").lower(), label("origin").lower()
     if origin not in get_args(Origin):
         origin = "agent-inferred" if file.brain_id else "user"
+    # The title of memd's own note follows its file, or words edited out by hand would live on in the index's.
+    title = label("title", file.fields if file.fields.get("source") == OWN_SOURCE else fields)
     note = Note(
         id=note_id,
         kind=cast(NoteKind, kind) if kind in get_args(NoteKind) else "note",
         path=file.path,
-        title=label("title") or title_of(file.body),
-        text=file.body or label("title") or label("description"),
+        title=title or title_of(file.body),
+        text=file.body or title or label("description"),
         time=created,
         updated=moment("updated"),
         usage=Usage(

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memd import disk
-from memd.core.cleaning import clean
+from memd.core.cleaning import clean, storable
 from memd.core.encodings import decode_text
 from memd.core.model import Problem, digest
 from memd.sources import loose
@@ -100,4 +100,5 @@ class NoteFiles:
             raise ValueError("not a text file")
         fields, body, fault = front_matter.parse(text)
         cleaned, modified = clean(body), max(0, status.st_mtime)
-        return signature, NoteFile(path, fields, cleaned, digest(text), modified, fault, cleaned != body.strip())
+        masked = cleaned != storable(body).strip()
+        return signature, NoteFile(path, fields, cleaned, digest(text), modified, fault, masked)

@@ -17,13 +17,13 @@ from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
 from memd.core.model import Note, Usage
 from memd.core.terms import fold
-from memd.core.wording import day
+from memd.core.wording import day, title_of
 from memd.sources import loose
 from memd.sources.brain import front_matter
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_files import members
-from memd.sources.brain.note_fields import note_from
+from memd.sources.brain.note_fields import OWN_SOURCE, note_from
 from memd.sources.brain.note_files import ARCHIVE, NoteFile
 
 _FILE_ONLY_FIELDS = ("id", "recall_history", "source")
@@ -110,7 +110,8 @@ def edit_note(
     """Set fields (None removes one), in the file and in its index entry."""
     path = brain.root / note.path
     before = path.read_bytes()
-    after = front_matter.edit(decode_text(before), {**changes, **({"title": title} if title else {})}, body).encode()
+    in_file = {**changes, "title": _stated_title(title, body or note.text)} if title else changes
+    after = front_matter.edit(decode_text(before), in_file, body).encode()
     in_index = dict(changes)
     if body is not None:
         in_index["token_estimate"] = _token_estimate(body)
@@ -155,6 +156,11 @@ def _taken(path: Path) -> bool:
     return path.exists() or path.is_symlink()
 
 
+def _stated_title(title: str, text: str) -> str | None:
+    """A title that is just the first line isn't written to the file, so that it changes with that line."""
+    return None if title == title_of(text) else title
+
+
 def _fields(note: Note) -> dict[str, object]:
     made_in = {
         "project": note.project_name,
@@ -181,7 +187,7 @@ def _fields(note: Note) -> dict[str, object]:
         "stable": note.stable or None,
         "origin": note.origin,
         "kind": None if note.kind == "note" else note.kind,
-        "title": note.title,
+        "title": _stated_title(note.title, note.text),
         "about": note.about or None,
         "expires_at": timestamp(note.expires_at) if note.expires_at else None,
         "valid_until": timestamp(valid_until) if valid_until else None,
@@ -193,7 +199,7 @@ def _fields(note: Note) -> dict[str, object]:
         "cites": list(note.cites) or None,
         "tags": list(note.tags),
         "related": list(note.related),
-        "source": "memd",
+        "source": OWN_SOURCE,
         "encoding_context": made_in,
     }
 
