@@ -187,15 +187,14 @@ def _show_forgotten(answer: Answer) -> None:
 @namespace_option
 @json_option
 def ingest(paths: tuple[str, ...], **params: Any) -> None:
-    """Read the Claude Code transcripts and session files at PATHS.
+    """Read the agents' transcripts and session files at PATHS.
 
     Folders are searched for .jsonl files. What was read before adds nothing.
     """
     from rich.console import Console
     from rich.progress import track
 
-    given = [Path(os.path.abspath(path)) for path in paths]
-    files = [file for path in given for file in (find_transcripts(path) if path.is_dir() else [path])]
+    files = [file for path in paths for file in _parts_of(Path(os.path.abspath(path)))]
     if not files:
         raise click.ClickException(f"no .jsonl files in {', '.join(paths)}; notes belong in the Brain folder")
     total: Answer = {}
@@ -209,6 +208,12 @@ def ingest(paths: tuple[str, ...], **params: Any) -> None:
     output.present(total, _show_ingested)
     if total["failed"]:
         sys.exit(1)
+
+
+def _parts_of(path: Path) -> list[Path]:
+    """A folder's files, to show progress by. It goes whole if the daemon would refuse the name of one."""
+    files = find_transcripts(path) if path.is_dir() else [path]
+    return files if all(file.exists() and str(file).isprintable() for file in files) else [path]
 
 
 def _batches(files: list[Path]) -> list[list[str]]:

@@ -59,8 +59,9 @@ def catch_up_transcripts(memory: Memory, only: Iterable[Path] | None = None) -> 
             continue
         if (signature := disk.signature(status)) is None or signature != space.transcripts_seen.get(file):
             changed[file] = (status.st_mtime, signature)
-    _Reader(memory, space).read_all(sorted(changed, key=lambda file: -changed[file][0]), "")
-    space.transcripts_seen.update({file: signature for file, (_, signature) in changed.items()})
+    reader = _Reader(memory, space)
+    reader.read_all(sorted(changed, key=lambda file: -changed[file][0]), "")
+    space.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.unreadable})
     if only is None:
         _forget_vanished_files(space)
         missing = [root for root in memory.paths.transcripts if not root.is_dir()]
@@ -94,6 +95,7 @@ class _Reader:
     bad_lines: int = 0
     failed: int = 0
     problems: list[Problem] = field(default_factory=list)
+    unreadable: set[Path] = field(default_factory=set)  # worth another try, changed or not
     _waiting: list[Message] = field(default_factory=list)
     _positions: dict[Path, tuple[str, str]] = field(default_factory=dict)
     _excluded_places: dict[str, bool] = field(default_factory=dict)
@@ -134,6 +136,7 @@ class _Reader:
                     self._commit(project)
         except OSError as error:
             self.failed += 1
+            self.unreadable.add(path)
             self._positions.setdefault(path, (stored_project, encoded))
             return [f"not read: {disk.cause(error)}"]
         self.bad_lines += position.bad_lines

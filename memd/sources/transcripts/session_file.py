@@ -1,12 +1,20 @@
 """memd's own session format: one JSON object a line, of which only `text` is required."""
 
+from memd.core.cleaning import clean
 from memd.sources import loose
 from memd.sources.transcripts.json_lines import parse_leniently
 from memd.sources.transcripts.turn import BadLine, Turn, without_injections
 
+_TOO_SHORT_FOR_A_SECRET = 12
+
 
 def recognises(line: dict[str, object]) -> bool:
     return "text" in loose.mapping(line)
+
+
+def _label(given: str) -> str:
+    """Any tool may write these, and one could use an API key as its session's id."""
+    return clean(given) if len(given) > _TOO_SHORT_FOR_A_SECRET else given
 
 
 def read_line(line: bytes, file_name: str) -> list[Turn]:
@@ -14,10 +22,10 @@ def read_line(line: bytes, file_name: str) -> list[Turn]:
     if not isinstance(fields.get("text"), str | int | float):
         raise BadLine("no `text` string")
     text = without_injections(loose.text(fields["text"]))
-    session = loose.text(fields.get("session")) or file_name
-    source_id, role, name, project, agent = (
-        loose.text(fields.get(key)) for key in ("id", "role", "name", "project", "agent")
+    session, source_id, role, name, project, agent = (
+        _label(loose.text(fields.get(key))) for key in ("session", "id", "role", "name", "project", "agent")
     )
+    session = session or file_name
     try:
         time, fault = loose.moment(fields.get("time")), ""
     except ValueError as error:
