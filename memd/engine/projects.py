@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from memd.config import Settings, absolute
 from memd.core.cleaning import storable
 from memd.core.model import digest
-from memd.sources.workspace import Workspace, fingerprints, workspace_of
+from memd.sources.workspace import COMMIT_MARK, Workspace, fingerprints, has_commits, workspace_of
 from memd.store import folders
 from memd.store.database import Database
 from memd.store.folders import Folder
@@ -38,13 +38,15 @@ class Projects:
         self._settings = settings.projects
         self._excluded_paths = [os.path.realpath(absolute(path)) + "/" for path in settings.sources.excluded_paths]
         self._resolved: dict[str, Project | None] = {}  # the projects that the settings name
+        self._asked_git: set[str] = set()  # so that a git that fails isn't run on every prompt
         self._lock = threading.Lock()
         self._publish(folders.load(database))
 
     def resolve(self, project: str | None, cwd: str | None = None, *, record: bool = True) -> Project | None:
         """`project` is a key, a name or a folder. With `record`, a folder seen for the first time is noted."""
+        project = project and project.strip()
         if project and not project.startswith(("/", "~/")):
-            return self.named(project.strip())
+            return self.named(project)
         folder = os.path.expanduser(storable(project or cwd or ""))
         if not os.path.isabs(folder):  # old transcripts have such paths, and only the name is of use
             name = os.path.basename(os.path.normpath(folder)).strip(".")
@@ -123,13 +125,23 @@ class Projects:
     def _folder(self, place: Workspace, record: bool) -> Folder:
         known = self._folders.get(place.root)
         if known and _still_describes(known, place):
-            return known
+            return self._with_first_commit(place, known) if record else known
         marks = tuple(map(storable, fingerprints(place.root))) if not place.remote else ()
         with self._lock:
             changes = self._with_remote(place, known) if place.remote else self._without_remote(place, marks)
             if record:
                 self._record(changes)
         return changes[place.root]
+
+    def _with_first_commit(self, place: Workspace, known: Folder) -> Folder:
+        """A repository first seen before its first commit needs that commit to be recognised after a move."""
+        lacks_it = not known.has_remote and not any(mark.startswith(COMMIT_MARK) for mark in known.fingerprints)
+        if lacks_it and place.root not in self._asked_git and has_commits(place.root):
+            self._asked_git.add(place.root)
+            known = replace(known, fingerprints=tuple(map(storable, fingerprints(place.root))))
+            with self._lock:
+                self._record({place.root: known})
+        return known
 
     def _with_remote(self, place: Workspace, known: Folder | None) -> dict[str, Folder]:
         names = tuple(dict.fromkeys([place.remote.rpartition("/")[2], _folder_name(place.root)]))
@@ -175,8 +187,10 @@ def _project(label: str, name: str, known: list[Folder]) -> Project:
 
 
 def _folder_name(root: str) -> str:
-    return storable(os.path.basename(root)) or "root"
+    return storable(os.path.basename(root)).removesuffix(".git") or "root"
 
 
 def _key(name: str) -> str:
-    return re.sub(r"/|[^A-Za-z0-9._/-]+", "_", name).strip("._") or "project"
+    key = re.sub(r"/|[^A-Za-z0-9._/-]+", "_", name).strip("._") or "project"
+    # Without the hash, all of an owner's repositories that are named in another script would be one.
+    return key if name.isascii() else f"{key}_{digest(name)[:8]}"

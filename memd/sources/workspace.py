@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+COMMIT_MARK = "commit "
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".jj", ".svn")
 _ORIGIN_URL = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
 _URL = re.compile(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?(/.*)?")
@@ -26,7 +27,7 @@ def workspace_of(folder: str, hops: int = 3) -> Workspace:
     chain = _with_parents(folder)
     for candidate in chain:
         if git_dir := _git_dir(candidate):
-            root = os.path.dirname(git_dir) if git_dir.endswith("/.git") else candidate
+            root = _main_tree(git_dir, candidate)
             url = _origin(git_dir)
             local = os.path.join(root, url.removeprefix("file://"))
             if url and hops and not _remote(url) and os.path.isdir(local):
@@ -52,8 +53,13 @@ def fingerprints(root: str) -> list[str]:
             commits = subprocess.run(command, capture_output=True, text=True, timeout=2, check=True).stdout
         except (OSError, subprocess.SubprocessError):
             return marks
-        marks += [f"commit {commit}" for commit in commits.split()[-1:]]
+        marks += [COMMIT_MARK + commit for commit in commits.split()[-1:]]
     return marks
+
+
+def has_commits(root: str) -> bool:
+    git_dir = _git_dir(root)
+    return bool(git_dir) and os.path.exists(f"{git_dir}/logs/HEAD")
 
 
 def _with_parents(folder: str) -> list[str]:
@@ -75,6 +81,12 @@ def _git_dir(folder: str) -> str:
         return ""
     own = os.path.join(folder, pointer)
     return os.path.realpath(os.path.join(own, _read(f"{own}/commondir").strip()))
+
+
+def _main_tree(git_dir: str, checkout: str) -> str:
+    if git_dir.endswith(("/.git", "/.bare")):
+        return os.path.dirname(git_dir)
+    return git_dir if git_dir.endswith(".git") else checkout  # a bare repository's worktrees have no main one
 
 
 def _origin(git_dir: str) -> str:
