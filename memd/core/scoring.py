@@ -62,10 +62,10 @@ def context_match(same_project: bool, made_in: Context, now_in: Context) -> floa
     return 0.5 * same_project + 0.3 * shared + 0.2 * same_task
 
 
-def activation(relevance: float, strength: float, recency: float) -> float:
+def activation(factors: Factors) -> float:
     """How much a record passes on along its links. A weak match passes nothing, however strong it is."""
-    level = 0.55 * relevance + 0.30 * strength + 0.15 * recency
-    return level if relevance >= 0.05 and level > _LEAST_ACTIVATION else 0.0
+    level = 0.55 * factors.relevance + 0.30 * factors.strength + 0.15 * factors.recency
+    return level * factors.standing if factors.relevance >= 0.05 and level > _LEAST_ACTIVATION else 0.0
 
 
 def spread(sources: Mapping[str, float], links: Links) -> dict[str, float]:

@@ -50,7 +50,7 @@ def scored(
                 standing=scoring.standing(record, now),
             )
             matches.append(Match(record, found.span, found.cosine, factors))
-    sources = {match.record.id: scoring.activation(*match.factors[:3]) for match in matches[:_SOURCES]}
+    sources = {match.record.id: scoring.activation(match.factors) for match in matches[:_SOURCES]}
     reached = scoring.spread(
         {source: level for source, level in sources.items() if level}, partial(space.linked_with, now=now)
     )

@@ -35,7 +35,7 @@ def recall(memory: Memory, params: api.Recall) -> api.Recalled:
     query, scope = parse_query(params.query, now), _scope(memory, space, params, here, now)
     reranker = _reranker(memory, space) if params.rerank and query.short and "message" in scope.kinds else None
     found = search(memory, space, query, scope, params.limit + _SPARE, reranker=reranker)
-    matches = scored(memory, space, found.candidates, here, _context(memory, params.session, here, query.text))
+    matches = scored(memory, space, found.candidates, here, _context(memory, space, params.session, here, query.text))
     matches = distinct(matches, params.limit, space.brain.consent.low_trust_results)
     shown = {match.record.id for match in matches}
     relevant = [match.record for match in matches if match.factors.relevance >= RELEVANT]
@@ -62,11 +62,11 @@ def _scope(memory: Memory, space: Space, params: api.Recall, here: Project | Non
     return Scope(now, visible, visible, params.kinds or _DEFAULT_KINDS, params.archived, *time_range(params), tagged)
 
 
-def _context(memory: Memory, session: str | None, here: Project | None, query: str) -> Context:
+def _context(memory: Memory, space: Space, session: str | None, here: Project | None, query: str) -> Context:
     """The live session's, else the project's newest in contexts.json, else the query's own."""
     if session and (state := memory.sessions.peek(session)) and state.topics:
         return state.context
-    ours = [past.context for past in memory.own.contexts if memory.projects.belongs(past.project, here)]
+    ours = [past.context for past in space.contexts if memory.projects.belongs(past.project, here)]
     return ours[-1] if ours else context_of(query)
 
 

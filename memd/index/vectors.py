@@ -93,9 +93,9 @@ class Vectors:
         fetched = count * len(self) // size
         if self.graph is None or fetched > max(_MOST_FETCHED, 2 * count):
             return None
-        for asked in (fetched, 4 * fetched):
+        for asked in (fetched + fetched // 2, 4 * fetched):
             slots = self.slots_of(self.graph.nearest(query, asked) or [])
             slots = slots[wanted[slots]]
-            if len(slots) >= count // 2:
+            if len(slots) >= count:
                 return slots[:count]
         return None

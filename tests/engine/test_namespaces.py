@@ -1,0 +1,23 @@
+import pytest
+
+from memd_client import RemoteError
+from tests.support.sample_brain import listed
+
+
+def test_no_read_crosses_a_namespace(home):
+    home.start(model=False)
+    names = [None, "ada", "Ada", "../ada"]
+    notes = [home.remember(f"Walrus number {number}.", namespace=name) for number, name in enumerate(names)]
+    home.call("ingest", paths=[str(home.write("s.jsonl", '{"text": "A narwhal."}\n'))], namespace="ada")
+    home.restart()
+    for name, note in zip(names, notes, strict=True):
+        assert list(listed(home, namespace=name)) == home.ids("walrus", kind="note", namespace=name) == [note]
+        assert ("A narwhal." in home.texts("narwhal", namespace=name)) == (name == "ada")
+    for method in ("get", "forget"):
+        with pytest.raises(RemoteError, match="not_found"):
+            home.call(method, id=notes[1])
+    assert home.ids("walrus", namespace="nobody") == []
+    assert home.ids("walrus", namespace="default") == notes[:1]
+    assert len(list(home.brain.rglob("*.md"))) == 1
+    with pytest.raises(RemoteError, match="invalid_params"):
+        home.remember("Whose?", namespace=" ")

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from memd.index.cache import IndexCache
+from memd.index.graph import Graph
+from memd.index.vectors import EXACT_UP_TO, Vectors, quantised
+
+SIZE, DIMENSION = 3 * EXACT_UP_TO, 48
+
+
+def clustered(count, seed):
+    centres, random = np.random.default_rng(0).normal(size=(60, DIMENSION)), np.random.default_rng(seed)
+    points = centres[random.integers(60, size=count)] + random.normal(size=(count, DIMENSION))
+    return (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
+
+
+@pytest.fixture(scope="module")
+def vectors():
+    made = Vectors("model", DIMENSION)
+    made.add(np.arange(SIZE) * 7, quantised(clustered(SIZE, 1)))
+    for slot in range(SIZE - 500):  # the newest aren't in the graph yet
+        made.link(slot)
+    return made
+
+
+def share_found(vectors, wanted):
+    slots, found = np.flatnonzero(wanted), []
+    for query in clustered(50, 2):
+        exact = slots[np.argsort(-(vectors.unit(slots) @ query))[:10]]
+        nearest = vectors.nearest(query, wanted, 10)
+        assert wanted[nearest].all()
+        found.append(np.isin(exact, nearest).mean())
+    return np.mean(found)
+
+
+@pytest.mark.parametrize("share_in_scope", [1.0, 0.7, 0.4, 0.01])
+def test_search_agrees_with_an_exact_scan_however_much_is_removed_or_out_of_scope(vectors, share_in_scope):
+    assert share_found(vectors, np.random.default_rng(3).random(SIZE) < share_in_scope) >= 0.98
+
+
+def test_a_saved_graph_is_used_only_while_it_is_sound(vectors, tmp_path):
+    cache, everything = IndexCache(tmp_path), np.ones(SIZE, bool)
+    cache.save_graph(vectors)
+    loaded = cache.load_vectors("model", DIMENSION)
+    assert len(loaded.graph) == len(vectors.graph)
+    assert share_found(loaded, everything) >= 0.98
+    with (tmp_path / "vectors/graph.hnsw").open("r+b") as file:
+        file.seek(10_000)
+        file.write(np.random.default_rng(4).bytes(4096))
+    loaded = cache.load_vectors("model", DIMENSION)
+    assert loaded.graph is None
+    assert share_found(loaded, everything) >= 0.98
+
+
+@pytest.mark.parametrize("vector", [np.ones(4), np.zeros(8), np.full(8, np.nan)])
+def test_the_graph_refuses_vectors_that_would_corrupt_it(vector):
+    with pytest.raises(ValueError, match="finite, non-zero"):
+        Graph(8).add(1, vector)
