@@ -1,43 +1,112 @@
-"""Extractive summaries: the sources' most telling sentences, and what else they name. No word is invented."""
+"""Extractive summaries: the sources' most telling sentences, and key phrases of the rest. No word is invented."""
 
+import heapq
 import math
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from memd.core.common_words import COMMON_TERMS
+from memd.core.excerpts import Sentence, sentences_of
 from memd.core.model import ACTION, Message
-from memd.core.terms import terms
 from memd.core.wording import shorten
 
 SHARE = 0.40  # of the sources' length
-_FOR_SENTENCES = 0.6  # of the room that names leave; the rest is for rare words, by which a source is found
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
-_MARKUP = re.compile(r"^[#>*\-\s]+|```\w*|\*\*")
-_WORD = re.compile(r"[-@$/~.]{0,2}\w(?:[\w.:/@+#'-]*[\w+#%])?%?")
+_FOR_SENTENCES = 0.5  # of the room that names leave; the rest is for phrases, by which more of a source is found
+_COMMON_WORTH = 0.2  # of a word that any text may hold
+_REPEAT_WORTH = 0.2  # of a word that another source's line has already
+_SCRAP = 40  # characters added to a sentence's cost, so that the shortest don't always win
+_LINE = len("-  ()\n")
 _EDITED = "Edited: "
 
 
 @dataclass
-class _Source:
-    sentences: list[str]
-    names: list[str]  # names, numbers and paths, which are all kept
-    words: list[str]
-    chosen: set[int] = field(default_factory=set)
-    extra: set[str] = field(default_factory=set)
+class _Excerpt:
+    """What is kept of one sentence."""
+
+    source: int
+    sentence: Sentence
+    whole: bool = False
+    places: set[int] = field(default_factory=set)
+
+    def phrases(self) -> list[str]:
+        found: list[str] = []
+        for at in () if self.whole else sorted(self.places):
+            continues = at - 1 in self.places and self.sentence.runs_on(at - 1)
+            found.append(f"{found.pop()} {self.sentence.words[at].text}" if continues else self.sentence.words[at].text)
+        return found
+
+    def cost(self, places: range | None) -> int:
+        """At most this many characters more, for these words or for the whole sentence."""
+        if places is None:
+            return len(self.sentence.text) + 2 - sum(len(phrase) + 2 for phrase in self.phrases())
+        added = [len(self.sentence.words[at].text) + 1 for at in places if at not in self.places]
+        return sum(added) + 1 if added and not self.whole else 0
+
+    def terms(self, places: range | None) -> set[str]:
+        words = self.sentence.words
+        return {term for at in places or range(len(words)) for term in words[at].terms}
 
 
-def summarise(texts: Sequence[str], heading: str = "") -> str:
-    """A line for each source. Longer than `SHARE` only if its names, numbers and paths alone are."""
-    sources = [_source(text) for text in texts]
-    spread = Counter(term for text in texts for term in set(terms(text)))
-    worth = {term: math.log(1 + len(texts) / count) for term, count in spread.items() if term not in COMMON_TERMS}
-    budget = SHARE * sum(map(len, texts)) - len(heading) - 1
-    least = len(_written(sources))
-    _choose_sentences(sources, worth, least + _FOR_SENTENCES * (budget - least))
-    _choose_words(sources, worth, budget)
-    return f"{heading}\n{_written(sources)}".strip()
+class _Selection:
+    def __init__(self, excerpts: list[_Excerpt], sources: int) -> None:
+        self.length = _LINE * sources
+        spread = Counter(term for _, term in {(one.source, term) for one in excerpts for term in one.terms(None)})
+        self._worth = {
+            term: math.log(1 + sources / count) * (_COMMON_WORTH if term in COMMON_TERMS else 1)
+            for term, count in spread.items()
+        }
+        self._said: set[str] = set()
+        self._said_of: list[set[str]] = [set() for _ in range(sources)]
+        self._sentences = [0] * sources
+
+    def take(self, excerpt: _Excerpt, places: range | None) -> None:
+        self.length += excerpt.cost(places)
+        self._said |= excerpt.terms(places)
+        self._said_of[excerpt.source] |= excerpt.terms(places)
+        if places is None:
+            excerpt.whole = True
+            self._sentences[excerpt.source] += 1
+        else:
+            excerpt.places.update(places)
+
+    def fill(self, options: Sequence[tuple[_Excerpt, range | None]], budget: float) -> None:
+        """The most telling for their length first. A gain only falls, so one is computed again only at the top."""
+        waiting = [(-self._gain(*option), at) for at, option in enumerate(options)]
+        heapq.heapify(waiting)
+        while waiting:
+            _, at = heapq.heappop(waiting)
+            excerpt, places = options[at]
+            if not (gain := self._gain(excerpt, places)) or self.length + excerpt.cost(places) > budget:
+                continue
+            if waiting and gain < -waiting[0][0]:
+                heapq.heappush(waiting, (-gain, at))
+            else:
+                self.take(excerpt, places)
+
+    def _gain(self, excerpt: _Excerpt, places: range | None) -> float:
+        """A source that has had little so far comes first."""
+        its = self._said_of[excerpt.source]
+        new = excerpt.terms(places) - its
+        worth = math.fsum(self._worth[term] * (_REPEAT_WORTH if term in self._said else 1) for term in new)
+        if places is None:
+            return worth / (excerpt.cost(None) + _SCRAP) / (1 + self._sentences[excerpt.source])
+        return worth / (len(places) + 1) / math.sqrt(1 + len(its))
+
+
+def summarise(texts: Sequence[str]) -> str:
+    """A line for each source. Longer than `SHARE` only if their names, numbers and paths alone are."""
+    sources = [[_Excerpt(at, sentence) for sentence in sentences_of(text)] for at, text in enumerate(texts)]
+    excerpts = [excerpt for source in sources for excerpt in source]
+    selection, budget = _Selection(excerpts, len(texts)), SHARE * sum(map(len, texts))
+    _take_names(selection, excerpts)
+    selection.fill([(one, None) for one in excerpts], selection.length + _FOR_SENTENCES * (budget - selection.length))
+    phrases = [(one, one.sentence.with_negation(places)) for one in excerpts for places in one.sentence.phrases()]
+    selection.fill(phrases, budget)
+    # Costs are upper bounds, so some room is left. A line may still have to open its brackets.
+    selection.length = len(_written(sources)) + _LINE * sum(not any(map(_Excerpt.phrases, one)) for one in sources)
+    selection.fill(phrases, budget)
+    return _written(sources)
 
 
 def session_digest(messages: Sequence[Message]) -> str:
@@ -56,76 +125,26 @@ def session_digest(messages: Sequence[Message]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _source(text: str) -> _Source:
-    pieces = (" ".join(_MARKUP.sub("", piece).split()) for piece in _SENTENCE_END.split(text))
-    sentences = list(dict.fromkeys(piece for piece in pieces if piece))
-    names, words = [], []
-    for sentence in sentences:
-        for place, word in enumerate(_WORD.findall(sentence)):
-            found = terms(word)
-            words.append(word)
-            # A capital at the start of a sentence may be a name's or just the sentence's; a common word's is not.
-            capital = word[0].isupper() and (place > 0 or not COMMON_TERMS.issuperset(found))
-            if found and (
-                capital
-                or not word.replace("-", "").replace("'", "").isalpha()
-                or not word[1:].islower()
-                or word[0] == "-"
-            ):
-                names.append(word)
-    return _Source(sentences, list(dict.fromkeys(names)), list(dict.fromkeys(words)))
+def _take_names(selection: _Selection, excerpts: list[_Excerpt]) -> None:
+    written = {word.text for excerpt in excerpts for word in excerpt.sentence.words}
+    taken = set()
+    for excerpt in excerpts:
+        for at in excerpt.sentence.names(written):
+            if (name := excerpt.sentence.words[at].text) not in taken:
+                taken.add(name)
+                selection.take(excerpt, excerpt.sentence.with_negation(range(at, at + 1)))
 
 
-def _written(sources: list[_Source]) -> str:
-    said = set(_WORD.findall(" ".join(source.sentences[at] for source in sources for at in source.chosen)))
-    lines = []
-    for source in sources:
-        kept = source.extra.union(source.names)
-        loose = [word for word in source.words if word in kept and word not in said]
-        said.update(loose)
-        parts = [*(source.sentences[at] for at in sorted(source.chosen)), f"({', '.join(loose)})" if loose else ""]
-        if line := " ".join(filter(None, parts)):
-            lines.append(f"- {line}")
-    return "\n".join(lines)
+def _written(sources: list[list[_Excerpt]]) -> str:
+    return "\n".join(f"- {line}" for source in sources if (line := _line(source)))
 
 
-def _choose_sentences(sources: list[_Source], worth: dict[str, float], budget: float) -> None:
-    covered: set[str] = set()
-    waiting = [
-        (source, at, set(terms(text)), len(text)) for source in sources for at, text in enumerate(source.sentences)
-    ]
-
-    def gain(candidate: tuple[_Source, int, set[str], int]) -> float:
-        source, _, found, length = candidate
-        # A source that has no sentence yet comes first, and scraps come last.
-        return sum(worth.get(term, 0.0) for term in found - covered) / (length + 40) / (1 + len(source.chosen))
-
-    refusals = 0
-    while waiting and refusals < 10 and gain(best := max(waiting, key=gain)):
-        waiting = [candidate for candidate in waiting if candidate is not best]
-        source, at, found, _ = best
-        source.chosen.add(at)
-        if len(_written(sources)) > budget:
-            source.chosen.remove(at)
-            refusals += 1
-        else:
-            covered |= found
-
-
-def _choose_words(sources: list[_Source], worth: dict[str, float], budget: float) -> None:
-    """Each source in turn adds its rarest word that is still missing."""
-    written = _written(sources)
-    covered, room = set(terms(written)), budget - len(written)
-
-    def rarity(word: str) -> float:
-        return max((worth.get(term, 0.0) for term in terms(word) if term not in covered), default=0.0)
-
-    queues = [(source, sorted(source.words, key=lambda word: (rarity(word), len(word)))) for source in sources]
-    while queues := [(source, words) for source, words in queues if words]:
-        for source, words in queues:
-            word = words.pop()
-            cost = len(word) + (2 if source.extra else 5)  # the first may open a line and its brackets
-            if rarity(word) and cost <= room:
-                source.extra.add(word)
-                covered.update(terms(word))
-                room -= cost
+def _line(source: Iterable[_Excerpt]) -> str:
+    sentences, phrases = [], []
+    for excerpt in source:
+        phrases += excerpt.phrases()
+        if excerpt.whole:
+            text = excerpt.sentence.text
+            sentences.append(text if text[-1] in ".!?:,。！？" else f"{text};")
+    said = " ".join(sentences).rstrip(";")
+    return f"{said} ({', '.join(phrases)})".strip() if phrases else said

@@ -12,8 +12,17 @@ CREATED, USED = 1_750_000_000, 1_760_000_000
 def memory(key, content, **fields):
     meta = {"tags": ["infra"], "source": "chat", "context": None, "extra": {}}
     return {
-        **{"id": key, "content": content, "meta": meta, "created_at": CREATED, "last_used": USED, "use_count": 3},
-        **{"strength": 1.0, "status": "active", "embed": [0.1], "entities": ["Redis"], "cross_domain_count": 1},
+        "id": key,
+        "content": content,
+        "meta": meta,
+        "created_at": CREATED,
+        "last_used": USED,
+        "use_count": 3,
+        "strength": 1.0,
+        "status": "active",
+        "embed": [0.1],
+        "entities": ["Redis"],
+        "cross_domain_count": 1,
         **fields,
     }
 
