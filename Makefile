@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
+export ORT_DISABLE_TELEMETRY := 1
 
 .PHONY: demo test test-integrations lint docs bench fit
 
@@ -9,12 +10,12 @@ demo: $(INSTALLED)
 	@$(BIN)/python examples/demo.py
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --ignore tests/editors --ignore tests/agents
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --ignore tests/editors --ignore tests/agents --ignore tests/systemd
 
 # These need Node.js, Neovim, Emacs and systemd's tools.
 test-integrations: $(INSTALLED)
 	cd tests/agents && npm install --no-audit --no-fund --no-package-lock
-	$(BIN)/pytest -q tests/editors tests/agents
+	$(BIN)/pytest -q tests/editors tests/agents tests/systemd
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

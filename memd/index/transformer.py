@@ -23,7 +23,6 @@ class Transformer:
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(str(files.graph), options, ["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
