@@ -36,6 +36,7 @@ class Evidence(NamedTuple):
 
     terms: Terms
     scope_size: int  # in passages
+    lane_size: int  # those of this kind
     key: Array
     span: Array
     base: Array  # words and meaning together

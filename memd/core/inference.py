@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from memd.core.common_words import COMMON_TERMS
 from memd.core.decay import DEFAULT_TYPE
@@ -47,6 +48,7 @@ def note_type_of(text: str) -> str:
     return next((note_type for note_type, cue in _TYPE_CUES if cue.search(opening)), DEFAULT_TYPE)
 
 
+@lru_cache(maxsize=8192)
 def _tells_of_a_subject(word: str) -> bool:
     if len(word) > 40 or word == "redacted" or not any(map(str.isalpha, word)):
         return False

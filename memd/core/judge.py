@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memd.core.evidence import Array, Evidence
+from memd.core.evidence import ASKS, Array, Evidence
 from memd.core.features import Features, in_period, message_features, note_features, ranking_features
 from memd.core.query import Query
 
@@ -20,6 +20,8 @@ _UNSPECIFIC = 0.0  # the most that a query of common words can earn: even odds
 _WHOLE_MATCH, _IDENTIFIER = 3.5, 6.0
 _IN_PERIOD = 1.0
 _SURE_NOTE = 3.0
+_SAME_QUESTION, _SAME_REQUEST = 0.8, 0.95  # cosines
+_BEHIND_AN_ECHO = 0.01
 _UNCROWDED, _CROWDING = 5, 1.5
 
 
@@ -51,7 +53,7 @@ def judge_notes(found: Evidence, query: Query, judges: Judges) -> Array:
     hybrid = weigh(features, judges.hybrid.note)
     logits: Array = np.where(np.isnan(found.cosine), weigh(features, judges.words.note), hybrid)
     logits += _IN_PERIOD * in_period(found, query)
-    logits += (_IDENTIFIER if query.is_identifier else _WHOLE_MATCH) * _whole_match(found)
+    logits += (_IDENTIFIER if query.is_identifier else _WHOLE_MATCH) * _whole_match(found, query)
     return logits - judges.ranking(found).note_fall * behind_best(logits)
 
 
@@ -65,11 +67,24 @@ def rank_messages(found: Evidence, query: Query, judges: Judges) -> Array:
     return weigh(ranking_features(found, query), judges.ranking(found).rank)
 
 
+def judge_messages(found: Evidence, query: Query, ranks: Array, judges: Judges, reranked: Array | None = None) -> Array:
+    order = ranks if reranked is None else reranked
+    best = int(ranks.argmax())
+    verdict = verdict_on(found, query, best, judges)
+    logits = falling_from(verdict, found, order, judges)
+    # Asked a second time, a question finds itself, and would outshine the session that holds the answer.
+    echoed = found.session[_echoes(found, query)]
+    if found.session[best] in echoed and (others := ~np.isin(found.session, echoed)).any():
+        second = min(verdict, verdict_on(found, query, int(np.where(others, ranks, -np.inf).argmax()), judges))
+        logits[others] += max(0.0, second - _BEHIND_AN_ECHO - logits[others].max())
+    return logits
+
+
 def verdict_on(found: Evidence, query: Query, best: int, judges: Judges) -> float:
     judge = judges.words if np.isnan(found.cosine[best]) else judges.hybrid
     verdict = float(weigh(message_features(found, best), judge.message))
     if query.is_identifier:
-        verdict += _IDENTIFIER * float(_whole_match(found)[best])
+        verdict += _IDENTIFIER * float(_whole_match(found, query)[best])
     return min(verdict, judge.surest if found.terms.specific else _UNSPECIFIC)
 
 
@@ -88,9 +103,16 @@ def chance(logits: Array) -> Array:
     return chances
 
 
-def _whole_match(found: Evidence) -> Array:
+def _echoes(found: Evidence, query: Query) -> Array:
+    """The candidates that only say what the query does."""
+    asks = found.cues & ASKS > 0
+    by_words = asks & (_whole_match(found, query) > 0)
+    return np.where(np.isnan(found.cosine), by_words, found.cosine >= np.where(asks, _SAME_QUESTION, _SAME_REQUEST))
+
+
+def _whole_match(found: Evidence, query: Query) -> Array:
     """1 for a candidate that holds every term of a specific query, and less if one is respelled."""
     terms = found.terms
-    all_known = terms.specific and terms.proof.sum() > 0.99 * terms.asked
+    all_known = (terms.specific or query.is_identifier) and terms.proof.sum() > 0.99 * terms.asked
     whole: Array = found.has.min(axis=0, initial=1.0) * all_known
     return whole

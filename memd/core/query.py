@@ -33,7 +33,9 @@ class Query(NamedTuple):
 
     @property
     def is_identifier(self) -> bool:
-        return len(self.weights) > 1 and len(self.text.split(maxsplit=1)) == 1
+        """One word with signs or several parts in it, which someone means to the letter."""
+        one_word = len(self.text.split(maxsplit=1)) == 1
+        return one_word and (len(self.weights) > 1 or not self.text.strip(".,!?").isalpha())
 
     def period_seen_from(self, latest: float) -> tuple[float, float] | None:
         """If the records end before the last March, "in March" means an earlier one."""

@@ -58,10 +58,8 @@ def search(
         candidates += _best(notes, logits, most, least_relevance)
     if said:
         ranks = judge.rank_messages(said, query, JUDGES)
-        verdict = judge.verdict_on(said, query, int(ranks.argmax()), JUDGES)
-        if reranker and query.short:
-            ranks = _reranked(space, reranker, query, said, ranks)
-        candidates += _best(said, judge.falling_from(verdict, said, ranks, JUDGES), most, least_relevance)
+        reranked = _reranked(space, reranker, query, said, ranks) if reranker and query.short else None
+        candidates += _best(said, judge.judge_messages(said, query, ranks, JUDGES, reranked), most, least_relevance)
     return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None)
 
 

@@ -95,6 +95,7 @@ class _Search(NamedTuple):
         return Evidence(
             terms=self.words.terms,
             scope_size=self.scope_size,
+            lane_size=int(np.count_nonzero(lane)),
             key=catalog.key.values[records],
             span=catalog.span.values[passages],
             base=base[chosen],

@@ -45,8 +45,7 @@ def relevance(records: Sequence[Record], text: str, cosines: Sequence[float] = (
         logits |= dict(zip(notes.key, judge.judge_notes(notes, query, JUDGES), strict=True))
     if said:
         ranks = judge.rank_messages(said, query, JUDGES)
-        verdict = judge.verdict_on(said, query, int(ranks.argmax()), JUDGES)
-        logits |= dict(zip(said.key, judge.falling_from(verdict, said, ranks, JUDGES), strict=True))
+        logits |= dict(zip(said.key, judge.judge_messages(said, query, ranks, JUDGES), strict=True))
     return list(judge.chance(np.array([logits.get(index_key(record), -30.0) for record in records])))
 
 

@@ -61,7 +61,7 @@ def test_identifiers_other_scripts_typos_and_the_end_of_a_long_note_are_found(ho
     write_notes(home, *wanted.values(), *(f"Mind {name} here." for name in lookalikes), long, "Don't panic.")
     home.start(model=model)
     assert {query: "".join(home.texts(query, limit=1)) for query in wanted} == wanted
-    assert "Don't panic." in home.texts("don't")
+    assert home.texts("don't")[0] == "Don't panic."
     [hit] = home.call("recall", query="how is the walrus enclosure cleaned?", limit=1)["hits"]
     assert hit["partial"] and hit["text"].endswith("seawater.")
     assert home.call("get", id=hit["id"])["text"] == long

@@ -21,8 +21,7 @@ def relevance(trial: Trial, found: Evidence, judges: Judges) -> Array:
     if trial.family == "notes":
         return judge.chance(judge.judge_notes(found, trial.query, judges))
     ranks = judge.rank_messages(found, trial.query, judges)
-    verdict = judge.verdict_on(found, trial.query, int(ranks.argmax()), judges)
-    return judge.chance(judge.falling_from(verdict, found, ranks, judges))
+    return judge.chance(judge.judge_messages(found, trial.query, ranks, judges))
 
 
 def quality(trials: Sequence[Trial], judges: Judges) -> Iterator[str]:
