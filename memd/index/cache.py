@@ -11,7 +11,7 @@ import numpy as np
 from memd.core.indexing import RECIPE
 from memd.index import sealed
 from memd.index.arrays import Array
-from memd.index.graph import Graph
+from memd.index.graph import SHAPE, Graph
 from memd.index.search_index import SearchIndex
 from memd.index.vector_file import VectorFile
 from memd.index.vectors import Vectors
@@ -100,4 +100,4 @@ class IndexCache:
 
 
 def _graph_stamp(vectors: Vectors) -> str:
-    return f"model:{vectors.model} dimension:{vectors.dimension}"
+    return f"model:{vectors.model} dimension:{vectors.dimension} {SHAPE}"

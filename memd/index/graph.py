@@ -11,9 +11,10 @@ import numpy as np
 
 from memd.index.arrays import Array
 
-_LINKS = 16
-_BUILD_BREADTH = 128
-_SEARCH_BREADTH = 128
+# Most prompts are far from everything stored, which is the hard case for a graph: with 16 links and
+# a breadth of 128 it found only 92% of their ten nearest among 100,000.
+_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 32, 200, 350
+SHAPE = f"links:{_LINKS} breadth:{_BUILD_BREADTH}"
 
 
 class Graph:
