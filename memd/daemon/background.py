@@ -14,6 +14,7 @@ from memd.engine.memory import Memory
 from memd.engine.reconcile import reconcile_notes
 from memd.engine.session_events import save_idle_sessions
 from memd.engine.upkeep import schedule
+from memd.sources.transcripts.tail import SUFFIXES
 
 _RETRY_MODELS = 600.0  # seconds
 _TIDY_EVERY = 60.0
@@ -67,12 +68,14 @@ class Background:
     def _on_change(self, paths: set[Path] | None) -> None:
         folders = watched_folders(self._memory)
         for path in paths or [None]:
-            is_transcript = path is not None and path.suffix == ".jsonl"
+            is_transcript = path is not None and path.suffix.lower() in SUFFIXES
             among_transcripts = path is None or any(path.is_relative_to(folder) for folder in folders)
             if among_transcripts and (is_transcript or path is None or path.is_dir()):  # a folder may have moved in
                 self._changed_transcripts.add(path if is_transcript else None)
                 self._transcripts.wake()
-            if path is None or (path.is_relative_to(self._memory.paths.brain) and not is_transcript):
+            if path is None or (
+                path.is_relative_to(self._memory.paths.brain) and not (is_transcript and among_transcripts)
+            ):
                 self._notes.wake()
 
     def _read_notes(self) -> None:

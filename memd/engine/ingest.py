@@ -64,7 +64,7 @@ def catch_up_transcripts(memory: Memory, only: Iterable[Path] | None = None) -> 
     space.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.unreadable})
     if only is None:
         _forget_vanished_files(space)
-        missing = [root for root in memory.paths.transcripts if not root.is_dir()]
+        missing = [root for root in memory.paths.transcripts if not root.parent.is_dir()]  # an agent makes its own
         space.problems["transcripts"] = [Problem(str(root), "no such transcript folder") for root in missing]
 
 

@@ -79,7 +79,8 @@ class _Files:
         text, lines = file_edits.replaced(self._editable(path), self._given("old_str", params.old_str), params.new_str)
         remark = self._write(path, text)
         text = self._read(path)
-        return f"Edited /{path}.{remark}\n{file_edits.numbered(text, lines if len(text.splitlines()) >= lines[0] else None)}"
+        around = lines if len(text.splitlines()) >= lines[0] else None  # the edit may have removed the last lines
+        return f"Edited /{path}.{remark}\n{file_edits.numbered(text, around)}"
 
     def insert(self) -> str:
         path, params = self._path("path"), self._params

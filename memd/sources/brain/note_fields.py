@@ -8,7 +8,8 @@ from memd.core.decay import first_usage
 from memd.core.model import Context, Note, NoteKind, Origin, Usage
 from memd.core.wording import title_of
 from memd.sources import loose
-from memd.sources.brain.note_files import NoteFile
+from memd.sources.brain.memory_paths import project_of
+from memd.sources.brain.note_files import ARCHIVE, NoteFile
 
 OWN_SOURCE = "memd"
 
@@ -72,6 +73,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         origin = "agent-inferred" if file.brain_id else "user"
     # The title of memd's own note follows its file, or words edited out by hand would live on in the index's.
     title = label("title", file.fields if file.fields.get("source") == OWN_SOURCE else fields)
+    filed_under = project_of(file.path.removeprefix(f"{ARCHIVE}/").rpartition("/")[0])
     note = Note(
         id=note_id,
         kind=cast(NoteKind, kind) if kind in get_args(NoteKind) else "note",
@@ -86,8 +88,8 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
             moment("last_accessed") or (created if file.brain_id else file.modified),
             int(loose.number(fields.get("access_count"), 0, high=1e9)),
         ),
-        project=label("project_key", made_in) or label("project", made_in),
-        project_name=label("project", made_in),
+        project=filed_under or label("project_key", made_in) or label("project", made_in),
+        project_name="" if filed_under else label("project", made_in),
         tags=labels("tags"),
         context=Context(labels("topics", made_in), label("task_type", made_in).lower()),
         type=label("type").lower(),

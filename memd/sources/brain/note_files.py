@@ -13,13 +13,21 @@ from memd.core.encodings import decode_text
 from memd.core.model import Problem, digest
 from memd.sources import loose
 from memd.sources.brain import front_matter
+from memd.sources.brain.memory_paths import is_memory_file
 
 ARCHIVE = "_archived"
 LARGEST_NOTE = 2_000_000  # bytes
 _NOT_NOTES = {"_skills", "node_modules", "_expertise.md"}
+_SCRATCH_FILE = re.compile(r"(?:[~#]|\.tmp(?:\.\w+)?|\.sw[a-p]|\.bak|\.orig|/_meta\.json)$")
 _CONFLICT_COPY = re.compile(
     r"\.sync-conflict-|conflicted copy|[(\[]conflict|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.", re.IGNORECASE
 )
+
+
+def is_note_path(path: str) -> bool:
+    if path.lower().endswith((".md", ".markdown")):
+        return True
+    return is_memory_file(path.removeprefix(f"{ARCHIVE}/")) and not _SCRATCH_FILE.search(path)
 
 
 class NoteFile(Struct, frozen=True):
@@ -75,7 +83,7 @@ class NoteFiles:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield from self._walk(f"{folder}{name}/", problems)
-            elif not name.lower().endswith((".md", ".markdown")):
+            elif not is_note_path(folder + name):
                 if entry.is_symlink() and os.path.isdir(entry.path) and folder + name != "sessions":
                     problems.append(Problem(entry.path, "not read: links to folders aren't followed"))
             elif _CONFLICT_COPY.search(name):

@@ -8,14 +8,11 @@ import re
 import msgspec
 from msgspec import Struct
 
-from memd.core.cleaning import clean
-from memd.core.model import ACTION
-from memd.core.wording import shorten
 from memd.sources import loose
-from memd.sources.transcripts.json_lines import parse_leniently
+from memd.sources.transcripts.actions import Said, edited, ran
+from memd.sources.transcripts.json_lines import moment_or_none, parse_leniently
 from memd.sources.transcripts.turn import BadLine, Turn, without_injections
 
-_LONGEST_COMMAND = 300  # past this it is nearly always a pasted script
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_SPOKEN = re.compile(
     r"\s*(?:<(?:local-command-\w+|bash-std(?:out|err)|task-notification|user-prompt-submit-hook)>"
@@ -24,7 +21,6 @@ _NOT_SPOKEN = re.compile(
 _EDITOR_STATE = re.compile(r"\s*<(ide_\w+)>.*?</\1>", re.DOTALL)
 _COMMAND_PART = re.compile(r"<(command-name|command-args|bash-input)>(.*?)</\1>", re.DOTALL)
 _BUILT_IN_COMMANDS = ("/compact", "/clear", "/model", "/resume", "/config", "/mcp", "/effort", "/export")
-_OWN_COMMAND = re.compile(r"\s*(?:\S*/)?memd\s")
 
 
 class _ToolInput(Struct):
@@ -83,10 +79,7 @@ def read_line(data: bytes, file_name: str) -> list[Turn]:
     if not said:
         return []
     session, uuid = loose.text(line.session_id) or file_name, loose.text(line.uuid)
-    try:
-        time = loose.moment(line.timestamp)
-    except ValueError:
-        time = None
+    time = moment_or_none(line.timestamp)
     # A fork repeats its parent's lines under the same uuids, in another session.
     origin = uuid or f"{session} {time}"
     return [
@@ -108,7 +101,7 @@ def _parse(data: bytes) -> _Line:
         raise BadLine("a message in a shape that memd doesn't know") from None
 
 
-def _from_person(blocks: list[_Block]) -> list[tuple[str, str]]:
+def _from_person(blocks: list[_Block]) -> Said:
     if any(block.type == "tool_result" for block in blocks):
         return []
     texts = (without_injections(block.text) for block in blocks if block.type == "text")
@@ -118,28 +111,19 @@ def _from_person(blocks: list[_Block]) -> list[tuple[str, str]]:
         return [("user", text)]
     parts = dict(_COMMAND_PART.findall(text))
     if "bash-input" in parts:
-        return _command(parts["bash-input"])
+        return ran(parts["bash-input"])
     name, arguments = parts.get("command-name", ""), parts.get("command-args", "").strip()
     return [("user", f"{name} {arguments}")] if arguments and name not in _BUILT_IN_COMMANDS else []
 
 
-def _from_agent(blocks: list[_Block]) -> list[tuple[str, str]]:
+def _from_agent(blocks: list[_Block]) -> Said:
     said = []
     for block in blocks:
         if block.type == "text" and block.text != "(no content)":
             said.append(("assistant", without_injections(block.text)))
         elif block.type == "tool_use" and isinstance(block.input, _ToolInput):
             if block.name == "Bash":
-                said += _command(loose.text(block.input.command))
+                said += ran(loose.text(block.input.command))
             elif block.name in _EDITING_TOOLS and (path := block.input.file_path or block.input.notebook_path):
-                said.append((ACTION, f"Edited: {loose.text(path)}"))
+                said += edited(loose.text(path))
     return said
-
-
-def _command(command: str) -> list[tuple[str, str]]:
-    if not command.strip() or _OWN_COMMAND.match(command):
-        return []
-    if len(command) > _LONGEST_COMMAND:
-        # Cleaned first: half a credential would no longer be recognised.
-        command = shorten(clean(command), _LONGEST_COMMAND)
-    return [(ACTION, f"Ran: {command}")]

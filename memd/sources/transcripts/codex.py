@@ -5,7 +5,7 @@ from typing import Any
 
 from memd.sources import loose
 from memd.sources.transcripts.actions import Said, edited, ran
-from memd.sources.transcripts.lines import moment_or_none, parse_quickly
+from memd.sources.transcripts.json_lines import moment_or_none, parse_quickly
 from memd.sources.transcripts.turn import Turn, without_injections
 
 _ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}

@@ -9,7 +9,7 @@ from typing import Any
 from memd.core.cleaning import without_element
 from memd.sources import loose
 from memd.sources.transcripts.actions import Said, edited, ran
-from memd.sources.transcripts.lines import moment_or_none, parse_quickly
+from memd.sources.transcripts.json_lines import moment_or_none, parse_quickly
 from memd.sources.transcripts.turn import Turn, without_injections
 
 _ROLES = {"user": "user", "gemini": "assistant"}

@@ -1,9 +1,15 @@
-"""Parse one line of JSON that a strict parser refused."""
+"""What the readers of JSON Lines share."""
 
 import json
+from typing import Any
+
+import msgspec
 
 from memd.core.encodings import decode_text
+from memd.sources import loose
 from memd.sources.transcripts.turn import BadLine
+
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 def parse_leniently(line: bytes) -> dict[str, object]:
@@ -15,3 +21,17 @@ def parse_leniently(line: bytes) -> dict[str, object]:
     if not isinstance(value, dict):
         raise BadLine("not a JSON object")
     return value
+
+
+def parse_quickly(line: bytes) -> dict[str, Any]:
+    try:
+        return _decode(line)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return parse_leniently(line)
+
+
+def moment_or_none(value: object) -> float | None:
+    try:
+        return loose.moment(value)
+    except ValueError:
+        return None

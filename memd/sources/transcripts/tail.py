@@ -19,6 +19,7 @@ from memd.sources.transcripts import claude_code, codex, gemini, session_file
 from memd.sources.transcripts.json_lines import parse_leniently
 from memd.sources.transcripts.turn import BadLine, Turn
 
+SUFFIXES = (".jsonl", ".ndjson")
 LONGEST_LINE = 64_000_000  # bytes; agents put whole screenshots on one line
 _BATCH = 2_000_000  # bytes read between two commits
 _SAMPLE = 1024
@@ -60,7 +61,7 @@ def find_transcripts(folder: Path) -> list[Path]:
         Path(parent, name)
         for parent, _, names in os.walk(folder)
         for name in names
-        if name.lower().endswith((".jsonl", ".ndjson")) and not name.startswith(".")
+        if name.lower().endswith(SUFFIXES) and not name.startswith(".")
     )
 
 
@@ -68,7 +69,9 @@ def read_new(path: Path, position: Position) -> Iterator[Batch]:
     """The turns after `position`, in batches, each with the position to store along with it."""
     with open_as_utf8(path) as file:
         if _check(file, position.offset) != position.check:
-            position = Position()
+            was_read, position = bool(position.offset), Position()
+            if was_read:
+                yield Batch([], position)  # its old faults go, even if it is empty now
         while True:
             batch = _read_batch(file, position, path)
             if batch.position.offset == position.offset and not batch.unfinished:
@@ -83,7 +86,8 @@ def open_as_utf8(path: Path) -> BinaryIO:
     if path.exists() and not path.is_file():
         raise OSError("not a regular file")
     file = path.open("rb")
-    if not wide_encoding(file.peek(4)[:4]):
+    head = file.peek(_SAMPLE)
+    if not wide_encoding(head[:4]) and b"}\r{" not in head:  # the last is a file with old Mac line ends
         return file
     with file:
         return io.BytesIO(decode_text(file.read()).encode())
