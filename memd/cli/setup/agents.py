@@ -22,6 +22,7 @@ class Agent(NamedTuple):
     hook_timeout: int  # in the agent's own unit
     hooks_off: tuple[Path, tuple[str, ...], bool]  # the setting and the value that would silence every hook
     advice: str
+    policy_file: Path | None = None  # without a rule there, a headless run is offered none of the tools
     own_memory: tuple[Path, tuple[str, ...]] | None = None  # the setting that turns it off, when false
 
     @property
@@ -86,5 +87,6 @@ def _gemini() -> Agent:
         transcripts=folder / "tmp",
         hook_timeout=5000,
         hooks_off=(settings, ("hooksConfig", "enabled"), False),
-        advice="Hooks and tools run only in folders that you have trusted.",
+        advice="Hooks and tools run only in trusted folders.",
+        policy_file=folder / "policies" / "memd.toml",
     )

@@ -15,6 +15,13 @@ from memd_client.agents import EVENTS
 _OUR_COMMAND = re.compile(r"""(?:^|[\s/'"])memd-hook['"]?\s+(?:claude-code|codex|gemini)\b""")
 _TRANSCRIPTS = ("sources", "transcripts")
 _MEMORY_TOOL = "MEMD_MCP_MEMORY_TOOL"
+_READING_RULE = {
+    "mcpName": "memd",
+    "toolName": "*",
+    "toolAnnotations": {"readOnlyHint": True},
+    "decision": "allow",
+    "priority": 100,
+}
 
 
 class Plan(dict[Path, Document]):
@@ -60,6 +67,9 @@ def wire(plan: Plan, agent: Agent, *, memory_tool: bool) -> None:
     }
     servers.put(entry, {key: value for key, value in wanted.items() if value != {}}, "the MCP server memd")
 
+    if agent.policy_file:
+        plan[agent.policy_file].put(["rule"], [_READING_RULE], "let the tools that only read run without asking")
+
     watched = _watched(plan)
     if agent.transcripts not in map(absolute, watched):
         plan.config.put(_TRANSCRIPTS, [*watched, str(agent.transcripts)], "the transcript folders to read")
@@ -72,6 +82,8 @@ def unwire(plan: Plan, agent: Agent) -> None:
             alone = len(hooks.get(*place[:-1])) == 1
             hooks.put(place[:-2] if alone else place, None, "remove memd's hooks")
     plan[agent.mcp_file].put([agent.mcp_key, "memd"], None, "remove the MCP server memd")
+    if agent.policy_file:
+        plan[agent.policy_file].put(["rule"], None, "remove the rule for memd's tools")
     rest = [folder for folder in _watched(plan) if absolute(folder) != agent.transcripts]
     if rest != _watched(plan):
         plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")

@@ -1,0 +1,196 @@
+import json
+import os
+import shutil
+import tomllib
+
+import pytest
+
+from memd.cli.setup import jsonc
+from tests.support.home import BIN
+
+GEMINI = """{
+    // my theme
+    "ui": {"theme": "dark"}, /* keep */
+    "hooks": {
+        "BeforeAgent": [
+            {"hooks": [{"type": "command", "command": "notify-send hi"}]} // mine
+        ]
+    }
+}
+"""
+CODEX = '# my model\nmodel = "o9"  # fast\n\n[mcp_servers.other]\ncommand = "other"\n'
+CLAUDE = '{"permissions": {"allow": ["Bash(ls)"]}, "hooks": {}}'
+
+
+@pytest.fixture
+def user(home):
+    """Someone with three agents, whose Claude Code settings are a link into their dotfiles."""
+    home.env["MEMD_MODEL_EMBEDDING"] = "none"
+    home.write(".gemini/settings.json", GEMINI)
+    home.write(".codex/config.toml", CODEX)
+    home.write("dotfiles/claude.json", CLAUDE).chmod(0o640)
+    (home.path / ".claude").mkdir()
+    (home.path / ".claude/settings.json").symlink_to(home.path / "dotfiles/claude.json")
+    return home
+
+
+def settings(home):
+    """Every file but memd's own and the backups."""
+    files = (file for file in home.path.rglob("*") if file.is_file() and ".memd-backup" not in file.name)
+    return {
+        file: (file.read_bytes(), file.is_symlink(), file.stat().st_mode)
+        for file in files
+        if home.memd_home not in file.parents
+    }
+
+
+def findings(home, cwd=None):
+    done = home.run("memd", "doctor", "--json", cwd=cwd)
+    report = json.loads(done.stdout)
+    assert done.returncode == (not report["ok"])
+    return {finding["check"]: finding for finding in report["findings"]}
+
+
+def test_setting_up_twice_and_uninstalling_keeps_everything_else(user):
+    before = settings(user)
+    first = user.run("memd", "setup", "--yes")
+    assert first.returncode == 0 and "/hooks" in first.stdout
+    after = settings(user)
+    gemini = (user.path / ".gemini/settings.json").read_text()
+    assert all(kept in gemini for kept in ("// my theme", "/* keep */", "// mine", "notify-send hi", "memd-mcp"))
+    assert [len(groups) for groups in jsonc.loads(gemini)["hooks"].values()] == [2, 1, 1, 1]
+    codex = (user.path / ".codex/config.toml").read_text()
+    assert codex.startswith(CODEX) and tomllib.loads(codex)["mcp_servers"]["memd"]["env"]["MEMD_HOME"] == str(
+        user.memd_home
+    )
+    assert after[user.path / ".claude/settings.json"][1:] == before[user.path / ".claude/settings.json"][1:]
+    assert (user.path / ".gemini/settings.json.memd-backup").read_text() == GEMINI
+    assert len(user.call("status")["transcripts"]) == 3
+
+    assert "Nothing to change" in user.run("memd", "setup", "--yes").stdout
+    assert settings(user) == after
+
+    note = user.remember("Keep this.")
+    assert user.run("memd", "uninstall", "--yes").returncode == 0
+    assert {file: state for file, state in settings(user).items() if user.brain not in file.parents} == before
+    assert "Keep this." in user.run("memd", "show", note).stdout
+    assert user.call("status")["transcripts"] == []
+
+
+def test_uninstall_keeps_what_the_user_added_after_setup(user):
+    user.run("memd", "setup", "--yes")
+    gemini, codex = user.path / ".gemini/settings.json", user.path / ".codex/config.toml"
+    gemini.write_text(gemini.read_text().replace('"dark"', '"light"'))
+    codex.write_text(codex.read_text() + '\n[projects."/src"]\ntrust_level = "trusted"\n')
+    user.run("memd", "uninstall", "gemini", "codex", "--yes")
+    assert gemini.read_text() == GEMINI.replace('"dark"', '"light"')
+    assert codex.read_text().split() == f'{CODEX}[projects."/src"]\ntrust_level = "trusted"'.split()
+    assert "memd-hook" in (user.path / ".claude/settings.json").read_text()
+    assert json.loads(user.run("memd", "status", "--json").stdout)["transcripts"] == [
+        str(user.path / ".claude/projects")
+    ]
+
+
+def test_nothing_changes_without_a_yes(user):
+    before = settings(user)
+    dry = user.run("memd", "setup", "--dry-run")
+    assert dry.returncode == 0 and str(user.path / ".codex/sessions") in dry.stdout and "hooks on" in dry.stdout
+    assert user.run("memd", "setup", stdin="n\n").returncode == 1
+    assert settings(user) == before and not user.memd_home.exists()
+
+
+@pytest.mark.parametrize("broken", ['{"hooks": ', "[]", '{"hooks": []}', '{"a": 1,}'])
+def test_a_file_that_cannot_be_edited_is_left_alone_with_the_rest_of_its_agent(user, broken):
+    hooks = user.write(".codex/hooks.json", broken)
+    done = user.run("memd", "setup", "--yes")
+    assert done.returncode == 1 and str(hooks) in done.stderr
+    assert (hooks.read_text(), (user.path / ".codex/config.toml").read_text()) == (broken, CODEX)
+    assert "memd-hook" in (user.path / ".gemini/settings.json").read_text()
+
+
+def test_setup_says_so_when_there_is_no_agent(home):
+    done = home.run("memd", "setup", "--yes", PATH=str(BIN))
+    assert done.returncode == 1 and "no agent was found" in done.stderr
+
+
+def test_history_is_read_after_setup(user):
+    shutil.copytree(os.path.dirname(__file__) + "/../fixtures/codex", user.path / ".codex/sessions")
+    user.run("memd", "setup", "codex", "--yes")
+    user.call("settle")
+    assert "Noted: the cache uses SQLite." in user.texts("SQLite")
+
+
+def test_a_session_leaves_the_project_untouched(user):
+    project = user.path / "src/app"
+    user.write("src/app/main.py", "print(1)\n")
+    for git in (
+        ("init", "-q"),
+        ("add", "."),
+        ("-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "x"),
+    ):
+        assert user.run("git", *git, cwd=project).returncode == 0
+
+    def tree():
+        return {
+            path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+            for path in [project, *project.rglob("*")]
+        }
+
+    before = tree()
+    user.run("memd", "setup", "--yes", cwd=project)
+    user.run("memd", "remember", "-p", ".", "The entry point main.py prints one.", cwd=project)
+    assert "main.py" in user.hook("SessionStart", "s", project, source="startup")
+    user.hook("UserPromptSubmit", "s", project, prompt="What does the entry point main.py print?")
+    user.hook("Stop", "s", project, last_assistant_message="One.")
+    user.hook("SessionEnd", "s", project)
+    user.call("upkeep")
+    assert tree() == before
+
+
+def test_doctor_runs_the_installed_commands_and_names_one_that_is_gone(user):
+    programs = user.path / "my bin"
+    programs.mkdir()
+    for name in ("memd", "memd-hook", "memd-mcp"):
+        shutil.copy(BIN / name, programs)
+    assert user.run(programs / "memd", "setup", "--yes").returncode == 0
+    states = {check: finding["state"] for check, finding in findings(user).items()}
+    assert {check for check, state in states.items() if state != "ok"} == {"model", "Codex hooks"}
+    assert "failed" not in states.values()
+
+    (programs / "memd-hook").unlink()
+    (programs / "memd-mcp").write_text("#!/bin/sh\nexit 1\n")
+    found = findings(user)
+    assert found["Gemini CLI hooks"] == {
+        "check": "Gemini CLI hooks",
+        "state": "failed",
+        "detail": f"{programs / 'memd-hook'} is missing",
+        "fix": "`memd setup gemini`",
+    }
+    assert "does not answer" in found["Claude Code tools"]["detail"]
+    user.run("memd", "setup", "--yes")
+    assert findings(user)["Gemini CLI hooks"]["state"] == "ok"
+
+
+def test_doctor_names_a_bad_setting_and_hooks_that_are_switched_off(user):
+    user.write(".claude/settings.json", '{"disableAllHooks": true}')
+    user.run("memd", "setup", "claude-code", "--yes")
+    assert "disableAllHooks" in findings(user)["Claude Code hooks"]["detail"]
+    user.write("memd/config.toml", "[auto_recall]\nmode = 'loud'\n")
+    assert "auto_recall.mode" in findings(user)["settings"]["detail"]
+
+
+def test_config_is_checked_edited_in_place_and_applied(user):
+    config = user.write("memd/config.toml", "# mine\n[auto_recall]\nmax_results = 2  # few\n")
+    user.run("memd", "status")
+    assert user.run("memd", "config", "set", "auto_recall.mode", "pointer").returncode == 0
+    assert user.run("memd", "config", "set", "projects.isolated", "a, b").returncode == 0
+    assert user.call("configure_auto_recall")["mode"] == "pointer"
+    assert user.run("memd", "config", "get", "projects.isolated").stdout == '["a", "b"]\n'
+    written = config.read_text()
+    assert written.startswith("# mine\n[auto_recall]\nmax_results = 2  # few\n")
+
+    assert "subtle" in user.run("memd", "config", "set", "auto_recall.mode", "loud").stderr
+    assert "did you mean auto_recall.mode" in user.run("memd", "config", "set", "autorecall.mode", "silent").stderr
+    assert config.read_text() == written
+    user.run("memd", "config", "unset", "auto_recall.mode")
+    assert user.run("memd", "config", "get", "auto_recall.mode").stdout == "subtle\n"
