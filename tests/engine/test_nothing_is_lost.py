@@ -48,10 +48,12 @@ class Notes(RuleBasedStateMachine):
     def read(self, note_id):
         return get(self.memory, records.Get(id=note_id, archived=True))
 
-    @initialize(target=notes)
-    def start_with_old_notes(self):
+    @initialize(target=notes, summarised=st.booleans())
+    def start_with_faded_notes(self, summarised):
         ids = [self.remember(None), self.remember(None), self.drop_a_file()]
         self.now += 60 * DAY
+        if summarised:
+            self.summarise()
         return multiple(*ids)
 
     @rule(target=notes, project=st.sampled_from([None, "shop"]))
@@ -81,6 +83,11 @@ class Notes(RuleBasedStateMachine):
         else:
             update(self.memory, editing.Update(id=note_id, text=text, if_version=note.version))
         self.texts[note_id].append(text)
+
+    @rule()
+    def fade_and_collect(self):
+        self.now += 60 * DAY
+        self.collect_after_days_of_use(True, 2)
 
     @rule()
     def summarise(self):
@@ -146,4 +153,4 @@ class Notes(RuleBasedStateMachine):
 
 
 TestNoSequenceLosesANote = Notes.TestCase
-TestNoSequenceLosesANote.settings = settings(max_examples=20, stateful_step_count=25)
+TestNoSequenceLosesANote.settings = settings(max_examples=30, stateful_step_count=25)
