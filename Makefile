@@ -32,8 +32,7 @@ bench fit: $(INSTALLED)
 	$(if $(SUITES),,$(error give the suites' folder: make $@ SUITES=path))
 	$(BIN)/python -m tests.bench.$(if $(filter fit,$@),fit,run) "$(SUITES)" $(ARGS)
 
-# hnswlib is built from source. A build tuned to one CPU crashes on another when a cache carries it there.
 $(INSTALLED): pyproject.toml $(wildcard clients/python/memd-*)
 	$(PYTHON) -m venv $(VENV)
-	HNSWLIB_NO_NATIVE=1 $(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@

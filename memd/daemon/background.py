@@ -5,6 +5,7 @@ from pathlib import Path
 
 from anyio.abc import TaskGroup
 
+from memd.daemon import heap
 from memd.daemon.chores import Chore
 from memd.daemon.watcher import Watcher
 from memd.engine import indexing
@@ -17,6 +18,7 @@ from memd.engine.upkeep import schedule
 from memd.sources.transcripts.tail import SUFFIXES
 
 _RETRY_MODELS = 600.0  # seconds
+_STEPS_WORTH_A_TRIM = 20
 _TIDY_EVERY = 60.0
 _LOOK_AT_CLOCK = 10.0  # timers stand still while a laptop sleeps, so upkeep goes by the wall clock
 _QUIET_BEFORE_SAVING = 30.0  # saving the graph holds the interpreter's lock
@@ -27,12 +29,13 @@ class Background:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._last_call = time.monotonic()
+        self._steps_since_trim = 0
         self._changed_transcripts: set[Path | None] = set()  # None stands for all of them
         rescan = memory.settings.sources.rescan_interval
         self._index = Chore(memory, "indexing", self._index_a_little)
         self._notes = Chore(memory, "reading notes", self._read_notes, rescan, self._index.wake)
         self._transcripts = Chore(memory, "reading transcripts", self._read_transcripts, then=self._index.wake)
-        self._flush = Chore(memory, "saving state", self._flush_all)
+        self._flush = Chore(memory, "saving state", self._flush_all, gather_for=0.1)
         self._upkeep = Chore(memory, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index.wake)
         self._chores = (
             *(self._index, self._notes, self._transcripts, self._flush, self._upkeep),
@@ -92,7 +95,12 @@ class Background:
             raise
 
     def _index_a_little(self) -> bool:
-        return any(indexing.step(self._memory, space) for space in self._memory.open_spaces())
+        worked = any(indexing.step(self._memory, space) for space in self._memory.open_spaces())
+        self._steps_since_trim += worked
+        if not worked and self._steps_since_trim > _STEPS_WORTH_A_TRIM:
+            self._steps_since_trim = 0
+            heap.give_back()
+        return worked
 
     def _flush_all(self) -> None:
         for space in self._memory.open_spaces():
@@ -111,6 +119,7 @@ class Background:
         memory = self._memory
         if memory.clock() - memory.last_reranked > _RERANKER_KEPT:
             memory.reranker.unload()
+        heap.give_back()
         save_idle_sessions(memory)
         for space in memory.open_spaces():
             if time.monotonic() - self._last_call > _QUIET_BEFORE_SAVING:

@@ -23,13 +23,18 @@ class Chore:
         work: Callable[[], object],
         interval: float | None = None,
         then: Callable[[], None] = lambda: None,
+        gather_for: float = 0.0,
     ) -> None:
-        """`work` returns something true while there is more to do. `then` runs after each time."""
+        """`work` returns something true while there is more to do. `then` runs after each time.
+
+        Once woken, it waits `gather_for` seconds, so that one run serves several wakings.
+        """
         self._memory = memory
         self._name = name
         self._work = work
         self._interval = interval
         self._then = then
+        self._gather_for = gather_for
         self._woken = anyio.Event()
 
     def wake(self) -> None:
@@ -55,3 +60,4 @@ class Chore:
             if not more:
                 with anyio.move_on_after(self._interval):
                     await self._woken.wait()
+                await anyio.sleep(self._gather_for)

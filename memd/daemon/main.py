@@ -15,7 +15,7 @@ import structlog
 from memd import __version__
 from memd.config import Paths, Settings
 from memd.core.model import Clock
-from memd.daemon import instance, logs, supervisor
+from memd.daemon import heap, instance, logs, supervisor
 from memd.daemon.background import Background
 from memd.daemon.server import Server
 from memd.engine import indexing
@@ -48,6 +48,7 @@ def _prepare_process() -> None:
     # A request gives up the interpreter's lock at every array operation, and by default would wait
     # 5 ms each time to get it back from background work.
     sys.setswitchinterval(0.0002)
+    heap.use_few_arenas()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # each open namespace takes a few
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_000, hard % 2**63)), hard))

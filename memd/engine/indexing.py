@@ -1,6 +1,7 @@
 """The index's background work: embed, link into the graph, rebuild and save, in short steps."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from memd.core.indexing import indexed_text
 from memd.core.model import Problem
 from memd.engine.memory import Memory
 from memd.engine.space import Space
+from memd.index.arrays import Array
 from memd.index.search_index import SearchIndex
 from memd.index.transformer import Embedder
 from memd.index.vectors import quantised
 
-_STEP = 16  # passages
+_STEP = 32  # passages
 _LINK_STEP = 128
 _DEAD_SHARE = 0.25
+# One text alone leaves a core idle between the model's layers.
+_TWO_AT_ONCE = ThreadPoolExecutor(2, "embedding")
 
 
 def step(memory: Memory, space: Space) -> bool:
@@ -52,15 +56,20 @@ def embed(memory: Memory, space: Space, embedder: Embedder, count: int, *, polit
     _attach(space, embedder)
     waiting = space.index.unembedded(count)
     records = space.records_by_key(passage.key for passage in waiting) if waiting else {}
-    digests, found = [], []
-    for passage in waiting:
+    texts = {found.digest: indexed_text(records[found.key], found.span) for found in waiting if found.key in records}
+
+    def vector_of(text: str) -> Array:
         if politely:
             memory.foreground.step_aside()
-        if record := records.get(passage.key):
-            digests.append(passage.digest)
-            found.append(embedder.embed(indexed_text(record, passage.span)))
+        return embedder.embed(text)
+
+    found = list(
+        _TWO_AT_ONCE.map(vector_of, texts.values())
+        if memory.settings.model.threads > 1
+        else map(vector_of, texts.values())
+    )
     if found and (vectors := space.index.vectors) is not None:
-        batch = np.array(digests, np.int64), quantised(np.array(found))
+        batch = np.array(list(texts), np.int64), quantised(np.array(found))
         space.index.add_vectors(*batch)
         with space.cache.vector_lock:
             if not space.holds_erased_text:

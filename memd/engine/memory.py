@@ -47,6 +47,7 @@ class Memory:
         # What `configure_auto_recall` has set, over the file and the environment.
         self.auto_recall = replace(settings.auto_recall, **small_tables.choice(self.own.database, "auto_recall") or {})
         self.last_upkeep: float = small_tables.choice(self.own.database, "last upkeep") or self.started
+        self.own.defer(partial(small_tables.save_choice, name="last upkeep", value=self.last_upkeep))
         self._namespaces: dict[str, Space] = {}
         self._opening = threading.Lock()
 

@@ -49,6 +49,13 @@ def _publish(space: Space, notes: dict[str, Note]) -> None:
     for note in notes.values():
         by_kind.setdefault(note.kind, []).append(note)
     space.notes_by_kind = by_kind
+    key_of = {note.id: key for key, note in space.notes_by_key.items()}
+    space.summary_keys = {
+        key_of[source]: key_of[summary.id]
+        for summary in by_kind.get("summary", ())
+        for source in summary.summarises
+        if not summary.archived and source in notes and notes[source].archived
+    }
     space.sync_notes(space.index)
     links = read_links(space.brain.associations.read())
     for note in notes.values():

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from memd.core import judge
 from memd.core.evidence import Array, Evidence
 from memd.core.model import Message
-from memd.core.passages import Span
+from memd.core.passages import PASSAGE_LENGTH, Span
 from memd.core.query import EMBEDDED_TOKENS, Query
 from memd.core.weights import JUDGES
 from memd.engine.calibration import scale_of
@@ -51,16 +51,26 @@ def search(
     # A lane that is on grows to fill a large limit.
     sizes = {name: size and max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
     lanes = replace(lanes, notes=lanes.notes and max(lanes.notes, most), **sizes)
-    notes, said = gather(index, query, vector, scope, lanes, scale_of(memory))
+    summaries = space.summary_keys if not scope.archived and {"note", "summary"} <= set(scope.kinds) else {}
+    notes, said = gather(index, query, vector, scope._replace(summarised=summaries), lanes, scale_of(memory))
     candidates = []
     if notes:
         logits = judge.judge_notes(notes, query, JUDGES)
-        candidates += _best(notes, logits, most, least_relevance)
+        candidates += _under_summaries(_best(notes, logits, most, least_relevance), summaries)
     if said:
         ranks = judge.rank_messages(said, query, JUDGES)
         reranked = _reranked(space, reranker, query, said, ranks) if reranker and query.short else None
         candidates += _best(said, judge.judge_messages(said, query, ranks, JUDGES, reranked), most, least_relevance)
     return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None)
+
+
+def _under_summaries(candidates: list[Candidate], summaries: dict[int, int]) -> list[Candidate]:
+    """A summary has too few of its sources' words to be found by all that found them, so their matches count."""
+    best: dict[int, Candidate] = {}
+    for found in candidates:
+        key = summaries.get(found.key, found.key)
+        best.setdefault(key, found if key == found.key else found._replace(key=key, span=(0, PASSAGE_LENGTH)))
+    return list(best.values())
 
 
 def _best(found: Evidence, logits: Array, most: int, least_relevance: float) -> list[Candidate]:

@@ -41,6 +41,7 @@ class Space:
         self.notes: dict[str, Note] = {}
         self.notes_by_key: dict[int, Note] = {}
         self.notes_by_kind: dict[str, list[Note]] = {}
+        self.summary_keys: dict[int, int] = {}  # of each archived source, its live summary's
         self.links: dict[str, dict[str, float]] = {}
         self.contexts: list[SessionContext] = []
 

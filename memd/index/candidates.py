@@ -3,6 +3,7 @@
 Notes and messages have lanes of their own, so that a mass of messages can't crowd out a note.
 """
 
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from memd.index.arrays import Array, best
 from memd.index.catalog import MESSAGE, NONE, Catalog
 from memd.index.scope import Scope, allowed_records
 from memd.index.search_index import SearchIndex
+from memd.index.vectors import Walk
 from memd.index.word_match import WordMatch, match_words
 
 _MEANING_WEIGHT = 3.0
@@ -35,28 +37,37 @@ def gather(
     index: SearchIndex, query: Query, vector: Array | None, scope: Scope, lanes: Lanes, scale: Scale = SAME_SCALE
 ) -> Candidates:
     with index.lock:
-        catalog = index.catalog
-        records = allowed_records(catalog, scope)
-        if not records.any():
-            return Candidates()
-        # One gather for both masks: 1 marks an allowed note, 2 an allowed message.
-        lane = (records.view(np.uint8) << (catalog.kind.values == MESSAGE)).take(catalog.record.values)
-        is_note, is_message = lane == 1, lane == 2
-        speakers = _named_speakers(catalog, query)
-        names = {term for name in speakers.values() for term in name}
-        words = match_words(index.keywords, query, lane > 0, is_note, names, lanes)
-        size = int(np.count_nonzero(lane))
-        search = _Search(index, vector if index.vectors else None, scale, words, list(speakers), size)
+        vector = vector if index.vectors else None
+        with index.vectors.walking(vector) if index.vectors and vector is not None else nullcontext() as walk:
+            return _gather(index, query, vector, walk, scope, lanes, scale)
 
-        notes = np.concatenate([search.by_words(is_note, lanes.notes), search.by_meaning(is_note, lanes.notes)])
-        said = np.concatenate([search.by_words(is_message, lanes.words), search.by_meaning(is_message, lanes.meaning)])
-        said = np.concatenate([said, _neighbours(catalog, records, catalog.record.values[said])])
-        return Candidates(search.evidence(notes, is_note), search.evidence(said, is_message))
+
+def _gather(
+    index: SearchIndex, query: Query, vector: Array | None, walk: Walk | None, scope: Scope, lanes: Lanes, scale: Scale
+) -> Candidates:
+    catalog = index.catalog
+    records = allowed_records(catalog, scope)
+    if not records.any():
+        return Candidates()
+    # One gather for both masks: 1 marks an allowed note, 2 an allowed message.
+    lane = (records.view(np.uint8) << (catalog.kind.values == MESSAGE)).take(catalog.record.values)
+    is_note, is_message = lane == 1, lane == 2
+    speakers = _named_speakers(catalog, query)
+    names = {term for name in speakers.values() for term in name}
+    words = match_words(index.keywords, query, lane > 0, is_note, names, lanes)
+    search = _Search(index, vector, walk, scale, words, list(speakers), int(np.count_nonzero(lane)))
+
+    notes = np.concatenate([search.by_words(is_note, lanes.notes), search.by_meaning(is_note, lanes.notes)])
+    of_notes = search.evidence(notes, is_note)  # first, while the graph is still being walked
+    said = np.concatenate([search.by_words(is_message, lanes.words), search.by_meaning(is_message, lanes.meaning)])
+    said = np.concatenate([said, _neighbours(catalog, records, catalog.record.values[said])])
+    return Candidates(of_notes, search.evidence(said, is_message))
 
 
 class _Search(NamedTuple):
     source: SearchIndex
     vector: Array | None
+    walk: Walk | None
     scale: Scale
     words: WordMatch
     speakers: list[int]
@@ -72,7 +83,9 @@ class _Search(NamedTuple):
         if self.vector is None or index.vectors is None or not count or not size:
             return np.arange(0)
         if size > _SCANNED:
-            return index.passages_with(index.vectors.nearest(self.vector, index.slot_mask(lane), count), lane)
+            return index.passages_with(
+                index.vectors.nearest(self.vector, index.slot_mask(lane), count, self.walk), lane
+            )
         # A few notes among a mass of messages shouldn't cost passes over all of them.
         passages = np.flatnonzero(lane)
         passages = passages[index.slot.values[passages] >= 0]

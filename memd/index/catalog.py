@@ -32,7 +32,7 @@ class Catalog:
         # One row for each record.
         self.key = Growing(np.int64)
         self.kind = Growing(np.uint8)
-        self.project = Growing(np.int32)
+        self.project = Growing(np.intp)
         self.session = Growing(np.int32)
         self.speaker = Growing(np.int32)
         self.cues = Growing(np.uint8)
@@ -46,7 +46,7 @@ class Catalog:
         self.first_passage = Growing(np.int32)
         self.passage_count = Growing(np.int32)
         # One row for each passage.
-        self.record = Growing(np.int32)
+        self.record = Growing(np.intp)  # numpy would convert any other index type on every search
         self.span = Growing(np.int32, 2)
         self.digest = Growing(np.int64)
         # One row for each session.

@@ -13,7 +13,7 @@ from memd.index.arrays import Array
 
 # Most prompts are far from everything stored, which is the hard case for a graph: with 16 links and
 # a breadth of 128 it found only 92% of their ten nearest among 100,000.
-_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 32, 200, 350
+_LINKS, _BUILD_BREADTH, SEARCH_BREADTH = 32, 200, 350
 SHAPE = f"links:{_LINKS} breadth:{_BUILD_BREADTH}"
 
 
@@ -25,7 +25,7 @@ class Graph:
             self._index.load_index(str(saved))
         else:
             self._index.init_index(1024, M=_LINKS, ef_construction=_BUILD_BREADTH)
-        self._index.set_ef(_SEARCH_BREADTH)  # which a saved file doesn't keep
+        self._index.set_ef(SEARCH_BREADTH)  # which a saved file doesn't keep
         self._index.set_num_threads(1)
 
     def __len__(self) -> int:

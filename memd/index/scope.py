@@ -20,6 +20,7 @@ class Scope(NamedTuple):
     until: float = math.inf
     only_keys: Collection[int] | None = None
     in_context: tuple[str, float] | None = None  # a session, whose messages from this time on are left out
+    summarised: Collection[int] = ()  # keys of archived notes that are searched on their summary's behalf
 
 
 def allowed_records(catalog: Catalog, scope: Scope) -> Array:
@@ -28,9 +29,15 @@ def allowed_records(catalog: Catalog, scope: Scope) -> Array:
     by_label_and_kind[:] = np.array([scope.notes_from(label) for label in labels], bool)[:, np.newaxis]
     by_label_and_kind[:, MESSAGE] = [scope.messages_from(label) for label in labels]
     by_label_and_kind &= [kind in scope.kinds for kind in KINDS]
-    allowed: Array = by_label_and_kind.take(catalog.project.values * len(KINDS) + catalog.kind.values)
+    # Each project's kinds as the bits of one byte: a search then makes one pass of wide numbers, not three.
+    kinds_by_label = np.packbits(by_label_and_kind, axis=1, bitorder="little").reshape(len(labels))
+    allowed: Array = (kinds_by_label.take(catalog.project.values) >> catalog.kind.values & 1).view(bool)
     allowed &= catalog.alive.values
-    allowed &= catalog.archived.values if scope.archived else ~catalog.archived.values
+    in_state = catalog.archived.values == scope.archived
+    if scope.summarised:
+        archived = np.flatnonzero(catalog.archived.values)
+        in_state[archived] = np.isin(catalog.key.values[archived], list(scope.summarised))
+    allowed &= in_state
     allowed &= catalog.expires.values > scope.now
     if scope.since or scope.until < math.inf:
         allowed &= (catalog.time.values >= scope.since) & (catalog.time.values < scope.until)

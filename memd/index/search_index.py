@@ -47,7 +47,7 @@ class SearchIndex:
         self.catalog = Catalog()
         self.keywords = Keywords()
         self.vectors: Vectors | None = None
-        self.slot = Growing(np.int32)  # each passage's vector, or -1
+        self.slot = Growing(np.intp)  # each passage's vector, or -1
         self.revision = 0  # of the records
 
     def add(self, records: Iterable[Record]) -> None:
@@ -83,7 +83,7 @@ class SearchIndex:
 
     def attach(self, vectors: Vectors | None) -> None:
         with self.lock:
-            self.vectors, self.slot = vectors, Growing(np.int32)
+            self.vectors, self.slot = vectors, Growing(np.intp)
             self.find_slots()
 
     def find_slots(self) -> None:

@@ -4,14 +4,22 @@ A narrow scope is searched exactly. A wide one goes through the graph, plus an e
 whatever isn't in the graph yet.
 """
 
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+
 import numpy as np
 
 from memd.index.arrays import Array, Growing, best
-from memd.index.graph import Graph
+from memd.index.graph import SEARCH_BREADTH, Graph
 
 EXACT_UP_TO = 2500  # vectors; about where scanning them costs as much as the graph
-_MOST_FETCHED = 800
+_NARROWEST_SHARE = 0.06  # of all vectors; the graph would mostly visit others
+_FEWEST_FROM_A_WALK = 80
 _SCAN_STEP = 2048
+_WALKER = ThreadPoolExecutor(1, "graph")
+
+Walk = Future[list[int] | None]
 
 
 def quantised(vectors: Array) -> Array:
@@ -77,10 +85,24 @@ class Vectors:
             self.graph = graph
             self.linked.values[slots] = True
 
-    def nearest(self, query: Array, wanted: Array, count: int) -> Array:
+    @contextmanager
+    def walking(self, query: Array) -> Iterator[Walk | None]:
+        """Start on the graph in another thread, in case the scope turns out to be wide.
+
+        hnswlib lets go of the interpreter's lock, so the caller can work out its scope and match words meanwhile.
+        """
+        if self.graph is None or not self._is_wide(len(self)):
+            yield None
+            return
+        walk = _WALKER.submit(self.graph.nearest, query, SEARCH_BREADTH)
+        try:
+            yield walk
+        finally:
+            wait([walk])  # it must not outlast the lock that the caller holds
+
+    def nearest(self, query: Array, wanted: Array, count: int, walk: Walk | None = None) -> Array:
         """The slots nearest to `query` among those that the mask `wanted` allows."""
-        size = int(np.count_nonzero(wanted))
-        found = self._from_graph(query, wanted, size, count) if size > EXACT_UP_TO else None
+        found = self._from_graph(query, wanted, count, walk)
         if found is None:
             slots = np.flatnonzero(wanted)
         else:
@@ -88,14 +110,18 @@ class Vectors:
         nearest: Array = slots[best(self.cosines(query, slots), count)]
         return nearest
 
-    def _from_graph(self, query: Array, wanted: Array, size: int, count: int) -> Array | None:
-        # Asking for more and filtering afterwards beats hnswlib's filter, which calls into Python.
-        fetched = count * len(self) // size
-        if self.graph is None or fetched > max(_MOST_FETCHED, 2 * count):
+    def _is_wide(self, wanted: int) -> bool:
+        return wanted > max(EXACT_UP_TO, _NARROWEST_SHARE * len(self))
+
+    def _from_graph(self, query: Array, wanted: Array, count: int, walk: Walk | None) -> Array | None:
+        if self.graph is None or not self._is_wide(int(np.count_nonzero(wanted))):
             return None
-        for asked in (fetched + fetched // 2, 4 * fetched):
-            slots = self.slots_of(self.graph.nearest(query, asked) or [])
+        # Asking for more and filtering afterwards beats hnswlib's filter, which calls into Python.
+        for asked in (SEARCH_BREADTH, 6 * SEARCH_BREADTH):
+            labels = walk.result() if walk and asked == SEARCH_BREADTH else self.graph.nearest(query, asked)
+            slots = self.slots_of(labels or [])
             slots = slots[wanted[slots]]
-            if len(slots) >= count:
+            # The last ones of a walk are the least sure, so it must have some to spare.
+            if len(slots) >= max(count, _FEWEST_FROM_A_WALK):
                 return slots[:count]
         return None

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from tests.bench import hnsw, latency, note_quality, quality, report, suites, throughput
+from tests.bench import hnsw, latency, note_quality, quality, report, simulation, suites, summaries, throughput
 
 GROUPS = {
     "quality": {
@@ -15,6 +15,7 @@ GROUPS = {
         "notes": note_quality.in_small_stores,
         "large": note_quality.in_large_store,
     },
+    "upkeep": {"replay": simulation.measure, "summaries": summaries.measure},
     "speed": {"latency": latency.measure, "hnsw": hnsw.measure, "indexing": throughput.measure},
 }
 PARTS = {name: part for group in GROUPS.values() for name, part in group.items()}

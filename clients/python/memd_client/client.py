@@ -1,13 +1,11 @@
 """MessagePack-RPC over the daemon's socket.
 
-Every prompt pays for this file's imports, so it uses `_socket`: `socket` takes as long to load
-as the interpreter itself.
+Every prompt pays for this file's imports, so it uses `_socket`, since `socket` takes as long to load
+as the interpreter itself, and imports `msgpack` as late as it can.
 """
 
 import _socket
 import os
-
-import msgpack
 
 from memd_client.locations import socket_path
 from memd_client.version import daemon_is_older
@@ -56,13 +54,17 @@ class Client:
 
     def call(self, method: str, /, **params: object) -> "Any":
         """Call a method of the daemon and return its result. Parameters that are None are left out."""
+        import msgpack
+
         self._calls += 1
         given = {name: value for name, value in params.items() if value is not None}
-        request = msgpack.packb([0, self._calls, method, [given]], unicode_errors="replace")
+        return self._send(msgpack.packb([0, self._calls, method, [given]], unicode_errors="replace"))
+
+    def _send(self, request: bytes) -> "Any":
         connection = self._socket = self._socket or self._connect()
         try:
             _, _, error, result = _exchange(connection, request)
-        except (OSError, ValueError, TypeError, msgpack.UnpackException) as failure:
+        except (OSError, ValueError, TypeError) as failure:
             self.close()
             raise DaemonUnavailable(f"no answer from the daemon at {self._path}: {failure}") from None
         except BaseException:
@@ -135,9 +137,14 @@ def _exchange(connection: _socket.socket, request: bytes) -> "Any":
         connection.sendall(request)
     except (BrokenPipeError, ConnectionResetError):
         pass  # a refusal may be waiting to be read
+    import msgpack
+
     replies = msgpack.Unpacker(read_size=1 << 16, max_buffer_size=1 << 30)
     while data := connection.recv(1 << 16):
-        replies.feed(data)
+        try:
+            replies.feed(data)
+        except msgpack.BufferFull:
+            raise ValueError("its answer has no end") from None
         for reply in replies:
             return reply
     raise ConnectionError("it closed the connection")

@@ -12,6 +12,7 @@ from _json import encode_basestring_ascii, make_scanner
 
 from memd_client.agents import EVENTS, PROBE, translate
 from memd_client.client import Client, NotRunning
+from memd_client.early import pack_request
 from memd_client.locations import config_file, socket_path
 from memd_client.version import daemon_is_older
 
@@ -56,7 +57,7 @@ def _answer(arguments: list[str], deadline: float) -> str:
         return ""
     method, params = call
     try:
-        result = Client(start=False).call(method, **params)
+        result = Client(start=False)._send(pack_request(method, params))
     except NotRunning:
         if method != "session_end":
             from memd_client.launch import start
