@@ -29,9 +29,9 @@ def allowed_records(catalog: Catalog, scope: Scope) -> Array:
     by_label_and_kind[:] = np.array([scope.notes_from(label) for label in labels], bool)[:, np.newaxis]
     by_label_and_kind[:, MESSAGE] = [scope.messages_from(label) for label in labels]
     by_label_and_kind &= [kind in scope.kinds for kind in KINDS]
-    # Each project's kinds as the bits of one byte: a search then makes one pass of wide numbers, not three.
-    kinds_by_label = np.packbits(by_label_and_kind, axis=1, bitorder="little").reshape(len(labels))
-    allowed: Array = (kinds_by_label.take(catalog.project.values) >> catalog.kind.values & 1).view(bool)
+    # Each project's kinds as the bits of one small number, which makes the passes over all records cheap.
+    kinds_by_label = (by_label_and_kind @ (1 << np.arange(len(KINDS)))).astype(np.uint16)
+    allowed: Array = (kinds_by_label.take(catalog.project.values) >> catalog.kind.values & 1).astype(bool)
     allowed &= catalog.alive.values
     in_state = catalog.archived.values == scope.archived
     if scope.summarised:
