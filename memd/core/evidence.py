@@ -40,6 +40,7 @@ class Evidence(NamedTuple):
     key: Array
     span: Array
     base: Array  # words and meaning together
+    words: Array  # BM25; the best is about 1
     cosine: Array  # NaN without a vector
     has: Array  # terms by candidates: 1 for a match, less for a respelling
     length: Array  # in terms

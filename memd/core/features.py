@@ -30,6 +30,7 @@ def ranking_features(found: Evidence, query: Query) -> Features:
     idf = found.terms.idf
     return {
         "base": found.base,
+        "pasted_words": found.words * (not query.short),  # the model reads only the start of a long prompt
         "answers": lifts[before] * asks[before],
         "nearby": lifts[two_before] + lifts[before] + lifts[after] + lifts[two_after],
         "episode": (_same_episode(found, anchors) * lift[anchors, np.newaxis]).max(axis=0),

@@ -112,6 +112,7 @@ class _Search(NamedTuple):
             key=catalog.key.values[records],
             span=catalog.span.values[passages],
             base=base[chosen],
+            words=self.words.bm25[passages],
             cosine=cosine[chosen],
             has=self._matches(passages),
             length=self.source.keywords.lengths.values[passages],
