@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
 
     terms: Terms
     scope_size: int  # in passages
-    lane_size: int  # those of this kind
+    rivals: Array  # for each, how many passages of its kind could have matched by chance instead
     key: Array
     span: Array
     base: Array  # words and meaning together

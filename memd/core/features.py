@@ -67,7 +67,7 @@ def note_features(found: Evidence) -> Features:
     nearest = np.sort(np.append(cosine, [_UNRELATED] * _CROWD.stop))[::-1]
     return {
         **_setting(found),
-        "many": _best_of(found.lane_size + _FEW_NOTES),
+        "many": np.sqrt(np.log(found.rivals + _FEW_NOTES)),
         "cosine": found.cosine,
         "coverage": proof / (found.terms.asked + 0.5),
         "matched": np.log1p(proof),

@@ -3,6 +3,7 @@
 Notes and messages have lanes of their own, so that a mass of messages can't crowd out a note.
 """
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import lru_cache
 from typing import NamedTuple
@@ -58,7 +59,7 @@ def _gather(
     search = _Search(index, vector, walk, scale, words, list(speakers), int(np.count_nonzero(lane)))
 
     notes = np.concatenate([search.by_words(is_note, lanes.notes), search.by_meaning(is_note, lanes.notes)])
-    of_notes = search.evidence(notes, is_note)  # first, while the graph is still being walked
+    of_notes = search.evidence(notes, is_note, scope.home)  # first, while the graph is still being walked
     said = np.concatenate([search.by_words(is_message, lanes.words), search.by_meaning(is_message, lanes.meaning)])
     said = np.concatenate([said, _neighbours(catalog, records, catalog.record.values[said])])
     return Candidates(of_notes, search.evidence(said, is_message))
@@ -92,7 +93,7 @@ class _Search(NamedTuple):
         nearest: Array = passages[best(self._cosines(passages), count)]
         return nearest
 
-    def evidence(self, passages: Array, lane: Array) -> Evidence | None:
+    def evidence(self, passages: Array, lane: Array, home: Callable[[str], bool] | None = None) -> Evidence | None:
         if not len(passages):
             return None
         catalog, passages = self.source.catalog, np.unique(passages)
@@ -108,7 +109,7 @@ class _Search(NamedTuple):
         return Evidence(
             terms=self.words.terms,
             scope_size=self.scope_size,
-            lane_size=int(np.count_nonzero(lane)),
+            rivals=self._rivals(records, lane, home),
             key=catalog.key.values[records],
             span=catalog.span.values[passages],
             base=base[chosen],
@@ -122,6 +123,15 @@ class _Search(NamedTuple):
             named=(catalog.speaker.values[records][:, np.newaxis] == self.speakers).any(axis=1),
             cues=catalog.cues.values[records],
         )
+
+    def _rivals(self, records: Array, lane: Array, home: Callable[[str], bool] | None) -> Array:
+        everywhere = np.full(len(records), np.count_nonzero(lane))
+        if home is None:
+            return everywhere
+        catalog = self.source.catalog
+        is_home = np.array([home(label) for label in catalog.projects.by_number])
+        at_home = np.count_nonzero(is_home[catalog.project.values[catalog.record.values[lane]]])
+        return np.where(is_home[catalog.project.values[records]], at_home, everywhere)
 
     def _cosines(self, passages: Array) -> Array:
         if self.vector is None or self.source.vectors is None:

@@ -20,6 +20,8 @@ class Scope(NamedTuple):
     until: float = math.inf
     only_keys: Collection[int] | None = None
     in_context: tuple[str, float] | None = None  # a session, whose messages from this time on are left out
+    # Notes of these projects compete only with each other, because the rest must pass a higher threshold.
+    home: Callable[[str], bool] | None = None
     summarised: Collection[int] = ()  # keys of archived notes that are searched on their summary's behalf
 
 

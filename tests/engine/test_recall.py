@@ -218,3 +218,26 @@ def test_the_reranker_changes_the_judgement_of_messages_and_recall_goes_on_witho
     home.restart(MEMD_MODEL_RERANKER=str(home.path / "missing"))
     assert relevances() == pytest.approx(plain)
     assert "recall goes on without it" in sample.problems(home)[0]
+
+
+def test_messages_and_other_projects_notes_do_not_make_a_note_less_relevant_to_a_prompt(home):
+    home.write(".brain/cache.md", "---\nproject: shop\n---\nWe use Redis for the cache.")
+    memd = home.start()
+
+    def relevance():
+        asked = {"session": "s", "prompt": "add a cache layer to the API", "project": "shop", "dry_run": True}
+        return memd.call("auto_recall", **asked)["hits"][0]["relevance"]
+
+    alone = relevance()
+    memd.write_session("garden", *({"text": f"Bed {n} has tulips.", "project": "shop"} for n in range(150)))
+    for n in range(150):
+        memd.write(f".brain/garden/{n}.md", f"---\nproject: garden\n---\nRow {n} has daffodils.")
+    memd.call("settle")
+    assert relevance() > alone - 0.02
+
+
+def test_a_question_asked_before_does_not_hide_the_session_that_answers_it(home):
+    question = "Which broker should the job queue use?"
+    home.write_session("decided", "We decided to use RabbitMQ for the job queue, because Kafka is too heavy for us.")
+    home.write_session("asked", question, {"role": "assistant", "text": "Understood."})
+    assert "RabbitMQ" in home.start().call("auto_recall", session="new", prompt=question)["context"]

@@ -39,9 +39,8 @@ def select(scene: Scene, text: str, analysis: Analysis) -> Selection:
     threshold = scene.settings.relevance_threshold
     if analysis.trigger == "question about the past":
         threshold = max(threshold - _WIDENING, threshold / 2)
-    scope = Scope(
-        scene.now, scene.may_see, scene.at_home, _SEARCHED_KINDS, in_context=(scene.session, scene.state.compacted)
-    )
+    in_context = (scene.session, scene.state.compacted)
+    scope = Scope(scene.now, scene.may_see, scene.at_home, _SEARCHED_KINDS, in_context=in_context, home=scene.at_home)
     candidates = search(memory, space, parse_query(text, scene.now), scope, JUDGED).candidates
     passing = min(JUDGED, sum(found.relevance >= threshold for found in candidates))
     nameable = [

@@ -12,7 +12,7 @@ RUNNER_UP = 0.3
 # teach that shared words are worthless.
 _NEAR_MISS = 0.01
 
-_SESSIONS = {"related": 2.0, "everyday": 1.5, "generic": 0.7, "other-project": 1.0, "foreign": 0.2}
+_SESSIONS = {"related": 2.0, "everyday": 1.5, "generic": 0.7, "other-project": 0.4, "foreign": 0.2}
 _BY_FAMILY = {
     "chat": {"related": 0.15, "generic": 0.15},
     "code": _SESSIONS | {"related": 6.0},
@@ -23,7 +23,8 @@ _BY_FAMILY = {
 # Small stores are many, and would outvote the rest. In large ones silence is hard, and matters most.
 _BY_SIZE = {"small": (0.4, 0.4), "1": (0.5, 0.5), "3": (0.5, 0.5), "120": (1.0, 1.5), "large": (0.4, 1.5)}
 _LARGE_NOTES = 6.0
-_WORDS_ALONE = 2.0  # without a cosine to veto it, one shared word would be enough
+# Without a cosine to veto it, one shared word would be enough.
+_WORDS_ALONE = {"other-project": 5.0, "generic": 2.0}
 
 
 def prior(trial: Trial, *, by_words: bool) -> float:
@@ -31,8 +32,6 @@ def prior(trial: Trial, *, by_words: bool) -> float:
     weight *= _BY_SIZE.get(trial.size, (1.0, 1.0))[not trial.prompt.gold]
     if trial.family == "notes" and trial.size == "large" and not trial.prompt.gold:
         weight *= _LARGE_NOTES
-    if by_words and (
-        trial.prompt.kind == "other-project" or (trial.family == "notes" and trial.prompt.kind == "generic")
-    ):
-        weight *= _WORDS_ALONE
+    if by_words and (trial.family == "notes" or trial.prompt.kind != "generic"):
+        weight *= _WORDS_ALONE.get(trial.prompt.kind, 1.0)
     return weight
