@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from memd.core import judge
 from memd.core.evidence import Array, Evidence
 from memd.core.model import Message
-from memd.core.passages import PASSAGE_LENGTH, Span
+from memd.core.passages import Span, passage_spans
 from memd.core.query import EMBEDDED_TOKENS, Query
+from memd.core.terms import terms
 from memd.core.weights import JUDGES
 from memd.engine.calibration import scale_of
 from memd.engine.memory import Memory
@@ -56,7 +57,7 @@ def search(
     candidates = []
     if notes:
         logits = judge.judge_notes(notes, query, JUDGES)
-        candidates += _under_summaries(_best(notes, logits, most, least_relevance), summaries)
+        candidates += _under_summaries(space, query, _best(notes, logits, most, least_relevance), summaries)
     if said:
         ranks = judge.rank_messages(said, query, JUDGES)
         reranked = _reranked(space, reranker, query, said, ranks) if reranker and query.short else None
@@ -64,13 +65,21 @@ def search(
     return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None)
 
 
-def _under_summaries(candidates: list[Candidate], summaries: dict[int, int]) -> list[Candidate]:
+def _under_summaries(
+    space: Space, query: Query, candidates: list[Candidate], summaries: dict[int, int]
+) -> list[Candidate]:
     """A summary has too few of its sources' words to be found by all that found them, so their matches count."""
     best: dict[int, Candidate] = {}
     for found in candidates:
-        key = summaries.get(found.key, found.key)
-        best.setdefault(key, found if key == found.key else found._replace(key=key, span=(0, PASSAGE_LENGTH)))
+        if (key := summaries.get(found.key, found.key)) in best:
+            continue
+        summary = space.notes_by_key.get(key) if key != found.key else None
+        best[key] = found._replace(key=key, span=_nearest_passage(summary.text, query) if summary else found.span)
     return list(best.values())
+
+
+def _nearest_passage(text: str, query: Query) -> Span:
+    return max(passage_spans(text), key=lambda span: len(query.weights.keys() & terms(text[span[0] : span[1]])))
 
 
 def _best(found: Evidence, logits: Array, most: int, least_relevance: float) -> list[Candidate]:

@@ -1,3 +1,4 @@
+from memd.core.terms import terms
 from tests.support.upkeep import FACTS, listed, summarised, use_for
 
 
@@ -58,3 +59,14 @@ def test_forgetting_a_source_takes_its_summary_out_and_brings_the_others_back(ho
     assert home.call("forget", id=sources[1])["count"] == 1
     assert listed(home).keys() == set(sources) - {sources[1]}
     assert home.ids("Marisol") == []
+
+
+def test_a_word_that_a_summary_left_out_still_finds_it(home):
+    home.start(model=False)
+    for text in FACTS:
+        home.remember(text, project="shop")
+    home.advance(days=8)
+    summary = home.call("get", id=home.call("summarize")["summary_id"])
+    left_out = set(terms(" ".join(FACTS))) - set(terms(summary["text"]))
+    word = next(word for word in " ".join(FACTS).split() if word.isalpha() and set(terms(word)) & left_out)
+    assert home.ids(word) == [summary["id"]]
