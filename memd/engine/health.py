@@ -54,7 +54,7 @@ def status(memory: Memory, params: api.Status) -> api.Report:
 
 
 def settle(memory: Memory, _: Nothing) -> api.Settled:
-    for space in memory.open_spaces():
+    for space in memory.every_space():
         reconcile_notes(space, memory.clock())
     catch_up_transcripts(memory)
     memory.embedder.prepare()
@@ -64,6 +64,7 @@ def settle(memory: Memory, _: Nothing) -> api.Settled:
             memory.check_running()
         space.flush()
     memory.reranker.prepare()
+    memory.check_running()  # a shutdown cuts a download short
     return api.Settled(_index_state(memory.own), _model_state(memory))
 
 

@@ -34,6 +34,8 @@ def step(memory: Memory, space: Space) -> bool:
         embedded = embed(memory, space, embedder, _STEP, politely=True)
         unlinked = space.index.unlinked(_LINK_STEP)
         for slot in unlinked:
+            if space.embedding_awaited.is_set():
+                break
             memory.foreground.step_aside()
             space.index.link(slot)
     return bool(embedded or unlinked)
@@ -42,10 +44,16 @@ def step(memory: Memory, space: Space) -> bool:
 def catch_up(memory: Memory, space: Space, most: int, patience: float) -> None:
     """Embed a small backlog at once, so that what was just written can be found by its meaning."""
     embedder = memory.embedder.get()
-    if embedder and space.embedding.acquire(timeout=patience):
+    # Looked at first, since the background holds the lock nearly all the time while it has much to do.
+    if embedder is None or (space.index.vectors is not None and not _has_small_backlog(space, most)):
+        return
+    space.embedding_awaited.set()
+    acquired = space.embedding.acquire(timeout=patience)
+    space.embedding_awaited.clear()
+    if acquired:
         try:
             _attach(space, embedder)
-            if 0 < len(space.index.unembedded(most + 1)) <= most:
+            if _has_small_backlog(space, most):
                 embed(memory, space, embedder, most, politely=False)
         finally:
             space.embedding.release()
@@ -59,15 +67,13 @@ def embed(memory: Memory, space: Space, embedder: Embedder, count: int, *, polit
     texts = {found.digest: indexed_text(records[found.key], found.span) for found in waiting if found.key in records}
 
     def vector_of(text: str) -> Array:
-        if politely:
+        if politely and not space.embedding_awaited.is_set():
             memory.foreground.step_aside()
         return embedder.embed(text)
 
-    found = list(
-        _TWO_AT_ONCE.map(vector_of, texts.values())
-        if memory.settings.model.threads > 1
-        else map(vector_of, texts.values())
-    )
+    # In the pool, a caller would queue behind another namespace's work, which pauses for that very caller.
+    pooled = politely and memory.settings.model.threads > 1
+    found = list(_TWO_AT_ONCE.map(vector_of, texts.values()) if pooled else map(vector_of, texts.values()))
     if found and (vectors := space.index.vectors) is not None:
         batch = np.array(list(texts), np.int64), quantised(np.array(found))
         space.index.add_vectors(*batch)
@@ -115,9 +121,14 @@ def save(space: Space, *, unsaved_share: float = 0.0) -> None:
                 space.saved_graph_size = size
 
 
+def _has_small_backlog(space: Space, most: int) -> bool:
+    return 0 < space.index.backlog() <= most
+
+
 def _attach(space: Space, embedder: Embedder) -> None:
     if space.index.vectors is None:
-        vectors = space.cache.load_vectors(embedder.identity, embedder.dimension)
+        with space.cache.vector_lock:  # an erasure rewrites these files
+            vectors = space.cache.load_vectors(embedder.identity, embedder.dimension)
         space.saved_graph_size = len(vectors.graph or ())
         space.index.attach(vectors)
 

@@ -188,12 +188,13 @@ class _Reader:
                 moved = messages.set_project(write, known, project)
                 for path, (override, position) in self._positions.items():
                     transcripts.save(write, path, override, position)
-            space.positions.update(self._positions)
             space.index.add(added)
             if moved:
                 now_stored = messages.by_ids(space.database, known)
                 keys = [message_key(message.id) for message in now_stored]
                 space.index.restate(keys, [project] * len(keys), [message.archived for message in now_stored])
+            # Last, since another reader, such as `settle`, takes all before a position for searchable.
+            space.positions.update(self._positions)
         self.added += len(added)
         self.moved += moved
         self._waiting, self._positions = [], {}

@@ -29,6 +29,7 @@ class Space:
             folder.chmod(0o700)
         self.writing = threading.RLock()  # for any change to records; readers never take it
         self.embedding = threading.RLock()  # for any change to vectors; taken before `writing`
+        self.embedding_awaited = threading.Event()  # by a caller, so its holder must not pause
         self.database = Database(data / "memd.db")
         self.brain = BrainFolder(brain)
         self.cache = IndexCache(cache)

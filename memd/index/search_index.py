@@ -90,6 +90,11 @@ class SearchIndex:
         digests = self.catalog.digest.values[len(self.slot) :]
         self.slot.extend(self.vectors.slots_of(digests.tolist()) if self.vectors else [-1] * len(digests))
 
+    def backlog(self) -> int:
+        """How many passages lack a vector."""
+        with self.lock:
+            return int(np.count_nonzero((self.slot.values < 0) & self.catalog.live_passages()))
+
     def unembedded(self, count: int) -> list[Unembedded]:
         """Distinct passages that lack a vector: notes first, then the newest."""
         with self.lock:

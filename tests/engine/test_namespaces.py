@@ -1,5 +1,6 @@
 import pytest
 
+from memd.config import Model
 from memd_client import RemoteError
 from tests.support.sample_brain import listed
 
@@ -21,3 +22,9 @@ def test_no_read_crosses_a_namespace(home):
     assert len(list(home.brain.rglob("*.md"))) == 1
     with pytest.raises(RemoteError, match="invalid_params"):
         home.remember("Whose?", namespace=" ")
+
+
+def test_settle_embeds_a_namespace_that_nobody_has_used_since_the_start(home):
+    home.start(model=False).remember("Walruses eat clams.", namespace="ada")
+    home.restart(MEMD_MODEL_EMBEDDING=Model().embedding)
+    assert home.call("status", namespace="ada")["index"]["embedded"] == 1
