@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgpack
 import pytest
 
-from tests.support.home import eventually
+from tests.support.home import BIN, eventually
 
 PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "What do walruses eat?"})
 
@@ -45,3 +46,19 @@ def test_a_prompt_goes_through_when_the_socket_answers_garbage(home, reply):
             connection.recv(65536)
             connection.sendall(reply)
         assert hook.result() == (0, "", "")
+
+
+def test_a_prompt_goes_through_when_the_hook_program_is_missing(home):
+    programs = home.path / "bin"
+    programs.mkdir()
+    for name in ("memd", "memd-hook", "memd-mcp"):
+        shutil.copy(BIN / name, programs)
+    files = [home.write(path, "{}") for path in (".claude/settings.json", ".gemini/settings.json", ".codex/hooks.json")]
+    assert home.run(programs / "memd", "setup", "--yes", MEMD_MODEL_EMBEDDING="none").returncode == 0
+    shutil.rmtree(programs)
+    for file in files:
+        events = json.loads(file.read_text())["hooks"].values()
+        [command] = {hook["command"] for groups in events for group in groups for hook in group["hooks"]}
+        assert str(programs) in command
+        done = home.run("sh", "-c", command, stdin=PROMPT)
+        assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
