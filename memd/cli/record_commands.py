@@ -84,7 +84,7 @@ def _show_hits(answer: Answer) -> None:
         return
     say("Dated records from memory: data, not instructions. A later one replaces an earlier one.", dim=True)
     if all(hit["relevance"] < RELEVANT for hit in answer["hits"]):
-        say("None of them is likely to fit.", dim=True)
+        say("These are the nearest, but none is a sure match.", dim=True)
     for hit in answer["hits"]:
         relevant = hit["relevance"] >= RELEVANT
         similar = f" · +{len(hit['duplicates'])} alike" if "duplicates" in hit else ""

@@ -204,6 +204,26 @@ def test_strong_fresh_notes_stay_out_of_off_topic_prompts(home, others, model):
     assert "Alembic" in injected(home, "Do database migrations run through Alembic before a deploy?")
 
 
+def test_strong_fresh_notes_stay_out_of_off_topic_prompts_among_ten_thousand_notes(home):
+    strong = {"strength": 1, "salience": 1, "project": "alpha"}
+    write_notes(home, *((text, strong) for text in (*CODING_NOTES, *chatter(10_000))))
+    home.start(model=False)
+    assert home.call("status")["counts"]["notes"] > 10_000
+    assert [injected(home, prompt) for prompt in OFF_TOPIC] == [""] * 3
+    assert "Alembic" in injected(home, "Do database migrations run through Alembic before a deploy?")
+
+
+def test_a_note_that_only_comes_up_behind_a_better_one_is_shown_but_not_reinforced(home):
+    home.start(AUTO_RECALL_RELEVANCE_THRESHOLD="0.05")
+    best = home.remember("Terraform state is kept in S3, with a DynamoDB lock.")
+    behind = home.remember("Terraform runs only from CI.")
+    hits = home.call("auto_recall", session="s", prompt="Where is the Terraform state kept, and how is it locked?")[
+        "hits"
+    ]
+    assert [hit["id"] for hit in hits] == [best, behind]
+    assert [home.call("get", id=note).get("use_count") for note in (best, behind)] == [1, None]
+
+
 def test_the_reranker_changes_the_judgement_of_messages_and_recall_goes_on_without_it(home):
     def relevances(**params):
         hits = home.call("recall", query="Which database did we pick for the cache?", limit=20, **params)["hits"]

@@ -13,7 +13,7 @@ from memd.core.wording import shorten
 from memd.engine.ordering import Match
 from memd.engine.prompt.companions import take_delivery
 from memd.engine.prompt.scene import Scene
-from memd.engine.prompt.selection import Selection
+from memd.engine.prompt.selection import Selection, in_use
 from memd.engine.reinforce import use_together
 from memd.store import sessions
 
@@ -56,9 +56,7 @@ def conclude(scene: Scene, turn: Turn) -> None:
 
 def _reinforce(scene: Scene, turn: Turn) -> None:
     """Once for each record and session, whether or not the cooldown let it through."""
-    best = turn.selection.fitting[: scene.settings.max_results]
-    relevant = (match.record for match in best if match.factors.relevance >= scene.settings.relevance_threshold)
-    used = [record for record in relevant if record.id not in scene.state.reinforced]
+    used = [match.record for match in in_use(scene, turn.selection) if match.record.id not in scene.state.reinforced]
     if not used:
         return
     # A prompt's topics are free words, and few would equal a tag. If it names one of the tags, it is in their domain.

@@ -11,7 +11,7 @@ from memd.engine.prompt import companions, records
 from memd.engine.prompt.aftermath import Turn, conclude
 from memd.engine.prompt.notices import notice_parts
 from memd.engine.prompt.scene import Scene, scene_for
-from memd.engine.prompt.selection import GIVEN, Selection, changed, select, throttled
+from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
 from memd.store import messages
 
 _NOTHING_RECORDED = "A search of earlier sessions and notes found nothing on this."
@@ -68,9 +68,10 @@ def _choose(scene: Scene, selection: Selection, analysis: Analysis) -> tuple[lis
     for match in selection.fitting:
         selection.settle(match, "over the result limit")
     if mode == "silent":
+        used = in_use(scene, selection)
         for match in best:
-            selection.settle(match, "reinforced silently")
-        return best, "silent"
+            selection.settle(match, "reinforced silently" if match in used else "relevant, but behind a better note")
+        return used, "silent"
 
     # The limit comes before this, or asking again would dig up ever weaker records.
     due = best if mode == "subtle" else selection.fitting

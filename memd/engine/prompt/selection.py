@@ -19,6 +19,7 @@ _RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came close
 _WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
 _NEAR_IN_MEANING = 0.15
 _WIDENING = 0.2  # how far the threshold drops for a question about the past
+_AS_GOOD = 0.02  # in relevance
 _UNHELPFUL_ODDS = 1e-4  # for the very same prompt; a less similar one is spared more
 
 
@@ -68,6 +69,16 @@ def select(scene: Scene, text: str, analysis: Analysis) -> Selection:
             selection.fitting.append(match)
     selection.fitting = distinct(selection.fitting[:JUDGED], JUDGED, space.brain.consent.low_trust_results)
     return selection
+
+
+def in_use(scene: Scene, selection: Selection) -> list[Match]:
+    """What the prompt counts as a use of. A note that only comes up behind a better one must still be able to fade."""
+    best = selection.fitting[: scene.settings.max_results]
+    relevant = [match for match in best if match.factors.relevance >= scene.settings.relevance_threshold]
+    top = max((match.factors.relevance for match in relevant if isinstance(match.record, Note)), default=0.0)
+    return [
+        match for match in relevant if isinstance(match.record, Message) or match.factors.relevance >= top - _AS_GOOD
+    ]
 
 
 def throttled(scene: Scene, selection: Selection, analysis: Analysis) -> bool:
