@@ -57,6 +57,8 @@ class ProjectFolder(Result):
     folder: str
     key: str
     name: str
+    isolated: bool
+    excluded: bool
 
 
 class ProjectFolders(Result):

@@ -10,11 +10,10 @@ from typing import Any
 import click
 import msgspec
 
-from memd import disk
 from memd.cli import output
 from memd.cli.options import json_option
 from memd.cli.output import say
-from memd.cli.setup.documents import Document
+from memd.cli.setup.documents import Document, write_privately
 from memd.config import Settings, load_settings, settings_from, variable_names
 from memd.core.errors import MemdError
 from memd_client import Client, locations
@@ -84,7 +83,7 @@ def _change(key: str, value: object) -> None:
     document = Document(Path(locations.config_file()))
     document.put(key.split("."), value, key)
     if document.changes:
-        disk.write_atomically(document.path, document.text.encode())
+        write_privately(document.path, document.text.encode())
     say(f"{key} = {json.dumps(_flat(Settings())[key] if value is None else value)}")
     for variable in filter(os.environ.get, variable_names(*key.split("."))):
         output.warn(f"{variable} is set, and wins over the file.")

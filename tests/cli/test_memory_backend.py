@@ -119,3 +119,34 @@ def test_codex_gives_its_summary_and_gets_its_setting_back(user):
     switch(user, "native", "codex")
     assert tomllib.loads(config.read_text())["features"] == {"memories": True}
     assert "claude-code or codex" in switch(user, "memd", "gemini").stderr
+
+
+def test_an_isolated_project_keeps_its_memories_and_an_excluded_one_is_not_imported(user):
+    user.write("memd/config.toml", '[projects]\nisolated = ["shop"]\nexcluded = ["blog"]\n')
+    user.write(user.memories["shop"] / "api/limits.md", "Ten calls a second.\n")
+    assert str(user.memories["blog"]) in switch(user, "memd").stderr
+    names = {"role.md", "terse.md", "freeze.md", "api/limits.md"}
+    assert set(files(user)) == {f"/memories/projects/example.com_me_shop/{name}" for name in names}
+    switch(user, "native")
+    for project, expected in (("blog", {"role.md"}), ("shop", {*names, "MEMORY.md"})):
+        folder = user.memories[project]
+        assert {str(file.relative_to(folder)) for file in folder.rglob("*.md")} == expected
+
+
+def test_each_folder_of_an_agent_is_imported_before_its_memory_is_turned_off(user):
+    for name in ("work", "play"):
+        user.write(f"{name}/memories/memory_summary.md", f"About {name}.\n")
+        switch(user, "memd", "codex", CODEX_HOME=str(user.path / name))
+    assert set(files(user).values()) == {"About work.\n", "About play.\n"}
+
+
+def test_an_uninstall_that_stops_halfway_can_be_repeated(user):
+    config = user.write(".codex/config.toml", "[features]\nmemories = true\n")
+    switch(user, "memd", "codex")
+    config.write_text(config.read_text() + "# edited\n")
+    in_the_way = user.path / ".codex/config.toml.memd-backup-2"
+    in_the_way.mkdir()
+    assert user.run("memd", "uninstall", "--yes").returncode != 0
+    in_the_way.rmdir()
+    assert user.run("memd", "uninstall", "--yes").returncode == 0
+    assert tomllib.loads(config.read_text())["features"] == {"memories": True}

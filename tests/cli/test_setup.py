@@ -99,7 +99,7 @@ def test_nothing_changes_without_a_yes(user):
     assert settings(user) == before and not user.memd_home.exists()
 
 
-@pytest.mark.parametrize("broken", ['{"hooks": ', "[]", '{"hooks": []}', '{"a": 1,}'])
+@pytest.mark.parametrize("broken", ['{"hooks": ', "[]", '{"hooks": []}', '{"hooks": {"Stop": 5}}', '{"a": 1,}'])
 def test_a_file_that_cannot_be_edited_is_left_alone_with_the_rest_of_its_agent(user, broken):
     hooks = user.write(".codex/hooks.json", broken)
     done = user.run("memd", "setup", "--yes")
@@ -194,3 +194,34 @@ def test_config_is_checked_edited_in_place_and_applied(user):
     assert config.read_text() == written
     user.run("memd", "config", "unset", "auto_recall.mode")
     assert user.run("memd", "config", "get", "auto_recall.mode").stdout == "subtle\n"
+
+
+def test_new_files_are_private_whatever_the_umask(user):
+    script = "umask 0; memd config set auto_recall.mode pointer && memd setup claude-code --yes"
+    assert user.run("sh", "-c", script).returncode == 0
+    for name in ("memd", "memd/config.toml", "memd/config.toml.memd-backup", "memd/setup.json", ".claude.json"):
+        assert (user.path / name).stat().st_mode & 0o077 == 0, name
+    assert (user.path / ".claude/settings.json.memd-backup").stat().st_mode & 0o777 == 0o640
+
+
+def test_variables_that_no_longer_hold_leave_the_entries_and_the_users_own_stay(user):
+    servers = user.write(".claude.json", '{"mcpServers": {"memd": {"env": {"MINE": "1"}}}}')
+    user.run("memd", "setup", "claude-code", "--yes", XDG_CACHE_HOME=str(user.path / "my cache"))
+    assert "my cache" in servers.read_text()
+    user.run("memd", "setup", "claude-code", "--yes", XDG_DATA_HOME="relative")
+    assert set(json.loads(servers.read_text())["mcpServers"]["memd"]["env"]) == {"MINE", "MEMD_HOME", "HF_HOME"}
+
+
+def test_uninstall_does_not_bring_back_the_hooks_of_an_earlier_install(user):
+    hooks = user.write(".codex/hooks.json", '{"hooks": {"Stop": [{"hooks": [{"command": "/old/memd-hook codex"}]}]}}')
+    user.run("memd", "setup", "codex", "--yes")
+    user.run("memd", "uninstall", "--yes")
+    assert json.loads(hooks.read_text()) == {}
+
+
+def test_uninstall_works_with_broken_settings_and_names_files_that_it_cannot_reach(user):
+    user.run("memd", "setup", "gemini", "codex", "--yes", CODEX_HOME=str(user.path / "other codex"))
+    user.write("memd/config.toml", "[broken")
+    done = user.run("memd", "uninstall", "--yes")
+    assert (user.path / ".gemini/settings.json").read_text() == GEMINI
+    assert "memd/config.toml was left alone" in done.stderr and "other codex/hooks.json" in done.stderr

@@ -115,3 +115,27 @@ def test_credentials_private_text_and_isolated_projects_stay_out_of_reach(memd):
     assert refusal(memd, "view", f"{folder}/c.md").startswith("forbidden")
     assert refusal(memd, "delete", "/memories/projects").startswith("forbidden")
     assert (memd.texts("canary"), memd.texts("canary", cwd=inside)) == ([], ["canary"])
+
+
+def test_an_isolated_project_writes_only_to_its_own_folder(memd):
+    cwd = str(memd.write("src/secret/.git/config", "").parents[1])
+    own, shared = "/memories/projects/secret/plan.md", "/memories/shared.md"
+    tool(memd, "create", shared, file_text="For all.")
+    tool(memd, "create", own, file_text="The merger.", cwd=cwd)
+    for command, params in (
+        ("create", {"path": "/memories/user/plan.md", "file_text": "The merger."}),
+        ("create", {"path": "/memories/projects/secret", "file_text": "The merger."}),
+        ("insert", {"path": shared, "insert_line": 0, "insert_text": "The merger."}),
+        ("str_replace", {"path": shared, "old_str": "all", "new_str": "the merger"}),
+        ("rename", {"old_path": own, "new_path": "/memories/plan.md"}),
+    ):
+        assert "is isolated; write under" in refusal(memd, command, cwd=cwd, **params)
+    assert "For all." in tool(memd, "view", shared, cwd=cwd) and memd.texts("merger") == []
+
+
+def test_deleting_a_folder_leaves_what_the_tool_cannot_see(memd):
+    tool(memd, "create", "/memories/old/deep/note.md", file_text="Gone soon.")
+    hidden = memd.write(".brain/memories/old/.drafts/mine.md", "Not the agent's.")
+    assert "except for hidden files" in tool(memd, "delete", "/memories/old")
+    assert hidden.exists() and not (memd.brain / "memories/old/deep").exists()
+    assert "hidden" in refusal(memd, "create", "/memories/node_modules/note.md", file_text="Never a note.")

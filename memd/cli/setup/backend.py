@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from memd import disk
+from memd.cli import output
 from memd.cli.setup import claude_memory
 from memd.cli.setup.agents import Agent
 from memd.cli.setup.claude_memory import INDEX
+from memd.cli.setup.documents import write_privately
 from memd.cli.setup.manifest import back_up
 from memd.core.cleaning import clean
 from memd.core.encodings import decode_text
@@ -14,6 +16,15 @@ from memd.core.errors import MemdError
 from memd_client import Client, RemoteError
 
 _EVERYWHERE = ("user", "feedback")
+
+
+class _Owner(NamedTuple):
+    """The project of a memory folder."""
+
+    key: str
+    folder: str | None = None
+    isolated: bool = False
+    excluded: bool = False
 
 
 def import_memory(agent: Agent, client: Client) -> int:
@@ -41,16 +52,16 @@ def import_memory(agent: Agent, client: Client) -> int:
 
 def copy_back(agent: Agent, client: Client) -> tuple[int, list[str]]:
     """For Claude Code. Returns how many copies were written, and the files that have no folder there."""
-    keys = _keys(agent, client)
+    owners = _owners(agent, client)
     files, placed, written = client.call("memory_files")["files"], set(), 0
-    for folder, (key, _) in keys.items():
-        homes = [f"/memories/projects/{key}/", *(f"/memories/{name}/" for name in _EVERYWHERE)]
+    for folder, owner in owners.items():
+        homes = [f"/memories/projects/{owner.key}/", *(f"/memories/{name}/" for name in _EVERYWHERE)]
         copies: dict[str, str] = {}
         for file in files:
             if home := next((home for home in homes if file["path"].startswith(home)), None):
-                name = file["path"].removeprefix(home).replace("/", "-")
+                name = file["path"].removeprefix(home)
                 name = name if name.endswith(".md") else f"{name}.md"
-                if name in copies or name == INDEX:
+                while name in copies or name == INDEX:
                     name = f"{PurePosixPath(home).name}-{name}"
                 copies[name] = file["text"]
                 written += _copy(folder / name, file["text"], file["modified"])
@@ -66,25 +77,29 @@ def _codex_files(agent: Agent) -> Iterator[tuple[Path, PurePosixPath, str | None
 
 
 def _claude_files(agent: Agent, client: Client) -> Iterator[tuple[Path, PurePosixPath, str | None]]:
-    for folder, (key, project_folder) in _keys(agent, client).items():
+    for folder, owner in _owners(agent, client).items():
+        if owner.excluded:
+            if folder.is_dir():
+                output.warn(f"{folder} is not imported, because its project is excluded.")
+            continue
         for file in sorted(folder.rglob("*.md")):
             text = _read(file)
             if file.name == INDEX and not claude_memory.more_than_an_index(text):
                 continue
             kind = claude_memory.type_of(text)
-            home = kind if kind in _EVERYWHERE else f"projects/{key}"
+            home = kind if kind in _EVERYWHERE and not owner.isolated else f"projects/{owner.key}"
             name = "memory-notes.md" if file.name == INDEX else file.relative_to(folder)
-            yield file, PurePosixPath("/memories", home, name), project_folder
+            yield file, PurePosixPath("/memories", home, name), owner.folder
 
 
-def _keys(agent: Agent, client: Client) -> dict[Path, tuple[str, str | None]]:
-    """For each memory folder, its project's key and folder. One whose project is unknown goes by its slug."""
+def _owners(agent: Agent, client: Client) -> dict[Path, _Owner]:
+    """By memory folder. One whose project is unknown goes by its slug."""
     known = [found["folder"] for found in client.call("projects")["folders"]]
     folders = claude_memory.memory_folders(agent, known)
     resolved = client.call("projects", folders=list(filter(None, folders.values())))["folders"]
-    keys = {found["folder"]: found["key"] for found in resolved}
+    owners = {found["folder"]: _Owner(*(found[field] for field in _Owner._fields)) for found in resolved}
     return {
-        memory: (keys.get(folder) or memory.parent.name.strip("-")[-100:], folder) for memory, folder in folders.items()
+        memory: owners.get(folder) or _Owner(memory.parent.name.strip("-")[-100:]) for memory, folder in folders.items()
     }
 
 
@@ -94,7 +109,7 @@ def _copy(target: Path, text: str, modified: float) -> bool:
         if clean(_read(target)) == text.strip() or target.stat().st_mtime > modified:
             return False
         back_up(target)
-    disk.write_atomically(target, text.encode())
+    write_privately(target, text.encode())
     return True
 
 
@@ -102,7 +117,7 @@ def _rebuild_index(folder: Path) -> None:
     files = {str(file.relative_to(folder)): _read(file) for file in folder.rglob("*.md") if file.name != INDEX}
     if (folder / INDEX).exists():
         back_up(folder / INDEX)
-    disk.write_atomically(folder / INDEX, claude_memory.index_of(files).encode())
+    write_privately(folder / INDEX, claude_memory.index_of(files).encode())
 
 
 def _read(file: Path) -> str:

@@ -140,7 +140,7 @@ def _agent(agent: Agent, report: dict[str, Any], folders: list[str]) -> Iterator
     )
     if str(agent.transcripts) not in report["transcripts"]:
         yield Finding(f"{agent.title} transcripts", "warning", f"{agent.transcripts} is not read", again)
-    if agent.own_memory and agent.name in Manifest.load().backends:
+    if agent.own_memory and str(agent.folder) in Manifest.load().backends:
         yield _own_memory(plan, agent, folders)
 
 

@@ -1,10 +1,11 @@
 """A settings file being edited, JSON or TOML, behind one small interface. Nothing is written until it is saved."""
 
 import copy
+import os
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -14,9 +15,21 @@ from memd.cli.setup import jsonc
 from memd.cli.setup.jsonc import Step
 from memd.core.errors import MemdError
 
+Container = TypeVar("Container", list[Any], dict[str, Any])
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    """Settings hold keys, so neither a new file nor the draft of an old one may be open to others."""
+    before = os.umask(0o077)
+    try:
+        disk.write_atomically(path, data)
+    finally:
+        os.umask(before)
+
 
 class Document:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, like: Path | None = None) -> None:
+        """`like` gives the format of a backup, whose own name doesn't."""
         self.path = path
         self.changes: list[str] = []  # in words
         try:
@@ -26,7 +39,7 @@ class Document:
         except (OSError, ValueError) as error:
             raise self._refusal(error) from None
         self.text = self.original or ""
-        self._is_toml = path.suffix == ".toml"
+        self._is_toml = (like or path).suffix == ".toml"
         self.content = self._parsed()
 
     def get(self, *path: Step) -> Any:
@@ -37,6 +50,14 @@ class Document:
             except (LookupError, TypeError):
                 return None
         return copy.deepcopy(value)
+
+    def container(self, kind: type[Container], *path: Step) -> Container:
+        """The list or table there, empty if there is none."""
+        value = self.get(*path)
+        if value is not None and not isinstance(value, kind):
+            wanted = "a list" if kind is list else "an object"
+            raise self._refusal(ValueError(f"`{'.'.join(map(str, path))}` is not {wanted}"))
+        return kind() if value is None else value
 
     def put(self, path: Sequence[Step], value: object, change: str) -> None:
         """None removes the member."""

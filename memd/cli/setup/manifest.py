@@ -1,16 +1,15 @@
 """What setup has done, so that it can be undone exactly, and the backups that go with it."""
 
 import hashlib
-import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from memd import disk
-from memd.cli.setup.documents import Document
+from memd.cli.setup.documents import Document, write_privately
 from memd.core.errors import MemdError
 from memd_client import locations
 
@@ -23,7 +22,7 @@ class Touched(Struct):
 
 class Manifest(Struct):
     files: dict[str, Touched] = msgspec.field(default_factory=dict)
-    # By agent: what its own memory setting was before memd took over.
+    # By agent's folder, of which a user may have several: what its own memory setting was before memd took over.
     backends: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
 
     @staticmethod
@@ -36,7 +35,7 @@ class Manifest(Struct):
             raise MemdError("storage", f"{_file()} is damaged ({error}); move it aside and run setup again") from None
 
     def save(self) -> None:
-        disk.write_atomically(_file(), msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+        write_privately(_file(), msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
     def write(self, document: Document) -> Path | None:
         """Save a document, and return where its old text was backed up."""
@@ -49,20 +48,18 @@ class Manifest(Struct):
             known is None or (known.only_ours and known.written == _hash(document.original or "")),
         )
         self.save()
-        disk.write_atomically(path, document.text.encode())
+        write_privately(path, document.text.encode())
         return backup
 
     def undo(self, document: Document) -> Path | None:
         """Save a document without memd. If only memd ever changed it, it is as before, to the byte."""
         known = self.files.get(str(document.path))
-        if (
-            known
-            and known.only_ours
-            and known.written == _hash(document.original or "")
-            and known.backup
-            and os.path.exists(known.backup)
-        ):
-            document.text = Path(known.backup).read_bytes().decode()
+        if known and known.only_ours and known.written == _hash(document.original or "") and known.backup:
+            with suppress(MemdError):
+                first = Document(Path(known.backup), like=document.path)
+                # The backup may itself hold memd's entries, from an earlier install.
+                if first.original is not None and _filled(first.content) == _filled(document.content):
+                    document.text = first.text
         backup = None
         if known and known.backup is None and not document.content and not document.path.is_symlink():
             document.path.unlink(missing_ok=True)
@@ -80,9 +77,16 @@ def back_up(path: Path) -> Path:
         number += 1
         backup = path.with_name(f"{path.name}.memd-backup-{number}")
     if not backup.exists():
-        disk.write_atomically(backup, content)
+        write_privately(backup, content)
         shutil.copymode(path, backup)
     return backup
+
+
+def _filled(value: object) -> object:
+    """Without the empty lists and tables, which go when the last entry of memd's leaves them."""
+    if not isinstance(value, dict):
+        return value
+    return {key: inner for key, member in value.items() if (inner := _filled(member)) not in ({}, [])}
 
 
 def _refuse_if_changed(document: Document) -> None:

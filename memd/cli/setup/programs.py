@@ -10,7 +10,7 @@ from memd.config import absolute
 from memd.core.errors import MemdError
 
 # Agents and service managers don't pass the shell's variables on, so those that move memd's files are written down.
-_PLACES = (
+PLACES = (
     "MEMD_HOME",
     "MEMD_SOCKET",
     "BRAIN_DIR",
@@ -32,4 +32,6 @@ def program(name: str) -> Path:
 
 
 def pinned_environment() -> dict[str, str]:
-    return {name: str(absolute(os.environ[name])) for name in _PLACES if os.environ.get(name)}
+    given = {name: os.environ[name] for name in PLACES if os.environ.get(name)}
+    # A relative XDG path counts as unset; made absolute, it would give the agents a store of their own.
+    return {name: str(absolute(path)) for name, path in given.items() if os.path.isabs(path) or "XDG_" not in name}

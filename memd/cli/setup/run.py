@@ -1,6 +1,8 @@
 """`memd setup` and `memd uninstall`: plan, show, ask, and only then change anything."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 import click
 
@@ -9,7 +11,7 @@ from memd.cli.output import say
 from memd.cli.setup import backend, service
 from memd.cli.setup.agents import NAMES, Agent, agent_named
 from memd.cli.setup.manifest import Manifest
-from memd.cli.setup.wiring import Plan, unwire, wire
+from memd.cli.setup.wiring import Plan, stop_reading, unwire, wire
 from memd.core.errors import MemdError
 from memd.core.wording import counted
 from memd_client import Client, locations
@@ -25,12 +27,12 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
     if memory_backend and (len(names) != 1 or agents[0].own_memory is None):
         raise MemdError("invalid_params", "--memory-backend needs one agent: claude-code or codex")
     manifest, plan = Manifest.load(), Plan()
-    usable = [agent for agent in agents if _can_edit(agent)]
+    usable = [agent for agent in agents if _can_edit(agent, partial(wire, memory_tool=False))]
     switching = [
-        agent for agent in usable if memory_backend and (memory_backend == "memd") != (agent.name in manifest.backends)
+        agent for agent in usable if memory_backend and (memory_backend == "memd") != _in_memd(manifest, agent)
     ]
     for agent in usable:
-        in_memd = memory_backend == "memd" if memory_backend else agent.name in manifest.backends
+        in_memd = memory_backend == "memd" if memory_backend else _in_memd(manifest, agent)
         wire(plan, agent, memory_tool=in_memd)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
@@ -45,7 +47,7 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         for document in plan.changed():
             if backup := manifest.write(document):
                 say(f"Backed up {backup}", dim=True)
-        manifest.save()
+        _finish(manifest, handed_back=switching if memory_backend == "native" else ())
         if plan.config.changes:
             stop_daemon(locations.socket_path())
         with Client() as client:
@@ -60,11 +62,18 @@ def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
     """False if an agent had to be left out."""
     manifest, plan = Manifest.load(), Plan()
     agents = [agent_named(name) for name in names or NAMES]
-    usable = [agent for agent in agents if _can_edit(agent)]
-    handing_back = [agent for agent in usable if agent.name in manifest.backends]
+    usable = [agent for agent in agents if _can_edit(agent, unwire)]
+    handing_back = [agent for agent in usable if _in_memd(manifest, agent)]
     for agent in usable:
         unwire(plan, agent)
         _set_own_memory(plan, manifest, agent, off=False)
+    try:
+        for agent in usable:
+            stop_reading(plan, agent)
+    except MemdError as error:  # memd's own broken settings must not keep it in the agents'
+        output.warn(error.message)
+    if not names:
+        _name_files_elsewhere(manifest, agents)
     service_files = [] if names else service.state().files
     for file in service_files:
         say(f"{file}\n  remove the service")
@@ -78,9 +87,11 @@ def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
                 output.warn(f"{agent.title}'s own memory is back on, but memd's notes were not copied to it: {error}")
         for document in plan.changed():
             # Other agents may still be named in memd's own settings, so those aren't rolled back whole.
-            if backup := (manifest.write if document is plan.config else manifest.undo)(document):
+            if backup := (manifest.write if document.path == Path(locations.config_file()) else manifest.undo)(
+                document
+            ):
                 say(f"Backed up {backup}", dim=True)
-        manifest.save()
+        _finish(manifest, handed_back=handing_back)
         if service_files:
             service.uninstall()
         stop_daemon(locations.socket_path())
@@ -88,14 +99,33 @@ def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
     return len(usable) == len(agents)
 
 
-def _can_edit(agent: Agent) -> bool:
+def _can_edit(agent: Agent, edit: Callable[[Plan, Agent], None]) -> bool:
     """Tried on a copy, so that one bad file leaves all of that agent's files alone."""
     try:
-        wire(Plan(), agent, memory_tool=False)
+        edit(Plan(), agent)
     except MemdError as error:
         output.warn(f"{agent.title} is left out. {error.message}")
         return False
     return True
+
+
+def _name_files_elsewhere(manifest: Manifest, agents: Sequence[Agent]) -> None:
+    """Setup may have run with a variable that this shell lacks."""
+    here = {str(file) for agent in agents for file in (agent.hooks_file, agent.mcp_file, agent.policy_file)}
+    for file in sorted(manifest.files.keys() - here - {locations.config_file()}):
+        if Path(file).exists():
+            output.warn(f"Setup also edited {file}; to undo that, uninstall with the variables that setup ran with.")
+
+
+def _in_memd(manifest: Manifest, agent: Agent) -> bool:
+    return str(agent.folder) in manifest.backends
+
+
+def _finish(manifest: Manifest, *, handed_back: Sequence[Agent]) -> None:
+    """A saved setting is dropped only once it is back in its file, so that a run that fails can be repeated."""
+    for agent in handed_back:
+        del manifest.backends[str(agent.folder)]
+    manifest.save()
 
 
 def _set_own_memory(plan: Plan, manifest: Manifest, agent: Agent, *, off: bool) -> None:
@@ -103,9 +133,9 @@ def _set_own_memory(plan: Plan, manifest: Manifest, agent: Agent, *, off: bool) 
         return
     document, key = plan[agent.own_memory[0]], agent.own_memory[1]
     if off:
-        manifest.backends.setdefault(agent.name, {"before": document.get(*key)})
+        manifest.backends.setdefault(str(agent.folder), {"before": document.get(*key)})
         document.put(key, False, "turn its own memory off")
-    elif saved := manifest.backends.pop(agent.name, None):
+    elif saved := manifest.backends.get(str(agent.folder)):
         document.put(key, saved["before"], "put its own memory setting back")
 
 

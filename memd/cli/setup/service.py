@@ -44,7 +44,7 @@ def manager() -> Manager:
         return Manager(
             "launchd", files, [enable], [disable], ["launchctl", "kickstart", job], ["launchctl", "print", job]
         )
-    folder = absolute(os.environ.get("XDG_CONFIG_HOME") or "~/.config") / "systemd" / "user"
+    folder = absolute(environment.get("XDG_CONFIG_HOME") or "~/.config") / "systemd" / "user"
     files = {
         folder / name: content
         for name, content in units.systemd_units(memd, locations.socket_path(), environment).items()

@@ -7,7 +7,7 @@ from pathlib import Path
 from memd.cli.setup.agents import Agent
 from memd.cli.setup.documents import Document
 from memd.cli.setup.jsonc import Step
-from memd.cli.setup.programs import pinned_environment, program
+from memd.cli.setup.programs import PLACES, pinned_environment, program
 from memd.config import absolute
 from memd_client import locations
 from memd_client.agents import EVENTS
@@ -51,16 +51,16 @@ def wire(plan: Plan, agent: Agent, *, memory_tool: bool) -> None:
         if ours := our_hooks(hooks, event):
             hooks.put([*ours[0], "command"], command, change)
         else:
-            hooks.put(["hooks", event, len(hooks.get("hooks", event) or ())], {"hooks": [handler]}, change)
+            hooks.put(["hooks", event, len(hooks.container(list, "hooks", event))], {"hooks": [handler]}, change)
 
     servers, entry = plan[agent.mcp_file], [agent.mcp_key, "memd"]
-    environment = {**(servers.get(*entry, "env") or {}), **environment, _MEMORY_TOOL: "true"}
-    if not memory_tool:
-        del environment[_MEMORY_TOOL]
+    present = servers.container(dict, *entry, "env")
+    users_own = {name: value for name, value in present.items() if name not in (*PLACES, _MEMORY_TOOL)}
+    environment = users_own | environment | ({_MEMORY_TOOL: "true"} if memory_tool else {})
     server = {"type": "stdio"} if agent.name == "claude-code" else {}
     wanted = {
         **server,
-        **(servers.get(*entry) or {}),
+        **servers.container(dict, *entry),
         "command": str(program("memd-mcp")),
         "args": [],
         "env": environment,
@@ -84,6 +84,9 @@ def unwire(plan: Plan, agent: Agent) -> None:
     plan[agent.mcp_file].put([agent.mcp_key, "memd"], None, "remove the MCP server memd")
     if agent.policy_file:
         plan[agent.policy_file].put(["rule"], None, "remove the rule for memd's tools")
+
+
+def stop_reading(plan: Plan, agent: Agent) -> None:
     rest = [folder for folder in _watched(plan) if absolute(folder) != agent.transcripts]
     if rest != _watched(plan):
         plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")
@@ -102,5 +105,6 @@ def our_hooks(hooks: Document, event: str) -> list[list[Step]]:
 
 
 def _watched(plan: Plan) -> list[str]:
-    folders = plan.config.get(*_TRANSCRIPTS) or []
-    return [folder.strip() for folder in folders.split(",")] if isinstance(folders, str) else list(map(str, folders))
+    if isinstance(folders := plan.config.get(*_TRANSCRIPTS), str):
+        return [folder.strip() for folder in folders.split(",") if folder.strip()]
+    return list(map(str, plan.config.container(list, *_TRANSCRIPTS)))

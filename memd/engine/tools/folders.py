@@ -11,5 +11,6 @@ def projects(memory: Memory, params: api.Projects) -> api.ProjectFolders:
     found = []
     for folder in dict.fromkeys([*(str(absolute_path(given)) for given in params.folders), *known]):
         if project := memory.projects.resolve(None, folder):
-            found.append(api.ProjectFolder(printable(folder), project.label, project.name))
+            isolated, excluded = memory.projects.isolated(project.label), not memory.projects.records(project)
+            found.append(api.ProjectFolder(printable(folder), project.label, project.name, isolated, excluded))
     return api.ProjectFolders(found)

@@ -1,6 +1,5 @@
 """The memory tool's six commands. Its files are notes, so recall finds them and their versions are kept."""
 
-import shutil
 from collections import Counter
 from typing import TypeVar
 
@@ -63,7 +62,7 @@ class _Files:
         return f"/{path}, with line numbers:\n{file_edits.numbered(_cleaned(text), self._params.view_range)}"
 
     def create(self) -> str:
-        path = self._path("path")
+        path = self._destination("path")
         if path == FOLDER or (self._root / path).is_dir():
             raise MemdError("conflict", f"/{path} is a folder")
         existed = (self._root / path).exists()
@@ -75,7 +74,7 @@ class _Files:
         return f"{'Overwrote' if existed else 'Created'} /{path}.{remark}"
 
     def str_replace(self) -> str:
-        path, params = self._path("path"), self._params
+        path, params = self._destination("path"), self._params
         text, lines = file_edits.replaced(self._editable(path), self._given("old_str", params.old_str), params.new_str)
         remark = self._write(path, text)
         text = self._read(path)
@@ -83,7 +82,7 @@ class _Files:
         return f"Edited /{path}.{remark}\n{file_edits.numbered(text, around)}"
 
     def insert(self) -> str:
-        path, params = self._path("path"), self._params
+        path, params = self._destination("path"), self._params
         line, new = self._given("insert_line", params.insert_line), self._given("insert_text", params.insert_text)
         return f"Edited /{path}.{self._write(path, file_edits.inserted(self._editable(path), line, new))}"
 
@@ -96,12 +95,11 @@ class _Files:
                 archive.archive_note(self._brain, notes[file], "deleted with the memory tool", self._memory.clock())
             else:
                 disk.move(self._root / file, self._root / archive.unused_path(self._brain, f"_archived/{file}"))
-        if (self._root / path).is_dir():
-            shutil.rmtree(self._root / path)
-        return f"Deleted /{path}."
+        memory_paths.remove_empty_folders(self._root, path)
+        return f"Deleted /{path}{', except for hidden files and links' if (self._root / path).exists() else ''}."
 
     def rename(self) -> str:
-        old, new = self._existing("old_path"), self._path("new_path")
+        old, new = self._existing("old_path"), self._destination("new_path")
         if new == FOLDER or (self._root / new).exists():
             raise MemdError("conflict", f"/{new} exists")
         if new.startswith(f"{old}/"):
@@ -119,6 +117,14 @@ class _Files:
         path = memory_paths.relative(self._root, self._given(name, getattr(self._params, name)))
         if not self._visible(path):
             raise MemdError("forbidden", f"/{path} can't be reached from here: one of the two projects is isolated")
+        return path
+
+    def _destination(self, name: str) -> str:
+        """An isolated project gives nothing away, not even by an agent's oversight."""
+        path, projects, here = self._path(name), self._memory.projects, self._here
+        folder_of = memory_paths.project_of(path.rpartition("/")[0])
+        if here and projects.isolated(here.label) and not projects.belongs(folder_of, here):
+            raise MemdError("forbidden", f"this project is isolated; write under /{FOLDER}/projects/{here.label}/")
         return path
 
     def _visible(self, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,7 +20,7 @@ def relative(root: Path, given: str) -> str:
         raise MemdError("invalid_params", f"{given!r} is not under /{FOLDER}")
     for step in steps:
         plain = unquote(unquote(step))
-        if plain.startswith(".") or re.search(r"[/\\\x00-\x1f\x7f]", plain) or len(step.encode()) > _LONGEST_NAME:
+        if _hidden(plain) or re.search(r"[/\\\x00-\x1f\x7f]", plain) or len(step.encode()) > _LONGEST_NAME:
             raise MemdError(
                 "invalid_params", f"{given!r} has a name that is hidden, too long, or leads out of /{FOLDER}"
             )
@@ -45,7 +46,19 @@ def files_under(root: Path, path: str) -> list[str]:
         return [path]
     found = []
     for folder, folders, names in os.walk(root / path):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        folders[:] = [name for name in folders if not _hidden(name)]
         files = (Path(folder, name) for name in names if not name.startswith("."))
         found += [str(file.relative_to(root)) for file in files if file.is_file() and not file.is_symlink()]
     return sorted(found)
+
+
+def remove_empty_folders(root: Path, path: str) -> None:
+    """What the tool can't see it can't archive either, so that stays."""
+    for folder, _, _ in os.walk(root / path, topdown=False):
+        if not any(map(_hidden, Path(folder).relative_to(root).parts)):
+            with suppress(OSError):
+                os.rmdir(folder)
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"
