@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from memd.cli import output
-from memd.cli.options import json_option, namespace_option, tag_option, text_from
+from memd.cli.options import current_folder, json_option, namespace_option, tag_option, text_from
 from memd.cli.output import Answer, say
 from memd.core.wording import shorten
 from memd_client import Client, RemoteError
@@ -107,7 +107,7 @@ def resolve(**params: Any) -> None:
 
     Without ID, list the contested notes.
     """
-    output.call("resolve", _show_contests, **params)
+    output.call("resolve", _show_contests, cwd=current_folder(), **params)
 
 
 def _show_contests(answer: Answer) -> None:

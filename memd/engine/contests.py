@@ -32,7 +32,7 @@ def resolve(memory: Memory, params: api.Resolve) -> api.Contests:
     if params.id is None:
         if params.both:
             raise MemdError("invalid_params", "`both` needs the `id` of one of the contested notes")
-        return _contests(memory, space)
+        return _contests(memory, space, params.cwd)
     with space.writing:
         reconcile_notes(space, now)
         note = live_note(space, params.id, now)
@@ -44,7 +44,7 @@ def resolve(memory: Memory, params: api.Resolve) -> api.Contests:
             small_tables.drop_contests(write, note.id)
         space.contests = small_tables.contests(space.database)
         reconcile_notes(space, now)
-    return api.Contests(_contests(memory, space).contested, losers)
+    return api.Contests(_contests(memory, space, params.cwd).contested, losers)
 
 
 def mark_contested(space: Space, pairs: Sequence[tuple[str, str]]) -> None:
@@ -54,8 +54,8 @@ def mark_contested(space: Space, pairs: Sequence[tuple[str, str]]) -> None:
         space.contests = small_tables.contests(space.database)
 
 
-def _contests(memory: Memory, space: Space) -> api.Contests:
-    now = memory.clock()
+def _contests(memory: Memory, space: Space, cwd: str | None = None) -> api.Contests:
+    now, here = memory.clock(), memory.projects.resolve(None, cwd, record=False)
     notes = (space.notes.get(note_id) for note_id in space.contests if rivals_of(space, note_id, now))
-    shown = (note for note in notes if note and is_current(note, now) and memory.projects.may_see(note.project, None))
+    shown = (note for note in notes if note and is_current(note, now) and memory.projects.may_see(note.project, here))
     return api.Contests([brief_view(memory, space, note) for note in sorted(shown, key=lambda note: -note.time)])

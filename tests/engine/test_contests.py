@@ -76,3 +76,12 @@ def test_an_archived_note_is_current_when_restored_after_its_successor_went(memd
     memd.call("forget", id=new, purge=True)
     memd.call("restore", id=old)
     assert current(memd) == {old}
+
+
+def test_an_isolated_project_sees_its_own_contests_and_no_others(home):
+    home.start(model=False, MEMD_PROJECTS_ISOLATED="secret")
+    inside = str(home.write("secret/README", "").parent)
+    for project in ("secret", "shop"):
+        home.call("contest", id=home.remember("The launch is in May.", project=project))
+    assert [note["project"] for note in home.call("resolve", cwd=inside)["contested"]] == ["secret"]
+    assert [note["project"] for note in home.call("resolve")["contested"]] == ["shop"]

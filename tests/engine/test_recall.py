@@ -216,10 +216,9 @@ def test_strong_fresh_notes_stay_out_of_off_topic_prompts_among_ten_thousand_not
 def test_a_note_that_only_comes_up_behind_a_better_one_is_shown_but_not_reinforced(home):
     home.start(AUTO_RECALL_RELEVANCE_THRESHOLD="0.05")
     best = home.remember("Terraform state is kept in S3, with a DynamoDB lock.")
-    behind = home.remember("Terraform runs only from CI.")
-    hits = home.call("auto_recall", session="s", prompt="Where is the Terraform state kept, and how is it locked?")[
-        "hits"
-    ]
+    behind = home.remember("Every AWS resource that Terraform makes needs a cost centre tag.")
+    prompt = "Where is the Terraform state kept, and how is it locked?"
+    hits = home.call("auto_recall", session="s", prompt=prompt)["hits"]
     assert [hit["id"] for hit in hits] == [best, behind]
     assert [home.call("get", id=note).get("use_count") for note in (best, behind)] == [1, None]
 
