@@ -99,9 +99,7 @@ def test_other_words_and_impossible_dates_are_no_hint(query):
     assert time_hint(query, at(NOW)) is None
 
 
-WORDS = (
-    "in on last this past the of since before May march 0 3 31 2023 9999 999999 days years ago week winter İ"
-)
+WORDS = "in on last this past the of since before May march 0 3 31 2023 9999 999999 days years ago week winter İ"
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -27,9 +27,7 @@ def random_weights():
         weights[f"{name}.bias"] = random.normal(0, 0.3, shape[0]).astype(np.float32)
 
     for table, rows in ("word", 50), ("position", 16), ("token_type", 2):
-        weights[f"embeddings.{table}_embeddings.weight"] = random.normal(size=(rows, WIDTH)).astype(
-            np.float32
-        )
+        weights[f"embeddings.{table}_embeddings.weight"] = random.normal(size=(rows, WIDTH)).astype(np.float32)
     layer("embeddings.LayerNorm", WIDTH)
     for number in range(LAYERS):
         prefix = f"encoder.layer.{number}"
