@@ -51,7 +51,7 @@ def test_an_agent_recalls_over_mcp_and_what_it_read_counts_as_delivered(agents, 
     set_up(home)
     home.remember("# Staging\n\nThe staging database listens on port 6543.")
     first, second = agents.ask(agent, "Carry out the next step.", (RECALL[agent], {"query": "staging database port"}))
-    assert "6543" not in first and "6543" in second
+    assert "on port 6543" not in first and "on port 6543" in second
 
     (prompt,) = home.call("why", limit=1)["prompts"]
     again = home.call("auto_recall", session=prompt["session"], prompt="Which port does the staging database use?")
