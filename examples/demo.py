@@ -25,7 +25,7 @@ def main() -> None:
             print("Starting the daemon. The first time, it downloads a 23 MB model.")
             memd("settle")
             memd("recall", "which message broker runs our background jobs?", "--limit", "2")
-            for prompt in ("add an index on customers without locking the table", "explain Python decorators"):
+            for prompt in ("add an index on products without locking the table", "explain Python decorators"):
                 print(f"\nAn agent's hook, for the prompt {prompt!r}:\n{hook(prompt, project) or '(nothing)'}")
         finally:
             subprocess.run([PROGRAMS / "memd", "stop"], stdout=subprocess.DEVNULL, check=False)
