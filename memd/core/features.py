@@ -97,9 +97,15 @@ def in_period(found: Evidence, query: Query, early: float = 0.0, late: float = 0
     return inside
 
 
+def _places(found: Evidence) -> Array:
+    """Session and turn as one number, in the candidates' order."""
+    places: Array = found.session.astype(np.int64) << 32 | found.turn
+    return places
+
+
 def _beside(found: Evidence, step: int) -> Array:
     """Where the message `step` turns on is among the candidates, or -1."""
-    places = found.session.astype(np.int64) << 32 | found.turn
+    places = _places(found)
     at = places.searchsorted(places + step).clip(max=len(places) - 1)
     return np.where(places[at] == places + step, at, -1)
 
@@ -114,6 +120,6 @@ def _held_by(found: Evidence, *others: Array) -> Array:
 
 
 def _same_episode(found: Evidence, which: Array) -> Array:
-    places = found.session.astype(np.int64) << 32 | found.turn
+    places = _places(found)
     together: Array = np.abs(places - places[which, np.newaxis]) <= _EPISODE
     return together

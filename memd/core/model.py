@@ -13,6 +13,7 @@ NoteKind = Literal["note", "rule", "voice", "trait", "colleague", "topic", "summ
 Kind = Literal[NoteKind, "message"]
 Origin = Literal["user", "agent-inferred", "tool-output", "external"]
 ACTION = "action"  # the role of a message that records a command run or a file edited
+EDITED = "Edited: "  # how the text of the latter begins
 
 
 class Usage(Struct, frozen=True):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from memd.core.common_words import COMMON_TERMS
 from memd.core.excerpts import Sentence, sentences_of
-from memd.core.model import ACTION, Message
+from memd.core.model import ACTION, EDITED, Message
 from memd.core.wording import shorten
 
 SHARE = 0.40  # of the sources' length
@@ -17,7 +17,6 @@ _COMMON_WORTH = 0.2  # of a word that any text may hold
 _REPEAT_WORTH = 0.2  # of a word that another source's line has already
 _SCRAP = 40  # characters added to a sentence's cost, so that the shortest don't always win
 _LINE = len("-  ()\n")
-_EDITED = "Edited: "
 
 
 @dataclass
@@ -119,9 +118,9 @@ def session_digest(messages: Sequence[Message]) -> str:
         lines.append(summarise(between)[:1200])
     if len(spoken) > 1:
         lines.append(f"Ended: {shorten(spoken[-1].text, 400)}")
-    edits = (message.text for message in messages if message.role == ACTION and message.text.startswith(_EDITED))
-    if files := list(dict.fromkeys(edit.removeprefix(_EDITED) for edit in edits)):
-        lines.append(shorten(_EDITED + ", ".join(files), 500))
+    edits = (message.text for message in messages if message.role == ACTION and message.text.startswith(EDITED))
+    if files := list(dict.fromkeys(edit.removeprefix(EDITED) for edit in edits)):
+        lines.append(shorten(EDITED + ", ".join(files), 500))
     return "\n".join(filter(None, lines))
 
 

@@ -11,7 +11,7 @@ from memd.core.session import Depth
 from memd.core.wording import day
 from memd.engine.memory import Memory
 from memd.engine.space import Space
-from memd.engine.standing import record_reading
+from memd.engine.standing import is_withdrawn, record_reading
 from memd.engine.views import brief_view, fields_of
 from memd.store import messages
 
@@ -43,7 +43,7 @@ def readable(space: Space, record_id: str, now: float, *, archived: bool = False
 
 
 def live_notes(space: Space, now: float) -> list[Note]:
-    return [note for note in space.notes.values() if not note.archived and not note.expired(now)]
+    return [note for note in space.notes.values() if not is_withdrawn(note, now)]
 
 
 def linked_notes(
@@ -53,7 +53,7 @@ def linked_notes(
     for record in records:
         for other, _ in sorted(space.linked_with(record.id, now).items(), key=lambda link: -link[1]):
             note = space.notes.get(other)
-            visible = note and not (note.archived or note.expired(now) or note.low_trust)
+            visible = note and not (is_withdrawn(note, now) or note.low_trust)
             if note and visible and other not in found and wanted(note):
                 found[other] = brief_view(memory, space, note, linked_to=record.id)
     return list(found.values())[:_MOST_LINKED]

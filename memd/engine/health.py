@@ -20,6 +20,7 @@ from memd.engine.reconcile import reconcile_notes
 from memd.engine.space import Space
 from memd.engine.upkeep.collection import faded_for
 from memd.engine.views import printable, problem_views
+from memd.index.search_index import Tally
 
 _MOST_TAGS = 50
 
@@ -46,7 +47,7 @@ def status(memory: Memory, params: api.Status) -> api.Report:
         ),
         activity=api.Activity(*(space.use.counters[name] for name in api.Activity.__struct_fields__)),
         vitality=_vitality(memory, space),
-        index=_index_state(space),
+        index=_index_state(tally),
         model=_model_state(memory),
         reranker=api.ModelState(memory.reranker.name, memory.reranker.state),
         problems=problem_views([*_model_problems(memory), *found]),
@@ -65,7 +66,7 @@ def settle(memory: Memory, _: Nothing) -> api.Settled:
         space.flush()
     memory.reranker.prepare()
     memory.check_running()  # a shutdown cuts a download short
-    return api.Settled(_index_state(memory.own), _model_state(memory))
+    return api.Settled(_index_state(memory.own.index.tally()), _model_state(memory))
 
 
 def check_store(memory: Memory, _: Nothing) -> api.StoreCheck:
@@ -106,8 +107,7 @@ def _vitality(memory: Memory, space: Space) -> api.Vitality:
     )
 
 
-def _index_state(space: Space) -> api.IndexState:
-    tally = space.index.tally()
+def _index_state(tally: Tally) -> api.IndexState:
     return api.IndexState(tally.passages, tally.embedded, tally.passages - tally.embedded, tally.in_graph)
 
 

@@ -80,14 +80,18 @@ def distinct(matches: Iterable[Match], limit: int, low_trust_limit: int) -> list
 
 def hit_view(memory: Memory, space: Space, match: Match, *, explain: bool = False) -> api.Hit:
     factors = match.factors
-    rounded = {name: round(value, 4) for name, value in {**factors._asdict(), "gate": factors.gate}.items()}
     return api.Hit(
         **fields_of(memory, space, match.record, match.span),
         relevance=factors.relevance,
         score=factors.score,
         duplicates=tuple(match.duplicates),
-        factors=api.Factors(**rounded) if explain else None,
+        factors=_explained(factors) if explain else None,
     )
+
+
+def _explained(factors: Factors) -> api.Factors:
+    named = {**factors._asdict(), "gate": factors.gate}
+    return api.Factors(**{name: round(value, 4) for name, value in named.items()})
 
 
 def _mergeable(one: Record, other: Record) -> bool:

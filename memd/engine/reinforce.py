@@ -12,6 +12,7 @@ from memd.engine.browse import has_tags, live_notes
 from memd.engine.memory import Memory
 from memd.engine.projects import Project
 from memd.engine.space import Space
+from memd.engine.standing import is_withdrawn
 
 _MOST_LINKED_AT_ONCE = 8  # more than that in one call is a sweep, not a shared use
 
@@ -22,7 +23,7 @@ def observe_memory_usage(memory: Memory, params: api.Observe) -> api.Observed:
         raise MemdError("invalid_params", "give `memory_ids`, or a `tag`")
     here = memory.projects.resolve(params.project, params.cwd, record=False)
     found = space.records(params.memory_ids)
-    named = [record for record in found.values() if not record.archived and not _expired(record, now)]
+    named = [record for record in found.values() if not is_withdrawn(record, now)]
     tagged = [
         note
         for note in (live_notes(space, now) if params.tag else ())
@@ -61,7 +62,3 @@ def use_together(
     space.use.count("cross_domain_uses", len(crossed))
     space.use.note_day(now)
     return crossed
-
-
-def _expired(record: Record, now: float) -> bool:
-    return isinstance(record, Note) and record.expired(now)

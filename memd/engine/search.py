@@ -50,7 +50,7 @@ def search(
     index, embedder, lanes = space.index, memory.embedder.loaded, memory.settings.lanes
     vector = embedder.embed(query.gist, EMBEDDED_TOKENS) if embedder and index.vectors is not None else None
     # A lane that is on grows to fill a large limit.
-    sizes = {name: size and max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
+    sizes = {name: max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
     lanes = replace(lanes, notes=lanes.notes and max(lanes.notes, most), **sizes)
     summaries = space.summary_keys if not scope.archived and {"note", "summary"} <= set(scope.kinds) else {}
     notes, said = gather(index, query, vector, scope._replace(summarised=summaries), lanes, scale_of(memory))

@@ -12,15 +12,19 @@ WITHDRAWN, CONTESTED, REPLACED = "withdrawn", "contested", "replaced"
 
 def standing_of(space: Space, record: Record | None, now: float) -> str:
     """Empty while it is in good standing."""
-    if record is None or record.archived or (isinstance(record, Note) and record.expired(now)):
+    if record is None or is_withdrawn(record, now):
         return WITHDRAWN
     if isinstance(record, Note) and record.outdated(now):
         return REPLACED
     return CONTESTED if rivals_of(space, record.id, now) else ""
 
 
+def is_withdrawn(record: Record, now: float) -> bool:
+    return record.archived or (isinstance(record, Note) and record.expired(now))
+
+
 def is_current(note: Note, now: float) -> bool:
-    return not (note.archived or note.expired(now) or note.outdated(now))
+    return not (is_withdrawn(note, now) or note.outdated(now))
 
 
 def rivals_of(space: Space, note_id: str, now: float) -> list[str]:

@@ -46,10 +46,3 @@ def best(scores: Array, count: int) -> Array:
     if count >= len(scores):
         return np.arange(len(scores))
     return np.argpartition(scores, -count)[-count:] if count else np.arange(0)
-
-
-def ranges(starts: Array, counts: Array) -> Array:
-    """`arange(start, start + count)` for each pair, joined."""
-    ends = np.cumsum(counts)
-    joined: Array = np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
-    return joined

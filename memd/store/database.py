@@ -13,6 +13,7 @@ from memd.core.errors import MemdError
 from memd.store.schema import MIGRATIONS
 
 Transaction = sqlite3.Connection
+AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter holds the whole list, however long
 
 
 class Database:
@@ -83,5 +84,5 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def as_json(value: object) -> str:
-    """For a JSON column, or a list to match with `IN (SELECT value FROM json_each(?))`."""
+    """For a JSON column, or a list to match with `AMONG`."""
     return msgspec.json.encode(value).decode()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from memd.core.model import Message, digest
-from memd.store.database import Database, Transaction, as_json
+from memd.store.database import AMONG, Database, Transaction, as_json
 
 FOR_EVER = 1e18  # a tombstone on a session or a project covers messages up to its time
 # Each table that can name a record, and the column that does.
@@ -16,7 +16,7 @@ _MENTIONS = (
 
 def delete_records(write: Transaction, ids: Sequence[str]) -> None:
     for table, column in _MENTIONS:
-        write.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", (as_json(ids),))
+        write.execute(f"DELETE FROM {table} WHERE {column} {AMONG}", (as_json(ids),))
 
 
 def mark(what: str, name: str) -> str:

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from memd.core.model import Message
-from memd.store.database import Database, Transaction, as_json
+from memd.store.database import AMONG, Database, Transaction, as_json
 
 _COLUMNS = "id, session, source_id, role, name, agent, project, time, text, archived, seq"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Selection(NamedTuple):
@@ -39,18 +38,18 @@ def insert(write: Transaction, messages: Iterable[Message], now: float) -> list[
 
 def set_project(write: Transaction, ids: Sequence[str], project: str) -> int:
     return write.execute(
-        f"UPDATE messages SET project = ? WHERE project != ? AND id {_AMONG}",
+        f"UPDATE messages SET project = ? WHERE project != ? AND id {AMONG}",
         (project, project, as_json(ids)),
     ).rowcount
 
 
 def set_archived(write: Transaction, ids: Sequence[str], archived: bool) -> None:
-    write.execute(f"UPDATE messages SET archived = ? WHERE id {_AMONG}", (archived, as_json(ids)))
+    write.execute(f"UPDATE messages SET archived = ? WHERE id {AMONG}", (archived, as_json(ids)))
 
 
 def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
     """In the order in which they were stored."""
-    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {_AMONG} ORDER BY seq", as_json(ids)))
+    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {AMONG} ORDER BY seq", as_json(ids)))
 
 
 def in_session(database: Database, session: str) -> list[Message]:
@@ -58,7 +57,7 @@ def in_session(database: Database, session: str) -> list[Message]:
 
 
 def in_projects(database: Database, labels: Sequence[str]) -> list[Message]:
-    return _messages(database.scan(f"SELECT {_COLUMNS} FROM messages WHERE project {_AMONG}", as_json(labels)))
+    return _messages(database.scan(f"SELECT {_COLUMNS} FROM messages WHERE project {AMONG}", as_json(labels)))
 
 
 def first_of(database: Database, session: str, role: str) -> Message | None:
@@ -88,7 +87,7 @@ def projects(database: Database) -> list[str]:
 
 def newest(database: Database, selection: Selection, limit: int) -> tuple[list[Message], int]:
     """The newest messages of a selection, and how many it has."""
-    where = f"FROM messages WHERE project {_AMONG} AND time >= ? AND time < ? AND archived = ?"
+    where = f"FROM messages WHERE project {AMONG} AND time >= ? AND time < ? AND archived = ?"
     values = [as_json(selection.projects), selection.since, selection.until, selection.archived]
     if selection.session is not None:
         where += " AND session = ?"

@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from memd.core.session import SessionState
-from memd.store.database import Database, Transaction, as_json
+from memd.store.database import AMONG, Database, Transaction, as_json
 
 PROMPTS_KEPT = 500
 
@@ -36,7 +36,7 @@ def load(database: Database, session: str) -> SessionState | None:
 
 def latest(database: Database, projects: list[str], count: int) -> dict[str, SessionState]:
     rows = database.read(
-        "SELECT id, state FROM sessions WHERE project IN (SELECT value FROM json_each(?)) ORDER BY active DESC LIMIT ?",
+        f"SELECT id, state FROM sessions WHERE project {AMONG} ORDER BY active DESC LIMIT ?",
         *(as_json(projects), count),
     )
     return {session: _state(state) for session, state in rows}

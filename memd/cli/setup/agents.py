@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from memd.config import absolute
 
-NAMES = ("claude-code", "codex", "gemini")
-
 
 class Agent(NamedTuple):
     name: str
@@ -31,7 +29,7 @@ class Agent(NamedTuple):
 
 
 def agent_named(name: str) -> Agent:
-    return {"claude-code": _claude_code, "codex": _codex, "gemini": _gemini}[name]()
+    return _AGENTS[name]()
 
 
 def _claude_code() -> Agent:
@@ -90,3 +88,7 @@ def _gemini() -> Agent:
         advice="Hooks and tools run only in trusted folders.",
         policy_file=folder / "policies" / "memd.toml",
     )
+
+
+_AGENTS = {"claude-code": _claude_code, "codex": _codex, "gemini": _gemini}
+NAMES = tuple(_AGENTS)

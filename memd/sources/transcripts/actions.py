@@ -3,7 +3,7 @@
 import re
 
 from memd.core.cleaning import clean
-from memd.core.model import ACTION
+from memd.core.model import ACTION, EDITED
 from memd.core.wording import shorten
 
 Said = list[tuple[str, str]]  # role and text
@@ -22,4 +22,4 @@ def ran(command: str) -> Said:
 
 
 def edited(path: str) -> Said:
-    return [(ACTION, f"Edited: {path}")] if path else []
+    return [(ACTION, EDITED + path)] if path else []
