@@ -31,7 +31,7 @@ docs: $(INSTALLED)
 
 bench fit: $(INSTALLED)
 	$(if $(SUITES),,$(error give the suites' folder: make $@ SUITES=path))
-	$(BIN)/python -m tests.bench.$(if $(filter fit,$@),fit,run) "$(SUITES)" $(ARGS)
+	$(BIN)/python -m bench.$(if $(filter fit,$@),fit,run) "$(SUITES)" $(ARGS)
 
 $(INSTALLED): pyproject.toml $(wildcard clients/python/memd-*)
 	$(PYTHON) -m venv $(VENV)

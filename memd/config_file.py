@@ -7,8 +7,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
+from memd.core.text.decoding import decode_text
 
 LARGEST = 256_000  # bytes
 DEEPEST = 20

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from memd.core.model import Kind
+from memd.core.kinds import Kind
 
 LONGEST_TEXT = 1_000_000  # characters in a note
 

@@ -20,7 +20,7 @@ from memd.api.base import (
     Session,
     means,
 )
-from memd.core.model import Kind
+from memd.core.kinds import Kind
 
 NoteType = Literal["decision", "insight", "goal", "experience", "learning", "relationship", "preference", "observation"]
 TaskType = Literal["designing", "implementing", "debugging", "reviewing", "documenting", "learning", "configuring"]

@@ -13,10 +13,10 @@ import msgspec
 from memd.cli import output
 from memd.cli.options import json_option
 from memd.cli.output import say
-from memd.cli.setup.documents import Document, write_privately
+from memd.cli.setup.settings_file import SettingsFile, write_privately
 from memd.config import Settings, current_settings, load_settings, settings_from, variable_names
 from memd.core.errors import MemdError
-from memd.core.github_refs import host_of
+from memd.core.github.references import host_of
 from memd_client import Client, locations
 from memd_client.client import stop_daemon
 
@@ -88,7 +88,7 @@ def unset(key: str) -> None:
 
 
 def change_setting(key: str, value: object) -> None:
-    document = Document(Path(locations.config_file()))
+    document = SettingsFile(Path(locations.config_file()))
     document.put(key.split("."), value, key)
     if document.changes:
         write_privately(document.path, document.text.encode())

@@ -13,7 +13,7 @@ from memd.cli import output
 from memd.cli.options import json_option, namespace_option
 from memd.cli.output import Answer, say
 from memd.core.errors import MemdError
-from memd.core.wording import counted
+from memd.core.text.formatting import counted
 from memd_client import Client, socket_path
 from memd_client.client import stop_daemon
 from memd_client.launch import ALREADY_RUNNING, answers, is_forwarded

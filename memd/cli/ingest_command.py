@@ -10,7 +10,7 @@ import click
 from memd.cli import output
 from memd.cli.options import json_option, namespace_option, project_option
 from memd.cli.output import Answer, say
-from memd.core.wording import counted
+from memd.core.text.formatting import counted
 from memd.sources.transcripts.tail import find_transcripts
 from memd_client import Client
 

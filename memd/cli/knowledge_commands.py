@@ -13,7 +13,7 @@ from memd.cli.options import current_folder, json_option, namespace_option, proj
 from memd.cli.output import Answer, say
 from memd.cli.record_commands import show_hits, show_remembered
 from memd.config import absolute, current_settings, load_settings
-from memd.core.wording import day, shorten
+from memd.core.text.formatting import day, shorten
 from memd_client import locations
 
 _limit_option = click.option("-n", "--limit", type=click.IntRange(1, 10_000), help="The most to show.")

@@ -8,6 +8,7 @@ from memd import __version__
 from memd.cli import (
     config_commands,
     daemon_commands,
+    feedback_commands,
     ingest_command,
     knowledge_commands,
     note_commands,
@@ -15,7 +16,6 @@ from memd.cli import (
     record_commands,
     resource_commands,
     setup_commands,
-    steering_commands,
     ui_command,
     upkeep_commands,
 )
@@ -28,7 +28,7 @@ _SECTIONS = {
     "Knowledge": (*knowledge_commands.COMMANDS, *resource_commands.COMMANDS),
     "Editing": note_commands.COMMANDS,
     "Rules and people": persona_commands.COMMANDS,
-    "Auto-recall": steering_commands.COMMANDS,
+    "Auto-recall": feedback_commands.COMMANDS,
     "Upkeep": upkeep_commands.COMMANDS,
     "Daemon": daemon_commands.COMMANDS,
 }

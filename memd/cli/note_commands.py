@@ -9,7 +9,7 @@ import click
 from memd.cli import output
 from memd.cli.options import current_folder, json_option, namespace_option, tag_option, text_from
 from memd.cli.output import Answer, say
-from memd.core.wording import shorten
+from memd.core.text.formatting import shorten
 from memd_client import Client, RemoteError
 
 

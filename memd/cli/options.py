@@ -9,10 +9,10 @@ from typing import get_args
 
 import click
 
-from memd.core import durations
-from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
-from memd.core.model import Kind
+from memd.core.kinds import Kind
+from memd.core.text import durations
+from memd.core.text.decoding import decode_text
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from memd.core.wording import day
+from memd.core.text.formatting import day
 from memd_client import Client
 
 Answer = dict[str, Any]

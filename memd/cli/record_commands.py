@@ -18,9 +18,9 @@ from memd.cli.options import (
     text_from,
 )
 from memd.cli.output import Answer, say
-from memd.core.quoting import listing_line
-from memd.core.scoring import RELEVANT
-from memd.core.wording import counted, day, shorten
+from memd.core.prompt.quoting import listing_line
+from memd.core.ranking.scoring import RELEVANT
+from memd.core.text.formatting import counted, day, shorten
 
 _PREVIEW_LINES, _PREVIEW_LENGTH = 8, 700
 

@@ -7,8 +7,8 @@ import click
 from memd.cli import output
 from memd.cli.options import current_folder, json_option, namespace_option, project_option
 from memd.cli.output import Answer, say
-from memd.core.quoting import quoted
-from memd.core.wording import counted
+from memd.core.prompt.quoting import quoted
+from memd.core.text.formatting import counted
 
 
 class _WithDefaults(click.Group):

@@ -20,9 +20,9 @@ def ui(context: click.Context, port: int) -> None:
 
     With --json no browser opens, and the first line is {"url": ..., "token": ...}.
     """
-    from memd.web import access, browser, server  # slow to import, and no other command needs them
+    from memd.web import auth, browser, server  # slow to import, and no other command needs them
 
-    keys = access.Keys()
+    keys = auth.Keys()
     with server.listen(port) as listener, ExitStack() as until_exit:
         url = server.url_of(listener)
         with Client() as client:

@@ -9,7 +9,7 @@ import click
 from memd.cli import output
 from memd.cli.options import json_option, namespace_option, project_option
 from memd.cli.output import Answer, say
-from memd.core.wording import counted
+from memd.core.text.formatting import counted
 
 
 @click.command()

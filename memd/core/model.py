@@ -6,12 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from memd.core.kinds import ExtractKind, Kind, NoteKind
+
 Clock = Callable[[], float]
 DAY = 86_400.0
 
-NoteKind = Literal["note", "rule", "voice", "trait", "colleague", "topic", "summary"]
-ExtractKind = Literal["fact", "document", "resource"]
-Kind = Literal[NoteKind, "message", ExtractKind]
 Origin = Literal["user", "agent-inferred", "tool-output", "external"]
 ACTION = "action"  # the role of a message that records a command run or a file edited
 EDITED = "Edited: "  # how the text of the latter begins

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from anyio.abc import TaskGroup
 
-from memd.daemon import heap
-from memd.daemon.chores import Chore
+from memd.daemon import malloc
+from memd.daemon.jobs import Job
 from memd.daemon.watcher import Watcher
-from memd.engine import indexing
-from memd.engine.calibration import scale_of
-from memd.engine.ingest import catch_up_transcripts, watched_folders
-from memd.engine.knowledge.documents import catch_up_documents
-from memd.engine.memory import Memory
-from memd.engine.reconcile import reconcile_notes
-from memd.engine.session_events import save_idle_sessions
-from memd.engine.space import Space
+from memd.engine.app import App
+from memd.engine.ingest import indexing
+from memd.engine.ingest.documents import catch_up_documents
+from memd.engine.ingest.transcripts import catch_up_transcripts, watched_folders
+from memd.engine.prompt.session_events import save_idle_sessions
+from memd.engine.recall.calibration import scale_of
 from memd.engine.upkeep import schedule
 from memd.sources import documents
 from memd.sources.transcripts.tail import SUFFIXES
+from memd.state.namespace import Namespace
+from memd.state.reconcile import reconcile_notes
 
 _RETRY_MODELS = 600.0  # seconds
 _STEPS_WORTH_A_TRIM = 20
@@ -31,41 +31,41 @@ _RERANKER_KEPT = 600.0
 
 
 class Background:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: App) -> None:
         self._memory = memory
         self._last_call = time.monotonic()
         self._steps_since_trim = 0
         self._upkeep_indexed = memory.last_upkeep
         self._changed_transcripts: set[Path | None] = set()  # None stands for all of them
         rescan = memory.settings.sources.rescan_interval
-        self._index = Chore(memory, "indexing", self._index_a_little)
-        self._notes = Chore(memory, "reading notes", self._read_notes, rescan, self._index.wake)
-        self._transcripts = Chore(memory, "reading transcripts", self._read_transcripts, then=self._index.wake)
+        self._index = Job(memory, "indexing", self._index_a_little)
+        self._notes = Job(memory, "reading notes", self._read_notes, rescan, self._index.wake)
+        self._transcripts = Job(memory, "reading transcripts", self._read_transcripts, then=self._index.wake)
         read_documents = partial(catch_up_documents, memory)
         every = rescan if memory.paths.documents else None  # with no folder, one pass clears those of old
-        self._documents = Chore(memory, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
-        self._flush = Chore(memory, "saving state", self._flush_all, gather_for=0.1)
-        self._upkeep = Chore(memory, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
-        self._chores = (
+        self._documents = Job(memory, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
+        self._flush = Job(memory, "saving state", self._flush_all, gather_for=0.1)
+        self._upkeep = Job(memory, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
+        self._jobs = (
             *(self._index, self._notes, self._transcripts, self._documents, self._flush, self._upkeep),
-            Chore(
+            Job(
                 memory,
                 "rescanning",
                 lambda: self._changed_transcripts.add(None),
                 rescan,
                 self._transcripts.wake,
             ),
-            Chore(memory, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
-            Chore(memory, "fetching the reranker", lambda: memory.reranker.prepare(retry=True), _RETRY_MODELS),
-            Chore(memory, "tidying", self._tidy, _TIDY_EVERY),
+            Job(memory, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
+            Job(memory, "fetching the reranker", lambda: memory.reranker.prepare(retry=True), _RETRY_MODELS),
+            Job(memory, "tidying", self._tidy, _TIDY_EVERY),
         )
         roots = [memory.paths.brain, *memory.paths.transcripts, *memory.paths.documents]
         self._watcher = Watcher(roots, self._on_change, memory.own.problems)
 
     def start(self, tasks: TaskGroup) -> None:
         tasks.start_soon(self._watcher.run)
-        for chore in self._chores:
-            tasks.start_soon(chore.run)
+        for job in self._jobs:
+            tasks.start_soon(job.run)
 
     def stop(self) -> None:
         self._watcher.stop()
@@ -97,7 +97,7 @@ class Background:
         return among and (path.suffix.lower() in documents.SUFFIXES or not path.is_file())
 
     def _read_notes(self) -> None:
-        def read(space: Space) -> None:
+        def read(space: Namespace) -> None:
             self._memory.foreground.step_aside()
             reconcile_notes(space, self._memory.clock(), patient=True)
 
@@ -116,13 +116,13 @@ class Background:
         self._steps_since_trim += worked
         if not worked and self._steps_since_trim > _STEPS_WORTH_A_TRIM:
             self._steps_since_trim = 0
-            heap.give_back()
+            malloc.give_back()
         return worked
 
     def _flush_all(self) -> None:
-        self._in_each_space(Space.flush)
+        self._in_each_space(Namespace.flush)
 
-    def _in_each_space(self, work: Callable[[Space], object]) -> bool:
+    def _in_each_space(self, work: Callable[[Namespace], object]) -> bool:
         """Until one says that it has more to do. One that fails is reported once the others have had their turn."""
         failures = []
         for space in self._memory.open_spaces():
@@ -154,10 +154,10 @@ class Background:
         memory = self._memory
         if memory.clock() - memory.last_reranked > _RERANKER_KEPT:
             memory.reranker.unload()
-        heap.give_back()
+        malloc.give_back()
         self._in_each_space(self._save_if_quiet)
         save_idle_sessions(memory)
 
-    def _save_if_quiet(self, space: Space) -> None:
+    def _save_if_quiet(self, space: Namespace) -> None:
         if time.monotonic() - self._last_call > _QUIET_BEFORE_SAVING:
             indexing.save(space, unsaved_share=0.1)

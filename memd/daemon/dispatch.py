@@ -16,49 +16,39 @@ from memd.api.table import METHODS, Method
 from memd.core.errors import MemdError
 from memd.daemon import wire
 from memd.daemon.logs import describe_failure
-from memd.engine import (
-    browse,
-    contests,
-    editing,
-    forget,
-    health,
-    ingest,
-    personas,
-    recall,
-    reinforce,
-    remember,
-    restore,
-    session_events,
-    steering,
-)
-from memd.engine.knowledge import entities, graph, promote
-from memd.engine.memory import Memory
-from memd.engine.prompt import auto_recall, briefing
-from memd.engine.resources import keeping, lookup
-from memd.engine.tools import calls, fact_search, folders, memory_files
+from memd.engine import health
+from memd.engine.app import App
+from memd.engine.entities import graph, listing
+from memd.engine.forget import forget, restore
+from memd.engine.github import lookup, sync
+from memd.engine.ingest import transcripts
+from memd.engine.mcp import dispatch, memory_files, projects
+from memd.engine.notes import contests, editing, personas, promote, reinforce, remember
+from memd.engine.prompt import auto_recall, briefing, feedback, session_events
+from memd.engine.recall import browse, fact_search, recall
 from memd.engine.transfer import export, importing
-from memd.engine.upkeep import collection, retention, schedule, summarising
+from memd.engine.upkeep import gc, retention, schedule, summarising
 
 log = structlog.get_logger()
 
-HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
+HANDLERS: dict[str, Callable[[App, Any], Result]] = {
     "remember": remember.remember,
     "recall": recall.recall,
     "get": browse.get,
     "list": browse.list_records,
-    "entities": entities.list_entities,
+    "entities": listing.list_entities,
     "graph": graph.graph,
     "promote": promote.promote,
     "forget": forget.forget,
-    "ingest": ingest.ingest,
+    "ingest": transcripts.ingest,
     "auto_recall": auto_recall.auto_recall,
     "session_start": briefing.session_start,
     "turn_end": session_events.turn_end,
     "session_compact": session_events.session_compact,
     "session_end": session_events.session_end,
-    "configure_auto_recall": steering.configure_auto_recall,
-    "why": steering.why,
-    "mark_unhelpful": steering.mark_unhelpful,
+    "configure_auto_recall": feedback.configure_auto_recall,
+    "why": feedback.why,
+    "mark_unhelpful": feedback.mark_unhelpful,
     "get_rules": personas.get_rules,
     "get_persona": personas.get_persona,
     "get_topic": personas.get_topic,
@@ -68,8 +58,8 @@ HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
     "contest": contests.contest,
     "resolve": contests.resolve,
     "observe_memory_usage": reinforce.observe_memory_usage,
-    "review": collection.review,
-    "gc": collection.gc,
+    "review": gc.review,
+    "gc": gc.gc,
     "summarize": summarising.summarize,
     "restore": restore.restore,
     "upkeep": schedule.upkeep,
@@ -79,13 +69,13 @@ HANDLERS: dict[str, Callable[[Memory, Any], Result]] = {
     "fact_search": fact_search.fact_search,
     "memory": memory_files.memory_command,
     "memory_files": memory_files.memory_files,
-    "projects": folders.projects,
+    "projects": projects.projects,
     "resources": lookup.list_resources,
     "resource": lookup.get_resource,
     "before_fetch": lookup.before_fetch,
-    "resources_to_fetch": keeping.resources_to_fetch,
-    "store_resource": keeping.store_resource,
-    "call_tool": lambda memory, params: calls.call_tool(HANDLERS, memory, params),
+    "resources_to_fetch": sync.resources_to_fetch,
+    "store_resource": sync.store_resource,
+    "call_tool": lambda memory, params: dispatch.call_tool(HANDLERS, memory, params),
     "status": health.status,
     "settle": health.settle,
     "check_store": health.check_store,
@@ -98,7 +88,7 @@ def method_of(call: wire.Call) -> Method | None:
     return METHODS.get(call.method) if isinstance(call.method, str) else None
 
 
-def answer(memory: Memory, call: wire.Call) -> bytes:
+def answer(memory: App, call: wire.Call) -> bytes:
     """The response to `call`. This blocks, and never raises."""
     method, began, outcome = method_of(call), time.perf_counter(), "ok"
     try:
@@ -115,7 +105,7 @@ def answer(memory: Memory, call: wire.Call) -> bytes:
     return response
 
 
-def _run(memory: Memory, method: Method | None, call: wire.Call) -> Result:
+def _run(memory: App, method: Method | None, call: wire.Call) -> Result:
     if method is None:
         name = call.method[:60] if isinstance(call.method, str) else ""
         close = difflib.get_close_matches(name, METHODS, n=1)

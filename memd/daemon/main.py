@@ -18,13 +18,14 @@ from memd import __version__
 from memd.config import Paths, Settings
 from memd.core.errors import MemdError
 from memd.core.model import Clock
-from memd.daemon import heap, instance, logs, supervisor
+from memd.daemon import instance, logs, malloc, systemd
 from memd.daemon.background import Background
-from memd.daemon.chores import Chore
+from memd.daemon.jobs import Job
 from memd.daemon.server import Server
-from memd.engine import indexing, opening
-from memd.engine.memory import Memory
-from memd.engine.upkeep.care import Carer
+from memd.engine.app import App
+from memd.engine.ingest import indexing
+from memd.engine.upkeep.store_monitor import StoreMonitor
+from memd.state import startup
 from memd_client import version
 
 log = structlog.get_logger()
@@ -38,7 +39,7 @@ def run(settings: Settings, paths: Paths, socket_path: Path, handed_over: socket
     """The caller has claimed the home."""
     logs.configure(settings.log.level)
     _prepare_process()
-    memory, restore_after = Memory(settings, paths, clock), 0.0
+    memory, restore_after = App(settings, paths, clock), 0.0
     # A socket that was handed over is the service manager's, and outlives the daemon.
     with handed_over or instance.listening(socket_path) as listener:
         log.info("listening", version=__version__, pid=os.getpid(), socket=str(socket_path))
@@ -53,12 +54,12 @@ def run(settings: Settings, paths: Paths, socket_path: Path, handed_over: socket
             for data in damaged:
                 if not _restored(data, clock()):
                     restore_after = time.monotonic() + _PAUSE_AFTER_FAILED_RESTORE
-            memory = Memory(settings, paths, clock)
+            memory = App(settings, paths, clock)
     _close(memory)
     log.info("stopped")
 
 
-def _close(memory: Memory) -> None:
+def _close(memory: App) -> None:
     for space in memory.open_spaces():
         try:
             space.flush()
@@ -70,7 +71,7 @@ def _close(memory: Memory) -> None:
 
 def _restored(data: Path, now: float) -> bool:
     try:
-        return opening.restore_if_damaged(data, now)
+        return startup.restore_if_damaged(data, now)
     except MemdError as error:
         log.error("a damaged database could not be restored", **logs.describe_failure(error))
         return False
@@ -80,7 +81,7 @@ def _prepare_process() -> None:
     # A request gives up the interpreter's lock at every array operation, and by default would wait
     # 5 ms each time to get it back from background work.
     sys.setswitchinterval(0.0002)
-    heap.use_few_arenas()
+    malloc.use_few_arenas()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # each open namespace takes a few
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_000, hard % 2**63)), hard))
@@ -97,9 +98,9 @@ async def _leave_when_upgraded(shut_down: Callable[[], None]) -> None:
     shut_down()
 
 
-async def _serve(memory: Memory, listener: socket.socket, restore_after: float) -> list[Path]:
+async def _serve(memory: App, listener: socket.socket, restore_after: float) -> list[Path]:
     """Returns the data folders to restore before serving goes on; none when the daemon is to stop."""
-    background, carer = Background(memory), Carer(memory)
+    background, monitor = Background(memory), StoreMonitor(memory)
     tasks = anyio.create_task_group()
     to_restore: list[Path] = []
 
@@ -109,35 +110,35 @@ async def _serve(memory: Memory, listener: socket.socket, restore_after: float) 
         tasks.cancel_scope.cancel()
 
     def shut_down() -> None:
-        supervisor.notify("STOPPING=1")
+        systemd.notify("STOPPING=1")
         to_restore.clear()
         leave()
 
     def after_care() -> None:
-        if (damaged := carer.restorable()) and time.monotonic() > restore_after and not memory.stopping.is_set():
+        if (damaged := monitor.restorable()) and time.monotonic() > restore_after and not memory.stopping.is_set():
             to_restore.extend(damaged)
             leave()
-        elif carer.left_work:
+        elif monitor.left_work:
             background.after_call(True)
 
-    care = Chore(memory, "looking after the stores", carer.look, _LOOK_AT_STORES, after_care, gather_for=0.2)
+    care = Job(memory, "looking after the stores", monitor.look, _LOOK_AT_STORES, after_care, gather_for=0.2)
 
     def after_call(records_may_have_changed: bool) -> None:
         if memory.stopping.is_set() and not to_restore:
             shut_down()
         background.after_call(records_may_have_changed)
-        if records_may_have_changed or carer.is_needed():
+        if records_may_have_changed or monitor.is_needed():
             care.wake()
 
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
-        await anyio.to_thread.run_sync(carer.report)  # so that the very first status has it
+        await anyio.to_thread.run_sync(monitor.report)  # so that the very first status has it
         async with tasks:
             background.start(tasks)
             tasks.start_soon(care.run)
             tasks.start_soon(Server(memory, after_call).serve, listener)
-            tasks.start_soon(supervisor.feed_watchdog, lambda: memory.own.index.tally())
+            tasks.start_soon(systemd.feed_watchdog, lambda: memory.own.index.tally())
             tasks.start_soon(_leave_when_upgraded, shut_down)
-            supervisor.notify("READY=1")
+            systemd.notify("READY=1")
             await anext(signals)
             shut_down()
     return to_restore

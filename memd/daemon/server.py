@@ -14,8 +14,8 @@ from memd.daemon import dispatch, wire
 from memd.daemon.connections import Connection, Connections
 from memd.daemon.framing import Framer
 from memd.daemon.logs import describe_failure
-from memd.daemon.peers import peer_pid, peer_uid
-from memd.engine.memory import Memory
+from memd.daemon.peer_credentials import peer_pid, peer_uid
+from memd.engine.app import App
 
 log = structlog.get_logger()
 
@@ -25,7 +25,7 @@ _GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.EndOfStream
 
 
 class Server:
-    def __init__(self, memory: Memory, after_call: Callable[[bool], None]) -> None:
+    def __init__(self, memory: App, after_call: Callable[[bool], None]) -> None:
         """`after_call` is told, once an answer is out, whether the call could have changed records."""
         self._memory = memory
         self._after_call = after_call

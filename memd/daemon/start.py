@@ -6,14 +6,14 @@ from pathlib import Path
 
 from memd.config import current_settings, paths_for
 from memd.core.model import Clock
-from memd.daemon import instance, supervisor
+from memd.daemon import instance, systemd
 from memd_client import locations
 
 
 def serve(clock: Clock = time.time) -> None:
     os.umask(0o077)
     settings = current_settings()
-    paths, handed_over = paths_for(settings), supervisor.activated_socket()
+    paths, handed_over = paths_for(settings), systemd.activated_socket()
     socket_path = Path(handed_over.getsockname() if handed_over else locations.socket_path())
     instance.claim(paths.data, socket_path)
     # The arrays are small, and a pool of spinning threads would only compete with the model's.

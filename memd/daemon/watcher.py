@@ -17,7 +17,7 @@ from watchfiles import Change, awatch
 
 from memd.core.model import Problem
 from memd.daemon.logs import describe_failure
-from memd.engine.reconcile import QUIET_BEFORE_MENDING
+from memd.state.reconcile import QUIET_BEFORE_MENDING
 
 log = structlog.get_logger()
 

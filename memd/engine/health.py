@@ -9,24 +9,24 @@ from memd import __version__
 from memd.api import daemon as api
 from memd.api.base import Nothing
 from memd.api.table import METHODS, schema
-from memd.core import decay
+from memd.core.lifecycle import decay
 from memd.core.model import Problem
-from memd.engine import indexing
-from memd.engine.browse import live_notes
-from memd.engine.calibration import is_approximate
-from memd.engine.ingest import catch_up_transcripts
-from memd.engine.knowledge.documents import catch_up_documents
-from memd.engine.memory import Memory
-from memd.engine.reconcile import reconcile_notes
-from memd.engine.space import Space
-from memd.engine.upkeep.collection import faded_for
-from memd.engine.views import printable, problem_views
+from memd.engine.app import App
+from memd.engine.ingest import indexing
+from memd.engine.ingest.documents import catch_up_documents
+from memd.engine.ingest.transcripts import catch_up_transcripts
+from memd.engine.recall.browse import live_notes
+from memd.engine.recall.calibration import is_approximate
+from memd.engine.serializers import printable, problem_views
+from memd.engine.upkeep.gc import faded_for
 from memd.index.search_index import Tally
+from memd.state.namespace import Namespace
+from memd.state.reconcile import reconcile_notes
 
 _MOST_TAGS = 50
 
 
-def status(memory: Memory, params: api.Status) -> api.Report:
+def status(memory: App, params: api.Status) -> api.Report:
     space = memory.space(params.namespace)
     tally = space.index.tally()
     found = [problem for problems in list(space.problems.values()) for problem in problems]
@@ -58,7 +58,7 @@ def status(memory: Memory, params: api.Status) -> api.Report:
     )
 
 
-def settle(memory: Memory, _: Nothing) -> api.Settled:
+def settle(memory: App, _: Nothing) -> api.Settled:
     for space in memory.every_space():
         reconcile_notes(space, memory.clock())
     catch_up_transcripts(memory)
@@ -74,7 +74,7 @@ def settle(memory: Memory, _: Nothing) -> api.Settled:
     return api.Settled(_index_state(memory.own.index.tally()), _model_state(memory))
 
 
-def check_store(memory: Memory, _: Nothing) -> api.StoreCheck:
+def check_store(memory: App, _: Nothing) -> api.StoreCheck:
     try:
         found = [fault for (fault,) in memory.own.database.scan("PRAGMA quick_check(5)")]
     except sqlite3.DatabaseError as error:
@@ -83,7 +83,7 @@ def check_store(memory: Memory, _: Nothing) -> api.StoreCheck:
     return api.StoreCheck([] if found == ["ok"] else found)
 
 
-def describe(_: Memory, __: Nothing) -> api.Description:
+def describe(_: App, __: Nothing) -> api.Description:
     methods = [
         api.MethodDescription(
             method.name, method.summary, method.read_only, schema(method.params), schema(method.result)
@@ -93,12 +93,12 @@ def describe(_: Memory, __: Nothing) -> api.Description:
     return api.Description(__version__, methods)
 
 
-def stop(memory: Memory, _: Nothing) -> api.Stopping:
+def stop(memory: App, _: Nothing) -> api.Stopping:
     memory.stopping.set()
     return api.Stopping(os.getpid())
 
 
-def _vitality(memory: Memory, space: Space) -> api.Vitality:
+def _vitality(memory: App, space: Namespace) -> api.Vitality:
     now, strengths, by_tag = memory.clock(), [], defaultdict(list)
     for note in live_notes(space, now):
         strengths.append(strength := decay.strength(note, space.usage_of(note), now))
@@ -117,12 +117,12 @@ def _index_state(tally: Tally) -> api.IndexState:
     return api.IndexState(tally.passages, tally.embedded, tally.passages - tally.embedded, tally.in_graph)
 
 
-def _model_state(memory: Memory) -> api.ModelState:
+def _model_state(memory: App) -> api.ModelState:
     slot = memory.embedder
     return api.ModelState(slot.name, "loading" if slot.state == "ready" and not slot.loaded else slot.state)
 
 
-def _model_problems(memory: Memory) -> list[Problem]:
+def _model_problems(memory: App) -> list[Problem]:
     costs = ((memory.embedder, "recall works on words only"), (memory.reranker, "recall goes on without it"))
     approximate = "relevance was fitted for the default model and is only approximate with this one"
     return [Problem(memory.embedder.name, approximate)] * is_approximate(memory) + [

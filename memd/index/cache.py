@@ -10,10 +10,10 @@ import msgspec
 import numpy as np
 
 from memd import disk
-from memd.core.indexing import RECIPE
-from memd.index import sealed
+from memd.core.index_keys import RECIPE
+from memd.index import checksums
 from memd.index.arrays import Array
-from memd.index.graph import SHAPE, Graph
+from memd.index.hnsw import SHAPE, Graph
 from memd.index.search_index import SearchIndex
 from memd.index.vector_file import VectorFile
 from memd.index.vectors import Vectors
@@ -31,7 +31,7 @@ class IndexCache:
 
     def load_words(self) -> SearchIndex:
         index = SearchIndex()
-        if not sealed.intact(self._words, _WORDS_STAMP):
+        if not checksums.intact(self._words, _WORDS_STAMP):
             with suppress(OSError):  # a cache that can't be changed can still be done without
                 self.discard_words()
             return index
@@ -54,10 +54,10 @@ class IndexCache:
             with draft.open("wb") as file:
                 np.savez(file, allow_pickle=False, **arrays)
 
-        sealed.save(self._words, _WORDS_STAMP, write)
+        checksums.save(self._words, _WORDS_STAMP, write)
 
     def discard_words(self) -> None:
-        sealed.discard(self._words)
+        checksums.discard(self._words)
 
     def load_vectors(self, model: str, dimension: int) -> Vectors:
         vectors = Vectors(model, dimension)
@@ -70,10 +70,10 @@ class IndexCache:
         return vectors
 
     def load_graph(self, vectors: Vectors) -> Graph | None:
-        if sealed.intact(self._graph, _graph_stamp(vectors)):
+        if checksums.intact(self._graph, _graph_stamp(vectors)):
             return Graph(vectors.dimension, self._graph)
         with suppress(OSError):
-            sealed.discard(self._graph)
+            checksums.discard(self._graph)
         return None
 
     def append_vectors(self, vectors: Vectors, digests: Array, codes: Array) -> None:
@@ -84,7 +84,7 @@ class IndexCache:
         if not self._file(vectors).path.is_file():
             self._file(vectors).replace(vectors.digests.values, vectors.codes.values)
         if vectors.graph is not None:
-            sealed.save(self._graph, _graph_stamp(vectors), vectors.graph.save)
+            checksums.save(self._graph, _graph_stamp(vectors), vectors.graph.save)
 
     def replace_vectors(self, vectors: Vectors) -> None:
         self.discard_vectors()
@@ -92,7 +92,7 @@ class IndexCache:
 
     def drop_unused_vectors(self, used: Array) -> None:
         """Keep only the vectors whose digest is in `used`. The graph holds copies, so it goes."""
-        sealed.discard(self._graph)
+        checksums.discard(self._graph)
         for path in self._vectors.glob("*"):
             if (named := re.fullmatch(r"\w+-(\d+)\.i8", path.name)) and path.is_file():
                 VectorFile(path, int(named[1])).keep_only(used)

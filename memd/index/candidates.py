@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.config import Lanes
-from memd.core.calibration import SAME_SCALE, Scale
-from memd.core.evidence import Evidence
-from memd.core.query import Query
-from memd.core.terms import terms
+from memd.core.ranking.calibration import SAME_SCALE, Scale
+from memd.core.ranking.evidence import Evidence
+from memd.core.ranking.query import Query
+from memd.core.text.terms import terms
 from memd.index.arrays import Array, best
+from memd.index.bm25 import WordMatch, match_words
 from memd.index.catalog import FACT, MESSAGE, NONE, Catalog
 from memd.index.scope import Scope, allowed_records
 from memd.index.search_index import SearchIndex
 from memd.index.vectors import Walk
-from memd.index.word_match import WordMatch, match_words
 
 _MEANING_WEIGHT = 3.0
 _UNEMBEDDED_LIFT = 0.75  # what meaning typically adds to a match by words

@@ -9,9 +9,10 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from memd.core.evidence import cues_of
-from memd.core.model import Kind, Message, Record
-from memd.core.passages import Span
+from memd.core.kinds import Kind
+from memd.core.model import Message, Record
+from memd.core.ranking.evidence import cues_of
+from memd.core.text.chunking import Span
 from memd.index.arrays import Array, Growing, Names
 
 KINDS: tuple[str, ...] = get_args(Kind)

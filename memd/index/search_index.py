@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memd.core.indexing import index_key, indexed_passages, passage_digest
+from memd.core.index_keys import index_key, indexed_passages, passage_digest
 from memd.core.model import Record
-from memd.core.passages import Span
-from memd.core.terms import terms
+from memd.core.text.chunking import Span
+from memd.core.text.terms import terms
 from memd.index.arrays import Array, Growing, best
 from memd.index.catalog import KINDS, MESSAGE, Catalog, Entry
 from memd.index.keywords import Keywords

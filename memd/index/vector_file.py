@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from memd import disk
-from memd.index import sealed
+from memd.index import checksums
 from memd.index.arrays import Array
 
 _ROWS_AT_ONCE = 4096
@@ -32,13 +32,13 @@ class VectorFile:
             return
 
     def append(self, digests: Array, codes: Array) -> None:
-        sealed.make_way(self.path)
+        checksums.make_way(self.path)
         with self.path.open("ab") as file:
             file.truncate(file.tell() - file.tell() % self._row.itemsize)  # a row torn by a crash
             file.write(self._encoded(digests, codes))
 
     def replace(self, digests: Array, codes: Array) -> None:
-        sealed.make_way(self.path)
+        checksums.make_way(self.path)
         disk.write_atomically(self.path, self._encoded(digests, codes))
 
     def keep_only(self, wanted: Array) -> None:

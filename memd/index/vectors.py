@@ -12,7 +12,7 @@ from itertools import repeat
 import numpy as np
 
 from memd.index.arrays import Array, Growing, best
-from memd.index.graph import SEARCH_BREADTH, Graph
+from memd.index.hnsw import SEARCH_BREADTH, Graph
 
 EXACT_UP_TO = 2500  # vectors; about where scanning them costs as much as the graph
 _NARROWEST_SHARE = 0.06  # of all vectors; the graph would mostly visit others

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from memd.core.citations import cited_paths
+from memd.core.text.file_refs import cited_paths
 
 _SLACK = 120.0  # seconds; an edit and the words about it come at about the same time
 

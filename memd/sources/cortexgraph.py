@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memd.core.encodings import WESTERN_FALLBACK, decode_text
 from memd.core.model import Problem
-from memd.sources import files, json_limits, loose
+from memd.core.text.decoding import WESTERN_FALLBACK, decode_text
+from memd.sources import coerce, files, json_limits
 
 _FILES = ("memories.jsonl", "jsonl/memories.jsonl", "cortexgraph.db", "jsonl/cortexgraph.db")
 _LONGEST_LINE = 16_000_000  # bytes
@@ -53,12 +53,12 @@ def read_store(file: Path, problems: list[Problem]) -> tuple[list[Entry], list[R
         memories, relations = _log(file, problems), _log(others, problems) if others.is_file() else []
     entries = []
     for number, row in enumerate(memories, 1):
-        if loose.text(row.get("content")):
+        if coerce.text(row.get("content")):
             entries.append(_entry(row, file, problems))
         else:
             problems.append(Problem(str(file), f"memory {number} was skipped: it has no `content`"))
     keys = ("from_memory_id", "to_memory_id", "relation_type")
-    return entries, [Relation(*(loose.text(row.get(key)) for key in keys)) for row in relations]
+    return entries, [Relation(*(coerce.text(row.get(key)) for key in keys)) for row in relations]
 
 
 def _log(file: Path, problems: list[Problem]) -> list[dict[str, object]]:
@@ -68,12 +68,12 @@ def _log(file: Path, problems: list[Problem]) -> list[dict[str, object]]:
         for number, line in enumerate(files.lines_of(opened, _LONGEST_LINE), 1):
             try:
                 if row := _row(line):
-                    latest[loose.text(row["id"])] = row
+                    latest[coerce.text(row["id"])] = row
             except ValueError as error:
                 files.note_problem(problems, file, f"line {number} was skipped: {error}")
                 if not latest and number >= _BAD_LINES_OF_ANOTHER_FILE:
                     break
-    return [row for row in latest.values() if not loose.flag(row.get("_deleted"))]
+    return [row for row in latest.values() if not coerce.flag(row.get("_deleted"))]
 
 
 def _row(line: bytes | None) -> dict[str, object]:
@@ -82,8 +82,8 @@ def _row(line: bytes | None) -> dict[str, object]:
     json_limits.refuse_crowded(line)
     if not (text := decode_text(line).strip()):
         return {}
-    row = loose.mapping(_parsed(text))
-    if not loose.text(row.get("id")):
+    row = coerce.mapping(_parsed(text))
+    if not coerce.text(row.get("id")):
         raise ValueError("not a JSON object with an `id`")
     return _needed(row)
 
@@ -107,29 +107,29 @@ def _table(file: Path, name: str) -> list[dict[str, object]]:
 def _entry(row: dict[str, object], file: Path, problems: list[Problem]) -> Entry:
     def moment(key: str) -> float | None:
         try:
-            return loose.moment(row.get(key))
+            return coerce.moment(row.get(key))
         except ValueError as error:
-            problems.append(Problem(str(file), f"{key} of {loose.text(row.get('id'))} was ignored: {error}"))
+            problems.append(Problem(str(file), f"{key} of {coerce.text(row.get('id'))} was ignored: {error}"))
             return None
 
     def number(key: str, default: float, high: float) -> float:
-        found = loose.number(row.get(key), -1, high=high)
+        found = coerce.number(row.get(key), -1, high=high)
         if found < 0 and key in row:
-            problems.append(Problem(str(file), f"{key} of {loose.text(row.get('id'))} was ignored: not a number"))
+            problems.append(Problem(str(file), f"{key} of {coerce.text(row.get('id'))} was ignored: not a number"))
         return default if found < 0 else found
 
-    meta = loose.mapping(_parsed(row.get("meta")))
+    meta = coerce.mapping(_parsed(row.get("meta")))
     return Entry(
-        id=loose.text(row.get("id")),
-        content=loose.text(row.get("content")),
-        tags=loose.texts(meta.get("tags")),
-        entities=loose.texts(_parsed(row.get("entities"))),
+        id=coerce.text(row.get("id")),
+        content=coerce.text(row.get("content")),
+        tags=coerce.texts(meta.get("tags")),
+        entities=coerce.texts(_parsed(row.get("entities"))),
         created=moment("created_at"),
         last_used=moment("last_used"),
         use_count=int(number("use_count", 0, 1e9)),
         cross_domain_count=int(number("cross_domain_count", 0, 1e9)),
         strength=number("strength", 1.0, 2),
-        archived=loose.text(row.get("status")).lower() == "archived",
+        archived=coerce.text(row.get("status")).lower() == "archived",
         meta=dict(_described(meta)),
     )
 
@@ -137,7 +137,7 @@ def _entry(row: dict[str, object], file: Path, problems: list[Problem]) -> Entry
 def _described(meta: dict[str, object]) -> Iterator[tuple[str, str]]:
     for key in ("source", "context", "extra"):
         if value := meta.get(key):
-            yield f"cortexgraph_{key}", loose.text(value) or json.dumps(value)
+            yield f"cortexgraph_{key}", coerce.text(value) or json.dumps(value)
 
 
 def _parsed(value: object) -> object:

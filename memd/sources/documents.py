@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from memd.core.cleaning import clean
-from memd.core.encodings import decode_text, encoding_fault
 from memd.core.model import Problem
-from memd.core.sections import Section, sections_of
-from memd.sources import copies, files
+from memd.core.text.decoding import decode_text, encoding_fault
+from memd.core.text.sanitize import clean
+from memd.core.text.sections import Section, sections_of
+from memd.sources import copy_names, files
 from memd.sources.brain import front_matter
 
 LARGEST_DOCUMENT = 5_000_000  # bytes
@@ -55,12 +55,12 @@ def read_document(path: Path) -> list[Section]:
 
 
 def _why_left_out(root: Path, path: str, entry: os.DirEntry[str]) -> str:
-    if original := copies.conflicts_with(path):
-        return copies.unread_conflict(original)
-    for original in copies.possible_originals(path):
+    if original := copy_names.conflicts_with(path):
+        return copy_names.unread_conflict(original)
+    for original in copy_names.possible_originals(path):
         with suppress(OSError):
             if filecmp.cmp(root / original, entry.path, shallow=False):
-                return copies.unread_twin(original)
+                return copy_names.unread_twin(original)
     if entry.is_symlink():
         try:
             entry.stat()

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from memd.core.cleaning import clean
-from memd.core.encodings import decode_text, encoding_fault
+from memd.core.text.decoding import decode_text, encoding_fault
+from memd.core.text.sanitize import clean
 from memd.sources import json_limits
 
 FORMAT = 1

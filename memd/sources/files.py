@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from memd import disk
-from memd.core.encodings import decode_text, wide_encoding
 from memd.core.model import Problem
+from memd.core.text.decoding import decode_text, wide_encoding
 
 DEEPEST_FOLDER = 100
 LARGEST_CONVERTED = 100_000_000  # bytes; a file that isn't UTF-8 with line feeds is converted in memory

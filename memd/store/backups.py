@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from memd import disk
-from memd.store import damage
+from memd.store import integrity
 from memd.store.database import Database
 
 _DRAFT = "draft"
@@ -20,7 +20,7 @@ def back_up(database: Database, kept: int) -> None:
         (draft := folder / _DRAFT).touch(0o600)
         try:
             database.scan("VACUUM INTO ?", str(draft))
-            if fault := damage.find(draft):
+            if fault := integrity.find(draft):
                 database.suspect = True
                 raise sqlite3.DatabaseError(f"the copy is damaged: {fault}")
             disk.sync(draft)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from memd.store import small_tables
+from memd.store import choices
 from memd.store.database import Database, Transaction
 
 _FORGOTTEN = "forgotten sections"
@@ -20,8 +20,8 @@ def save(write: Transaction, files: Mapping[str, str | None]) -> None:
 
 def forgotten(database: Database) -> set[str]:
     """The ids of sections that were forgotten and then left the disk, perhaps only for a change of branch."""
-    return set(small_tables.choice(database, _FORGOTTEN) or ())
+    return set(choices.load(database, _FORGOTTEN) or ())
 
 
 def save_forgotten(write: Transaction, ids: set[str]) -> None:
-    small_tables.save_choice(write, _FORGOTTEN, sorted(ids))
+    choices.save(write, _FORGOTTEN, sorted(ids))

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from memd.core.indexing import index_key
+from memd.core.index_keys import index_key
 from memd.core.model import Extract
 from memd.store.database import AMONG, Database, Transaction, as_json
 from memd.store.messages import Selection

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from memd.core.knowledge.entities import Entity
+from memd.core.facts.entities import Entity
 from memd.core.model import Message
 from memd.store.database import AMONG, Database, Transaction, as_json
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from memd import disk
 from memd.core.errors import MemdError
-from memd.store import backups, connections, damage, mentions, resources, small_tables, wal
+from memd.store import backups, choices, connections, integrity, mentions, resources, wal
 from memd.store.salvage import salvage
 from memd.store.schema import MIGRATIONS
 
@@ -101,9 +101,9 @@ def _rebuild(path: Path, scratch: Path) -> str:
         connections.migrate(target, MIGRATIONS)
         broken_log = wal.hides_commits(connections.wal_of(path))
         partial = salvage(path, target, scratch / "copy", outdated=broken_log)
-        everything = len(partial) == len(damage.tables(target))
+        everything = len(partial) == len(integrity.tables(target))
         target.executescript(_FOLLOW_MESSAGES + _READ_SOURCES_AGAIN)
-        small_tables.save_choice(target, RESTORED, True)
+        choices.save(target, RESTORED, True)
     disk.sync(new)
     if not partial:
         return "Every row could still be read, so nothing is known to be missing."
@@ -118,10 +118,10 @@ def _rebuild(path: Path, scratch: Path) -> str:
 
 
 def _copy_if_sound(backup: Path, new: Path) -> bool:
-    if not backup.is_file() or damage.at_a_glance(backup):
+    if not backup.is_file() or integrity.at_a_glance(backup):
         return False
     shutil.copyfile(backup, new)
-    sound = not damage.find(new)
+    sound = not integrity.find(new)
     for file in connections.companions(new):
         file.unlink(missing_ok=True)
     return sound

@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from memd.store import connections, damage
-from memd.store.damage import Column
+from memd.store import connections, integrity
+from memd.store.integrity import Column
 from memd.store.schema import MIGRATIONS
 
 _UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError)  # a garbled length asks for gigabytes
@@ -24,7 +24,7 @@ def salvage(path: Path, target: sqlite3.Connection, scratch: Path, *, outdated: 
     A whole table replaces the target's, so that what was deleted stays so. Any other is laid over it,
     as are all if the file may be `outdated`.
     """
-    wanted = damage.tables(target)
+    wanted = integrity.tables(target)
     if not path.is_file():
         return list(wanted)
     with closing(connections.connect(_readable_copy(path, scratch))) as source:
@@ -48,7 +48,7 @@ def _readable_copy(path: Path, scratch: Path) -> Path:
     if connections.wal_of(path).is_file():
         shutil.copyfile(connections.wal_of(path), connections.wal_of(copy))
     with copy.open("r+b") as file:
-        if not damage.is_sound_header(file.read(damage.HEADER_SIZE)):
+        if not integrity.is_sound_header(file.read(integrity.HEADER_SIZE)):
             file.seek(0)
             file.write(_plain_header())
         size = file.seek(0, os.SEEK_END)
@@ -58,7 +58,7 @@ def _readable_copy(path: Path, scratch: Path) -> Path:
 
 def _plain_header() -> bytes:
     """It states no size, so SQLite goes by the file's."""
-    header = bytearray(damage.HEADER_SIZE)
+    header = bytearray(integrity.HEADER_SIZE)
     header[:24] = b"SQLite format 3\0" + _PAGE.to_bytes(2) + bytes([2, 2, 0, 64, 32, 32])
     header[47], header[59] = 4, 1  # the schema format, and UTF-8
     return bytes(header)
@@ -71,7 +71,7 @@ def _shared_columns(source: sqlite3.Connection, wanted: dict[str, list[Column]])
     for table, columns in wanted.items():
         try:
             connections.refuse_newer(source, MIGRATIONS)
-            names = {column.name for column in damage.columns_of(source, table)}
+            names = {column.name for column in integrity.columns_of(source, table)}
         except _UNREADABLE as error:
             _unless_damage(error)
             continue
@@ -83,7 +83,7 @@ def _shared_columns(source: sqlite3.Connection, wanted: dict[str, list[Column]])
 def _is_whole(source: sqlite3.Connection, table: str, columns: Sequence[Column]) -> bool:
     try:
         verdict = source.execute(f"PRAGMA integrity_check(`{table}`)").fetchall()
-        return verdict == [("ok",)] and damage.has_sound_rows(source, table, columns)
+        return verdict == [("ok",)] and integrity.has_sound_rows(source, table, columns)
     except _UNREADABLE as error:
         _unless_damage(error)
         return False
@@ -91,9 +91,9 @@ def _is_whole(source: sqlite3.Connection, table: str, columns: Sequence[Column])
 
 def _copy(source: sqlite3.Connection, target: sqlite3.Connection, table: str, columns: Sequence[Column]) -> bool:
     """False if a row that was read had to be left out."""
-    insert = f"REPLACE INTO `{table}` ({damage.listed(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    is_sound, all_taken = damage.row_check(table, columns), True
-    for row in _readable_rows(source, table, damage.listed(columns)):
+    insert = f"REPLACE INTO `{table}` ({integrity.listed(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    is_sound, all_taken = integrity.row_check(table, columns), True
+    for row in _readable_rows(source, table, integrity.listed(columns)):
         if is_sound(row) and not any(isinstance(value, str) and _HOLE in value for value in row):
             with suppress(sqlite3.IntegrityError):
                 target.execute(insert, row)

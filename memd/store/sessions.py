@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from memd.core.session import SessionState
+from memd.core.prompt.session import SessionState
 from memd.store.database import AMONG, Database, Transaction, as_json
 
 PROMPTS_KEPT = 500

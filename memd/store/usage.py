@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec.structs import astuple
 
+from memd.core.lifecycle.reinforcement import Link
 from memd.core.model import Usage
-from memd.core.reinforcement import Link
 from memd.store.database import Database, Transaction
 
 

@@ -10,8 +10,8 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memd.web import dashboard_api, memory_api
-from memd.web.access import Keys, SameOrigin
-from memd.web.refusals import Refusal, answer_failure
+from memd.web.auth import Keys, SameOrigin
+from memd.web.errors import HttpError, answer_failure
 
 _EXCHANGE = "/dashboard/token"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -23,7 +23,7 @@ def application(keys: Keys) -> ASGIApp:
 
     files = _page_routes()
     routes = [*memory_api.ROUTES, *dashboard_api.ROUTES, Route(_EXCHANGE, exchange, methods=["POST"]), *files]
-    handlers = dict.fromkeys((Refusal, HTTPException, Exception), answer_failure)
+    handlers = dict.fromkeys((HttpError, HTTPException, Exception), answer_failure)
     routed = Starlette(routes=routes, exception_handlers=handlers)
     open_to_all = {_EXCHANGE, *(route.path for route in files)}
 
@@ -33,7 +33,7 @@ def application(keys: Keys) -> ASGIApp:
         try:
             if scope["path"] not in open_to_all:
                 keys.require_token(Request(scope))
-        except Refusal as refusal:
+        except HttpError as refusal:
             await refusal.response()(scope, receive, send)
         else:
             await routed(scope, receive, send)

@@ -5,8 +5,8 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from memd.web.discretion import discreet
-from memd.web.refusals import Refusal
+from memd.web.errors import HttpError
+from memd.web.redaction import discreet
 from memd_client import Client, DaemonUnavailable, RemoteError
 
 Answer = dict[str, Any]
@@ -22,13 +22,13 @@ async def ask(method: str, /, **params: object) -> Answer:
             threading.Thread(target=_call, args=(method, params, outcome), daemon=True).start()
             return await asyncio.wrap_future(outcome)
     except asyncio.CancelledError:  # only a shutdown cancels
-        raise Refusal("unavailable", "`memd ui` is stopping, and the daemon hasn't answered") from None
+        raise HttpError("unavailable", "`memd ui` is stopping, and the daemon hasn't answered") from None
     except RemoteError as error:
-        raise Refusal(error.code, error.message) from None
+        raise HttpError(error.code, error.message) from None
     except DaemonUnavailable as error:
-        raise Refusal("unavailable", discreet(str(error))) from None
+        raise HttpError("unavailable", discreet(str(error))) from None
     except (OverflowError, ValueError) as error:  # JSON can say what MessagePack can't
-        raise Refusal("invalid_params", f"a parameter is out of range: {error}") from None
+        raise HttpError("invalid_params", f"a parameter is out of range: {error}") from None
 
 
 def _call(method: str, params: dict[str, object], outcome: Future[Answer]) -> None:

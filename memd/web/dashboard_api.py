@@ -12,9 +12,9 @@ from starlette.routing import Route
 from memd.config import load_settings
 from memd.core.errors import MemdError
 from memd.web.calls import ask
-from memd.web.discretion import discreet, shown_setting
-from memd.web.reading import json_body
-from memd.web.refusals import Refusal
+from memd.web.errors import HttpError
+from memd.web.params import json_body
+from memd.web.redaction import discreet, shown_setting
 from memd_client import locations
 
 # By method, its parameters. None names a file or erases for good.
@@ -47,12 +47,12 @@ _ALLOWED = {
 async def call(request: Request) -> JSONResponse:
     method = request.path_params["method"]
     if method not in _ALLOWED:
-        raise Refusal("forbidden", f"the dashboard may not call {method[:60]!r}")
+        raise HttpError("forbidden", f"the dashboard may not call {method[:60]!r}")
     params = await json_body(request, dict[str, Any])
     if others := sorted(params.keys() - _ALLOWED[method].split()):
-        raise Refusal("forbidden", f"the dashboard may not give `{method}` the parameter {others[0][:60]!r}")
+        raise HttpError("forbidden", f"the dashboard may not give `{method}` the parameter {others[0][:60]!r}")
     if str(params.get("project", "")).strip().startswith(("/", "~")):
-        raise Refusal("forbidden", "give the project's name here, not a folder")
+        raise HttpError("forbidden", "give the project's name here, not a folder")
     return JSONResponse(await ask(method, **params))
 
 
@@ -61,7 +61,7 @@ def settings(_: Request) -> JSONResponse:
     try:
         sections = msgspec.to_builtins(load_settings(file, os.environ))
     except MemdError as error:
-        raise Refusal("conflict", discreet(error.message)) from None
+        raise HttpError("conflict", discreet(error.message)) from None
     shown = {name: {key: shown_setting(key, value) for key, value in table.items()} for name, table in sections.items()}
     return JSONResponse({"file": os.fsencode(file).decode(errors="backslashreplace"), "sections": shown})
 

@@ -8,8 +8,8 @@ from starlette.routing import Route
 
 from memd.api.base import LONGEST_TEXT
 from memd.web.calls import Answer, ask
-from memd.web.reading import flag, json_body, segment, whole_number
-from memd.web.refusals import Refusal
+from memd.web.errors import HttpError
+from memd.web.params import flag, json_body, segment, whole_number
 
 _LEAST_RELEVANCE = 0.1
 _USUAL_HITS, _MOST_HITS = 5, 20
@@ -26,9 +26,9 @@ class Entries(HTTPEndpoint):
     async def post(self, request: Request) -> JSONResponse:
         namespace, entry = _namespace(request), await json_body(request, NewEntry)
         if not entry.content.strip():
-            raise Refusal("invalid_params", "`content` is empty")
+            raise HttpError("invalid_params", "`content` is empty")
         if len(entry.content) > LONGEST_TEXT:
-            raise Refusal("too_large", f"`content` is over {LONGEST_TEXT:,} characters")
+            raise HttpError("too_large", f"`content` is over {LONGEST_TEXT:,} characters")
         kept = await ask("remember", text=entry.content, expires_in=entry.expires_in, namespace=namespace)
         return JSONResponse({"id": kept["id"], "status": "stored", "redacted": kept.get("redacted", False)})
 
@@ -51,7 +51,7 @@ async def relevant(request: Request) -> JSONResponse:
     namespace, query = _namespace(request), request.query_params.get("query", "")
     limit = min(whole_number(request, "limit", least=1) or _USUAL_HITS, _MOST_HITS)
     if not query.strip():
-        raise Refusal("invalid_params", "`query` is missing or empty")
+        raise HttpError("invalid_params", "`query` is missing or empty")
     found = await ask("recall", query=query, limit=_CANDIDATES, namespace=namespace)
     # A resource is a stranger's text, and this answer can't mark it as such.
     own = (hit for hit in found["hits"] if hit["kind"] != "resource")
@@ -67,7 +67,7 @@ async def delete(request: Request) -> JSONResponse:
     if not purge:  # an expired entry is not found; one that a summary stands for is archived, yet can be deleted
         await ask("get", id=entry_id, archived=True, namespace=namespace)
     if not (await ask("forget", id=entry_id, purge=purge, namespace=namespace))["count"]:
-        raise Refusal("not_found", f"{entry_id} is deleted already")
+        raise HttpError("not_found", f"{entry_id} is deleted already")
     return JSONResponse({"id": entry_id, "status": "deleted"})
 
 
@@ -95,7 +95,7 @@ async def _whole(records: list[Answer], namespace: str) -> list[Answer]:
     for record in records:
         try:
             whole = await ask("get", id=record["id"], namespace=namespace) if record.get("partial") else record
-        except Refusal as refusal:
+        except HttpError as refusal:
             if refusal.code != "not_found":
                 raise
         else:

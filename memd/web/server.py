@@ -8,8 +8,8 @@ from collections.abc import Callable
 import uvicorn
 
 from memd.core.errors import MemdError
-from memd.web.access import Keys
 from memd.web.app import application
+from memd.web.auth import Keys
 
 _HOST = "127.0.0.1"
 _GRACE = 3  # seconds for the requests in flight

@@ -11,18 +11,18 @@ from hypothesis.stateful import Bundle, RuleBasedStateMachine, initialize, invar
 from memd.api import editing, records, upkeep
 from memd.config import Model, Paths, Settings, Upkeep
 from memd.core.model import DAY
-from memd.engine import indexing
-from memd.engine.browse import get
-from memd.engine.editing import history, update
-from memd.engine.forget import forget
-from memd.engine.memory import Memory
-from memd.engine.recall import recall
-from memd.engine.reconcile import reconcile_notes
-from memd.engine.remember import remember
-from memd.engine.restore import restore
+from memd.engine.app import App
+from memd.engine.forget.forget import forget
+from memd.engine.forget.restore import restore
+from memd.engine.ingest import indexing
+from memd.engine.notes.editing import history, update
+from memd.engine.notes.remember import remember
+from memd.engine.recall.browse import get
+from memd.engine.recall.recall import recall
 from memd.engine.upkeep import schedule
-from memd.engine.upkeep.collection import gc
+from memd.engine.upkeep.gc import gc
 from memd.engine.upkeep.summarising import summarize
+from memd.state.reconcile import reconcile_notes
 from tests.support.upkeep import FACTS
 
 SETTINGS = Settings(model=Model("none", "none"), upkeep=Upkeep(gc_days=2, backups=1))
@@ -39,7 +39,7 @@ class Notes(RuleBasedStateMachine):
 
     def open(self):
         paths = Paths(self.root / "data", self.root / "cache", self.root / "brain", ())
-        self.memory = Memory(SETTINGS, paths, lambda: self.now)
+        self.memory = App(SETTINGS, paths, lambda: self.now)
 
     def new_text(self):
         self.written += 1

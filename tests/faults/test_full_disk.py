@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from memd.core.indexing import message_id
+from memd.core.index_keys import message_id
 from memd.core.model import Message
 from memd.store import messages
 from memd.store.database import Database

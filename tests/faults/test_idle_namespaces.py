@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from memd.config import Model, Paths, Settings
-from memd.engine.memory import Memory
-from memd.engine.namespaces import IDLE_AFTER, MOST_OPEN
-from memd.engine.upkeep.care import close_idle_namespaces
+from memd.engine.app import App
+from memd.engine.upkeep.store_monitor import close_idle_namespaces
+from memd.state.registry import IDLE_AFTER, MOST_OPEN
 from tests.support.home import eventually
 from tests.support.sample_brain import listed
 
@@ -48,7 +48,7 @@ def test_namespaces_are_closed_when_many_or_idle_and_lose_nothing(home):
 def test_a_namespace_stays_open_for_as_long_as_a_caller_holds_it(tmp_path):
     now = 1e9
     paths = Paths(tmp_path / "data", tmp_path / "cache", tmp_path / "brain", ())
-    memory = Memory(Settings(model=Model("none", "none")), paths, lambda: now)
+    memory = App(Settings(model=Model("none", "none")), paths, lambda: now)
     held = memory.space("ada", create=True)
     now += 2 * IDLE_AFTER
     close_idle_namespaces(memory)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from memd.index.cache import IndexCache
-from memd.index.graph import Graph
+from memd.index.hnsw import Graph
 from memd.index.vectors import EXACT_UP_TO, Vectors, quantised
 
 SIZE, DIMENSION = 3 * EXACT_UP_TO, 48

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memd.core.model import Context
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.brain import front_matter
 from memd.sources.brain.contexts import SessionContext, read_contexts, save_context
 from memd.sources.brain.folder import BrainFolder
@@ -101,7 +101,7 @@ def test_an_edit_keeps_the_lines_that_it_does_not_know():
     ],
 )
 def test_times_are_read_in_their_usual_spellings(written):
-    assert loose.moment(written) == NINE_AM
+    assert coerce.moment(written) == NINE_AM
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_times_are_read_in_their_usual_spellings(written):
 )
 def test_a_doubtful_time_is_refused_not_guessed(written, cause):
     with pytest.raises(ValueError, match=cause):
-        loose.moment(written)
+        coerce.moment(written)
 
 
 @pytest.mark.parametrize("contain", [list, lambda all: {"sessions": all}, lambda all: {"version": 1, "sessions": all}])

@@ -15,14 +15,14 @@ from memd.api import daemon, records, upkeep
 from memd.cli.setup import jsonc
 from memd.config import Model, Paths, Settings, load_settings, paths_for
 from memd.core.errors import MemdError
+from memd.engine.app import App
 from memd.engine.health import status
-from memd.engine.ingest import ingest
-from memd.engine.knowledge.documents import catch_up_documents
-from memd.engine.memory import Memory
-from memd.engine.reconcile import reconcile_notes
+from memd.engine.ingest.documents import catch_up_documents
+from memd.engine.ingest.transcripts import ingest
 from memd.engine.transfer.export import export
 from memd.engine.transfer.importing import import_memory
 from memd.sources.brain import front_matter
+from memd.state.reconcile import reconcile_notes
 from tests.support.home import FIXTURES
 
 NOTE = (FIXTURES / "brain/professional/projects/tidepool/kafka-for-readings.md").read_text()
@@ -123,7 +123,7 @@ def memory(tmp_path_factory):
     for folder in ("brain", "docs"):
         (root / folder).mkdir()
     paths = Paths(root / "data", root / "cache", root / "brain", (), (root / "docs",))
-    return Memory(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
+    return App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
 
 
 def sent(answer):
@@ -186,7 +186,7 @@ def test_transcripts(memory, lines, data):
 def test_imports(tmp_path_factory, is_export, data):
     root = tmp_path_factory.mktemp("import")
     paths = Paths(root / "data", root / "cache", root / "brain", ())
-    memory = Memory(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
+    memory = App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
     good = {"type": "note", "id": "note_z", "path": "z.md", "file": "Walruses", "modified": 1}
     first = [{"type": "memd-export", "format": 1}, good] if is_export else [{"id": "z", "content": "Walruses"}]
     damaged = data.draw(damaged_lines(EXPORT if is_export else [CORTEXGRAPH]))

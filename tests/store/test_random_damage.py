@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from memd import disk
-from memd.core.indexing import message_id
+from memd.core.index_keys import message_id
 from memd.core.model import Message
-from memd.engine import opening
-from memd.store import backups, damage, messages, recovery
+from memd.state import startup
+from memd.store import backups, integrity, messages, recovery
 from memd.store.database import Database
 
 BACKED_UP, LATER, NOW = 100, 200, 1.8e9
@@ -31,7 +31,7 @@ def original(tmp_path_factory):
 
 
 def stored(data):
-    with closing(opening.restoring(data, NOW, lambda: Database(data / "memd.db"))) as database:
+    with closing(startup.restoring(data, NOW, lambda: Database(data / "memd.db"))) as database:
         return database.read("SELECT count(*), count(DISTINCT id) FROM messages")[0]
 
 
@@ -43,9 +43,9 @@ def test_random_damage_leaves_a_sound_store_with_all_that_was_backed_up(original
         at, size = chance.randrange(100, len(content)), chance.choice([1, 16, 512, 4096])
         content[at : at + size] = chance.choice([bytes, chance.randbytes])(size)
     path.write_bytes(content)
-    opening.restore_if_damaged(path.parent, NOW)
+    startup.restore_if_damaged(path.parent, NOW)
     rows, distinct = stored(path.parent)
-    assert damage.find(path) == "" and rows == distinct >= BACKED_UP
+    assert integrity.find(path) == "" and rows == distinct >= BACKED_UP
 
 
 @pytest.mark.parametrize("moves", range(3))

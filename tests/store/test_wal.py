@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from memd.store import small_tables, wal
+from memd.store import choices, wal
 from memd.store.database import Database
 
 HEADER, FRAME = 32, 24 + 4096
@@ -16,7 +16,7 @@ def log(tmp_path):
         database.read("PRAGMA wal_checkpoint(RESTART)")
         for number in range(10):
             with database.write() as write:
-                small_tables.save_choice(write, "number", number)
+                choices.save(write, "number", number)
         return shutil.copy(tmp_path / "memd.db-wal", tmp_path / "copy")
 
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from memd.sources.brain import swap
+from memd.sources.brain import atomic_swap
 from memd.sources.brain.json_files import JsonFile
 from tests.support.sample_brain import listed, markdown, problems
 
@@ -25,7 +25,7 @@ def write(file, content, in_place):
 
 @pytest.mark.parametrize(("in_place", "can_exchange"), [(False, True), (True, True), (True, False)])
 def test_a_write_between_memds_last_check_and_its_rename_is_kept(tmp_path, monkeypatch, in_place, can_exchange):
-    file, exchange, raced = JsonFile(tmp_path / "index.json"), swap.exchange, []
+    file, exchange, raced = JsonFile(tmp_path / "index.json"), atomic_swap.exchange, []
     file.path.write_text('{"memories": {}}')
 
     def late(one, other):
@@ -33,7 +33,7 @@ def test_a_write_between_memds_last_check_and_its_rename_is_kept(tmp_path, monke
             raced.append(write(file.path, {"memories": {"theirs": {}}}, in_place))
         return can_exchange and exchange(one, other)
 
-    monkeypatch.setattr(swap, "exchange", late)
+    monkeypatch.setattr(atomic_swap, "exchange", late)
     file.update(lambda index: index["memories"].update(ours={}))
     assert json.loads(file.path.read_text())["memories"].keys() == {"ours", "theirs"}
     assert list(tmp_path.iterdir()) == [file.path]

@@ -1,13 +1,13 @@
 import time
 
 from memd.config import Model, Paths, Settings
-from memd.engine.memory import Memory
-from memd.engine.reconcile import QUIET_BEFORE_MENDING, reconcile_notes
+from memd.engine.app import App
+from memd.state.reconcile import QUIET_BEFORE_MENDING, reconcile_notes
 
 
 def test_work_that_nobody_asked_for_writes_nothing_until_the_folder_is_quiet(home, monkeypatch):
     paths = Paths(home.path / "data", home.path / "cache", home.use_sample_brain().brain, ())
-    space = Memory(Settings(model=Model("none", "none")), paths, time.time).own
+    space = App(Settings(model=Model("none", "none")), paths, time.time).own
     index = home.brain / "index.json"
     index.write_text(f'<<<<<<< HEAD\n{index.read_text()}=======\n{{"memories": {{}}}}\n>>>>>>> theirs\n')
     written, known = index.stat().st_ctime_ns, set(space.notes)

@@ -12,7 +12,7 @@ from _json import encode_basestring_ascii, make_scanner
 
 from memd_client.agents import EVENTS, PROBE, translate
 from memd_client.client import Client, NotRunning
-from memd_client.early import pack_request
+from memd_client.fast_pack import pack_request
 from memd_client.locations import socket_path
 from memd_client.settings import setting
 from memd_client.version import daemon_is_older

@@ -10,8 +10,8 @@ import msgspec
 from memd import __version__
 from memd.cli.github.login import Login
 from memd.cli.output import moment
-from memd.core.github_refs import LOOPBACK
-from memd.core.wording import shorten
+from memd.core.github.references import LOOPBACK
+from memd.core.text.formatting import shorten
 
 Body = TypeVar("Body")
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from memd.api.resources import LONGEST_COPY
 from memd.cli.github.client import GitHub, Page, Refused
-from memd.cli.github.shapes import ChangedFile, Issue, Post, Pull, Readme, Repository
-from memd.core.cleaning import clean
-from memd.core.encodings import decode_text
-from memd.core.github_refs import Ref, present_place
-from memd.core.wording import counted
+from memd.cli.github.schemas import ChangedFile, Issue, Post, Pull, Readme, Repository
+from memd.core.github.references import Ref, present_place
+from memd.core.text.decoding import decode_text
+from memd.core.text.formatting import counted
+from memd.core.text.sanitize import clean
 
 _LONGEST_OPENING = LONGEST_COPY // 2
 _LONGEST_POST = 6000

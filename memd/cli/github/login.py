@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass, field
 
 from memd.core.errors import MemdError
-from memd.core.github_refs import PUBLIC_HOST
+from memd.core.github.references import PUBLIC_HOST
 
 _PATIENCE = 30  # seconds; a keyring may ask to be unlocked
 

@@ -12,7 +12,7 @@ from memd.cli.options import current_folder
 from memd.cli.output import Answer
 from memd.config import Resources, current_settings
 from memd.core.errors import MemdError
-from memd.core.github_refs import Ref, host_of
+from memd.core.github.references import Ref, host_of
 from memd_client import Client
 
 OUTCOMES = ("fetched", "unchanged", "unavailable", "failed")

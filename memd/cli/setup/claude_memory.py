@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from memd.cli.setup.agents import Agent
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.brain import front_matter
 from memd.sources.workspace import workspace_of
 
@@ -36,7 +36,7 @@ def memory_folders(agent: Agent, also: list[str]) -> dict[Path, str | None]:
 
 def type_of(text: str) -> str:
     fields = front_matter.parse(text).fields
-    return loose.text(fields.get("type") or loose.mapping(fields.get("metadata")).get("type")).lower()
+    return coerce.text(fields.get("type") or coerce.mapping(fields.get("metadata")).get("type")).lower()
 
 
 def more_than_an_index(text: str) -> bool:
@@ -48,8 +48,8 @@ def index_of(files: dict[str, str]) -> str:
     lines = []
     for name, text in sorted(files.items()):
         fields, body, _ = front_matter.parse(text)
-        title = " ".join((loose.text(fields.get("name") or fields.get("title")) or Path(name).stem).split())
-        summary = loose.text(fields.get("description")) or next(
+        title = " ".join((coerce.text(fields.get("name") or fields.get("title")) or Path(name).stem).split())
+        summary = coerce.text(fields.get("description")) or next(
             (line for line in body.splitlines() if line.strip()), ""
         )
         title, summary = title.replace("[", "(").replace("]", ")"), " ".join(summary.lstrip("# ").split())[:150]

@@ -10,14 +10,14 @@ from typing import Any, Literal, NamedTuple
 
 from memd import __version__, disk
 from memd.cli.setup import service
+from memd.cli.setup.agent_settings import Plan, hook_events, our_hooks
 from memd.cli.setup.agents import NAMES, Agent, agent_named
 from memd.cli.setup.jsonc import Step
 from memd.cli.setup.manifest import Manifest
-from memd.cli.setup.wiring import Plan, hook_events, our_hooks
 from memd.config import current_settings
 from memd.core.errors import MemdError
-from memd.core.github_refs import host_of
-from memd.core.wording import counted
+from memd.core.github.references import host_of
+from memd.core.text.formatting import counted
 from memd_client import Client, locations
 from memd_client import MemdError as ClientError
 from memd_client.agents import FETCH_EVENTS, PROBE

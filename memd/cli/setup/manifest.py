@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from memd.cli.setup.documents import Document, write_privately
+from memd.cli.setup.settings_file import SettingsFile, write_privately
 from memd.core.errors import MemdError
 from memd_client import locations
 
@@ -37,7 +37,7 @@ class Manifest(Struct):
     def save(self) -> None:
         write_privately(_file(), msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
-    def write(self, document: Document) -> Path | None:
+    def write(self, document: SettingsFile) -> Path | None:
         """Save a document, and return where its old text was backed up."""
         path, known = document.path, self.files.get(str(document.path))
         _refuse_if_changed(document)
@@ -51,12 +51,12 @@ class Manifest(Struct):
         write_privately(path, document.text.encode())
         return backup
 
-    def undo(self, document: Document) -> Path | None:
+    def undo(self, document: SettingsFile) -> Path | None:
         """Save a document without memd. If only memd ever changed it, it is as before, to the byte."""
         known = self.files.get(str(document.path))
         if known and known.only_ours and known.written == _hash(document.original or "") and known.backup:
             with suppress(MemdError):
-                first = Document(Path(known.backup), like=document.path)
+                first = SettingsFile(Path(known.backup), like=document.path)
                 # The backup may itself hold memd's entries, from an earlier install.
                 if first.original is not None and _filled(first.content) == _filled(document.content):
                     document.text = first.text
@@ -89,7 +89,7 @@ def _filled(value: object) -> object:
     return {key: inner for key, member in value.items() if (inner := _filled(member)) not in ({}, [])}
 
 
-def _refuse_if_changed(document: Document) -> None:
+def _refuse_if_changed(document: SettingsFile) -> None:
     """An agent rewrites its settings while it runs, perhaps while the user was reading the plan."""
     if (document.path.read_bytes().decode(errors="replace") if document.path.exists() else None) != document.original:
         raise MemdError("conflict", f"{document.path} changed just now and was left alone; run the command again")

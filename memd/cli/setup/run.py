@@ -8,13 +8,13 @@ import click
 
 from memd.cli import output
 from memd.cli.output import say
-from memd.cli.setup import backend, service
+from memd.cli.setup import memory_migration, service
+from memd.cli.setup.agent_settings import Plan, stop_reading, unwire, wire
 from memd.cli.setup.agents import NAMES, Agent, agent_named
 from memd.cli.setup.manifest import Manifest
-from memd.cli.setup.wiring import Plan, stop_reading, unwire, wire
 from memd.config import current_settings
 from memd.core.errors import MemdError
-from memd.core.wording import counted
+from memd.core.text.formatting import counted
 from memd_client import Client, locations
 from memd_client import MemdError as ClientError
 from memd_client.client import stop_daemon
@@ -145,9 +145,9 @@ def _move_memory(agent: Agent, *, into_memd: bool) -> None:
     with Client() as client:
         client.call("status")
         if into_memd:
-            say(f"Imported {counted(backend.import_memory(agent, client), 'memory file')}.")
+            say(f"Imported {counted(memory_migration.import_memory(agent, client), 'memory file')}.")
         elif agent.name == "claude-code":
-            written, homeless = backend.copy_back(agent, client)
+            written, homeless = memory_migration.copy_back(agent, client)
             say(f"Wrote {counted(written, 'memory file')} for {agent.title}. They stay in memd too.")
             for path in homeless:
                 output.warn(f"{path} has no folder in {agent.title}, and is only in memd.")

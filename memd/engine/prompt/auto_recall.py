@@ -1,24 +1,24 @@
 """One prompt, start to end: analyse it, search, and decide what the agent gets."""
 
 from memd.api import conversation as api
-from memd.core.budget import Block, Form, Part, fit
-from memd.core.cleaning import clean
-from memd.core.conversation import Analysis, analyse, subject_of
-from memd.core.terms import terms
-from memd.engine.memory import Memory
-from memd.engine.ordering import Match, hit_view
-from memd.engine.prompt import companions, records
-from memd.engine.prompt.aftermath import Turn, conclude
+from memd.core.prompt.budget import Block, Form, Part, fit
+from memd.core.prompt.gate import Analysis, analyse, subject_of
+from memd.core.text.sanitize import clean
+from memd.core.text.terms import terms
+from memd.engine.app import App
+from memd.engine.prompt import render, rules_and_personas
+from memd.engine.prompt.context import PromptContext, scene_for
+from memd.engine.prompt.delivery_log import PromptOutcome, conclude
 from memd.engine.prompt.notices import notice_parts
-from memd.engine.prompt.scene import Scene, scene_for
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
+from memd.engine.recall.ranking import Match, hit_view
 from memd.store import messages
 
 _NOTHING_RECORDED = "A search of earlier sessions and notes found nothing on this."
 _ANALYSED = 2000  # characters of a prompt
 
 
-def auto_recall(memory: Memory, params: api.AutoRecall) -> api.AutoRecalled:
+def auto_recall(memory: App, params: api.AutoRecall) -> api.AutoRecalled:
     if not memory.auto_recall.enabled:
         return api.AutoRecalled(context="", hits=[], reason="disabled")
     with scene_for(memory, params) as scene:
@@ -48,18 +48,18 @@ def auto_recall(memory: Memory, params: api.AutoRecall) -> api.AutoRecalled:
             shown = _made_it_in(selection, shown, block, GIVEN[scene.settings.mode])
         hits = [hit_view(memory, scene.space, match) for match in shown]
         if not params.dry_run:
-            conclude(scene, Turn(said, analysis, selection, block, shown, reason))
+            conclude(scene, PromptOutcome(said, analysis, selection, block, shown, reason))
     return api.AutoRecalled(context=block.text, hits=hits, reason=reason)
 
 
-def _last_reply(scene: Scene) -> str:
+def _last_reply(scene: PromptContext) -> str:
     if scene.state.last_reply:
         return scene.state.last_reply
     said = messages.last_of(scene.space.database, scene.session, "assistant")
     return said.text if said else ""
 
 
-def _choose(scene: Scene, selection: Selection, analysis: Analysis) -> tuple[list[Match], api.Reason]:
+def _choose(scene: PromptContext, selection: Selection, analysis: Analysis) -> tuple[list[Match], api.Reason]:
     """The records to surface, and the reason for that many."""
     if not selection.fitting:
         return [], "no_match" if analysis.trigger else "no_trigger"
@@ -88,37 +88,37 @@ def _choose(scene: Scene, selection: Selection, analysis: Analysis) -> tuple[lis
     return (fresh if mode == "subtle" else due), "surfaced"
 
 
-def _is_news(scene: Scene, match: Match) -> bool:
+def _is_news(scene: PromptContext, match: Match) -> bool:
     if scene.settings.mode == "subtle":
         return scene.state.lacks(match.record, match.span[0])
     return not scene.state.knows_of(match.record)
 
 
 def _parts(
-    scene: Scene, notices: list[Part], selection: Selection, shown: list[Match], analysis: Analysis, said: str
+    scene: PromptContext, notices: list[Part], selection: Selection, shown: list[Match], analysis: Analysis, said: str
 ) -> list[Part]:
     parts = list(notices)
     told = {handed.id for part in parts for handed in part.forms[0].hands}
     if shown and scene.settings.mode == "subtle":
-        parts += [records.record_part(scene, match) for match in shown if match.record.id not in told]
+        parts += [render.record_part(scene, match) for match in shown if match.record.id not in told]
         if selection.listed:
-            parts.append(records.listing_part(selection.listed))
+            parts.append(render.listing_part(selection.listed))
     elif shown and scene.settings.mode == "pointer":
-        parts += records.pointer_parts(scene, shown, selection.full)
+        parts += render.pointer_parts(scene, shown, selection.full)
     elif shown:
-        parts.append(records.offer_part(scene, shown, selection.full))
+        parts.append(render.offer_part(scene, shown, selection.full))
     elif analysis.trigger == "question about the past" and not (selection.fitting or _clear_rules(scene, selection)):
-        parts.append(Part("the search", records.KEEP_RECORDS, [Form(_NOTHING_RECORDED)]))
+        parts.append(Part("the search", render.KEEP_RECORDS, [Form(_NOTHING_RECORDED)]))
     # With nothing else to say, only a rule that clearly fits is worth a block.
     rules = selection.rules if shown else _clear_rules(scene, selection)
-    parts += companions.rule_parts(scene, [match for match in rules if match.record.id not in told])
-    parts += companions.colleague_parts(scene, said, told)
+    parts += rules_and_personas.rule_parts(scene, [match for match in rules if match.record.id not in told])
+    parts += rules_and_personas.colleague_parts(scene, said, told)
     if shown:
-        parts += companions.topic_parts(scene, selection.topics, said)
-    return parts + companions.voice_parts(scene) + companions.trait_parts(scene)
+        parts += rules_and_personas.topic_parts(scene, selection.topics, said)
+    return parts + rules_and_personas.voice_parts(scene) + rules_and_personas.trait_parts(scene)
 
 
-def _clear_rules(scene: Scene, selection: Selection) -> list[Match]:
+def _clear_rules(scene: PromptContext, selection: Selection) -> list[Match]:
     return [match for match in selection.rules if match.factors.relevance >= scene.settings.relevance_threshold]
 
 

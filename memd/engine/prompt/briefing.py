@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from memd.api import conversation as api
-from memd.core.budget import Form, Part, fit
 from memd.core.model import Note
-from memd.core.quoting import identifier, inline, quoted, titled
-from memd.core.wording import counted, day
-from memd.engine.memory import Memory
-from memd.engine.prompt import companions
-from memd.engine.prompt.records import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
-from memd.engine.prompt.scene import Scene, scene_for
-from memd.engine.views import printable
+from memd.core.prompt.budget import Form, Part, fit
+from memd.core.prompt.quoting import identifier, inline, quoted, titled
+from memd.core.text.formatting import counted, day
+from memd.engine.app import App
+from memd.engine.prompt import rules_and_personas
+from memd.engine.prompt.context import PromptContext, scene_for
+from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
+from memd.engine.serializers import printable
 from memd.store import messages
 
 _INDEX_SIZES = (200, 170, 140, 120, 100, 85, 70, 55, 40, 30, 20, 10, 5, 0)
@@ -27,7 +27,7 @@ class _PastSession(NamedTuple):
     last_reply: str
 
 
-def session_start(memory: Memory, params: api.SessionStart) -> api.Briefing:
+def session_start(memory: App, params: api.SessionStart) -> api.Briefing:
     with scene_for(memory, params) as scene:
         state, settings = scene.state, scene.settings
         if params.source == "compact":
@@ -37,7 +37,7 @@ def session_start(memory: Memory, params: api.SessionStart) -> api.Briefing:
         block = fit(_parts(scene, params.source) if due else [], scene.limit(params))
         delivered = bool(block.text) and not scene.too_late(params)
         if delivered:
-            companions.take_delivery(state, block)
+            rules_and_personas.take_delivery(state, block)
             state.briefed = True
         if not params.dry_run:
             state.agent = params.agent or state.agent
@@ -46,7 +46,7 @@ def session_start(memory: Memory, params: api.SessionStart) -> api.Briefing:
     return api.Briefing(block.text if delivered else "")
 
 
-def _parts(scene: Scene, source: str) -> list[Part]:
+def _parts(scene: PromptContext, source: str) -> list[Part]:
     searching = f"To search earlier sessions and notes: the recall tool, or {scene.command('recall', 'QUERY')}."
     parts = [Part("how to search", KEEP_NOTICES, [Form(searching), Form("`memd recall QUERY` searches memory.")])]
     if scene.here:
@@ -62,7 +62,7 @@ def _parts(scene: Scene, source: str) -> list[Part]:
     for note in pinned:
         forms = record_forms(scene, note, remarks=["pinned"], whole_up_to=scene.settings.max_chars)
         parts.append(Part("pinned note", KEEP_RECORDS, forms))
-    parts += companions.voice_parts(scene) + companions.trait_parts(scene)
+    parts += rules_and_personas.voice_parts(scene) + rules_and_personas.trait_parts(scene)
     in_full = {note.id for note in pinned}
     if listed := [note for note in notes if note.id not in in_full]:
         lines = [_index_line(note) for note in listed[: _INDEX_SIZES[0]]]
@@ -75,7 +75,7 @@ def _index_line(note: Note) -> str:
     return f"> {identifier(note.id)} {'(rule) ' if note.kind == 'rule' else ''}{inline(note.title)}"
 
 
-def _index(scene: Scene, lines: list[str], total: int) -> Form:
+def _index(scene: PromptContext, lines: list[str], total: int) -> Form:
     rest = f"Not listed: {counted(total - len(lines), 'older note' if lines else 'note')}, which recall searches too."
     if not lines:
         return Form(rest)
@@ -83,7 +83,7 @@ def _index(scene: Scene, lines: list[str], total: int) -> Form:
     return Form("\n".join([heading, *lines, *([rest] if total > len(lines) else [])]))
 
 
-def _earlier_sessions(scene: Scene) -> list[Part]:
+def _earlier_sessions(scene: PromptContext) -> list[Part]:
     past = _past_sessions(scene)
     if not past:
         return []
@@ -99,7 +99,7 @@ def _earlier_sessions(scene: Scene) -> list[Part]:
     return [Part("earlier sessions", KEEP_EXTRAS, [Form("\n".join(lines)), Form(short)])]
 
 
-def _past_sessions(scene: Scene) -> list[_PastSession]:
+def _past_sessions(scene: PromptContext) -> list[_PastSession]:
     """From transcripts; and from what the hooks saw, for sessions whose transcripts aren't watched."""
     if scene.here is None:
         return []
@@ -122,6 +122,6 @@ def _past_sessions(scene: Scene) -> list[_PastSession]:
     return sorted(past, reverse=True)[:_EARLIER_SESSIONS]
 
 
-def _was_forgotten(scene: Scene, session: str) -> bool:
+def _was_forgotten(scene: PromptContext, session: str) -> bool:
     recorded = scene.space.index.catalog.sessions.get(session) is not None
     return recorded and messages.first_of(scene.space.database, session, "user") is None

@@ -1,17 +1,17 @@
 """Tell an agent, once, when something that it holds can no longer be relied on."""
 
-from memd.core.budget import Form, Part
 from memd.core.model import Note, Record
-from memd.core.quoting import identifier
-from memd.core.session import Handed, Holding
-from memd.engine.prompt.records import KEEP_NOTICES, record_forms
-from memd.engine.prompt.scene import Scene
-from memd.engine.standing import CONTESTED, REPLACED, WITHDRAWN, is_current, rivals_of, standing_of
+from memd.core.prompt.budget import Form, Part
+from memd.core.prompt.quoting import identifier
+from memd.core.prompt.session import Handed, Holding
+from memd.engine.prompt.context import PromptContext
+from memd.engine.prompt.render import KEEP_NOTICES, record_forms
+from memd.state.validity import CONTESTED, REPLACED, WITHDRAWN, is_current, rivals_of, standing_of
 
 _MOST_AT_ONCE = 20  # the rest come with the next prompt
 
 
-def notice_parts(scene: Scene) -> list[Part]:
+def notice_parts(scene: PromptContext) -> list[Part]:
     held = {record_id: delivery for record_id, delivery in scene.state.deliveries.items() if delivery.read}
     records = scene.space.records(held)
     parts: list[Part] = []
@@ -30,11 +30,11 @@ def notice_parts(scene: Scene) -> list[Part]:
     return parts
 
 
-def _is_followed_by_a_voice(scene: Scene, record: Record | None) -> bool:
+def _is_followed_by_a_voice(scene: PromptContext, record: Record | None) -> bool:
     return record is not None and record.kind == "voice" and bool(scene.notes("voice"))
 
 
-def _notice(scene: Scene, record_id: str, record: Record | None, told: Handed) -> Part:
+def _notice(scene: PromptContext, record_id: str, record: Record | None, told: Handed) -> Part:
     name, other = identifier(record_id), None
     if told.standing == WITHDRAWN or not isinstance(record, Note):
         text = f"Notice: {name}, given earlier, was withdrawn."
@@ -52,7 +52,7 @@ def _notice(scene: Scene, record_id: str, record: Record | None, told: Handed) -
     return Part("notice", KEEP_NOTICES, [*forms, Form(text, (told,))])
 
 
-def _successor(scene: Scene, note: Note) -> Note | None:
+def _successor(scene: PromptContext, note: Note) -> Note | None:
     seen = {note.id}
     while note.superseded_by in scene.space.notes and note.superseded_by not in seen:
         note = scene.space.notes[note.superseded_by]
@@ -60,6 +60,6 @@ def _successor(scene: Scene, note: Note) -> Note | None:
     return _visible(scene, note.id)
 
 
-def _visible(scene: Scene, note_id: str) -> Note | None:
+def _visible(scene: PromptContext, note_id: str) -> Note | None:
     note = scene.space.notes.get(note_id)
     return note if note and is_current(note, scene.now) and scene.may_see(note.project) else None

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass, field
 
-from memd.core.conversation import Analysis, overlap
-from memd.core.indexing import index_key
+from memd.core.index_keys import index_key
 from memd.core.model import Message, Note, digest
-from memd.core.query import Query, parse_query
-from memd.core.session import Holding, repeats
-from memd.engine.knowledge.listing import Listed, listed_for
-from memd.engine.ordering import Match, distinct, scored
-from memd.engine.prompt.scene import Scene
-from memd.engine.search import Candidate, search
+from memd.core.prompt.gate import Analysis, overlap
+from memd.core.prompt.session import Holding, repeats
+from memd.core.ranking.query import Query, parse_query
+from memd.engine.prompt.context import PromptContext
+from memd.engine.recall.aggregation import Listed, listed_for
+from memd.engine.recall.ranking import Match, distinct, scored
+from memd.engine.recall.search import Candidate, search
 from memd.index.scope import Scope
 
 JUDGED = 40
@@ -44,7 +44,7 @@ class Selection:
         self.outcomes[match.record.id] = (match.factors.relevance, outcome)
 
 
-def select(scene: Scene, text: str, analysis: Analysis) -> Selection:
+def select(scene: PromptContext, text: str, analysis: Analysis) -> Selection:
     memory, space = scene.memory, scene.space
     threshold = scene.settings.relevance_threshold
     if analysis.trigger == "question about the past":
@@ -83,7 +83,7 @@ def select(scene: Scene, text: str, analysis: Analysis) -> Selection:
     return selection
 
 
-def _add_listed(scene: Scene, selection: Selection, query: Query, analysis: Analysis, scope: Scope) -> None:
+def _add_listed(scene: PromptContext, selection: Selection, query: Query, analysis: Analysis, scope: Scope) -> None:
     """Each fact of the kind asked for fits, by rule. They lead, in place of their messages."""
     if not query.short or not scene.memory.settings.lanes.facts:
         return
@@ -103,7 +103,7 @@ def _add_listed(scene: Scene, selection: Selection, query: Query, analysis: Anal
     selection.listed = listed
 
 
-def in_use(scene: Scene, selection: Selection) -> list[Match]:
+def in_use(scene: PromptContext, selection: Selection) -> list[Match]:
     """What the prompt counts as a use of. A note that only comes up behind a better one must still be able to fade."""
     best = selection.fitting[: scene.settings.max_results]
     relevant = [match for match in best if match.factors.relevance >= scene.settings.relevance_threshold]
@@ -113,7 +113,7 @@ def in_use(scene: Scene, selection: Selection) -> list[Match]:
     ]
 
 
-def throttled(scene: Scene, selection: Selection, analysis: Analysis) -> bool:
+def throttled(scene: PromptContext, selection: Selection, analysis: Analysis) -> bool:
     recent = scene.state.cooling(scene.now, scene.settings.min_interval)
     if not recent or not selection.fitting:
         return False
@@ -123,7 +123,7 @@ def throttled(scene: Scene, selection: Selection, analysis: Analysis) -> bool:
     return analysis.trigger != "question about the past" and repeats(recent, analysis.subject, best.id)
 
 
-def changed(scene: Scene, match: Match) -> bool:
+def changed(scene: PromptContext, match: Match) -> bool:
     return scene.state.holding(match.record) is Holding.CHANGED
 
 
@@ -132,7 +132,7 @@ def hashed(subject: frozenset[str] | tuple[str, ...]) -> list[str]:
     return sorted(digest(term)[:8] for term in subject)
 
 
-def _apply_feedback(scene: Scene, match: Match, analysis: Analysis) -> None:
+def _apply_feedback(scene: PromptContext, match: Match, analysis: Analysis) -> None:
     if marked := scene.space.use.unhelpful.get(match.record.id):
         asked = hashed(analysis.subject)
         likeness = max(overlap(asked, subject) if asked or subject else 1.0 for subject in marked)
@@ -141,7 +141,7 @@ def _apply_feedback(scene: Scene, match: Match, analysis: Analysis) -> None:
         match.factors, match.unhelpful = match.factors._replace(relevance=odds / (1 + odds)), likeness > 0
 
 
-def _objection(scene: Scene, match: Match, threshold: float) -> str:
+def _objection(scene: PromptContext, match: Match, threshold: float) -> str:
     record, relevance = match.record, match.factors.relevance
     if relevance < threshold:
         return "marked unhelpful for such prompts" if match.unhelpful else "below the threshold"

@@ -9,13 +9,11 @@ from msgspec.structs import asdict
 
 from memd import disk
 from memd.api import upkeep as api
-from memd.core.cleaning import clean_values
-from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
-from memd.engine.memory import Memory
-from memd.engine.reconcile import reconcile_notes
-from memd.engine.space import Space
-from memd.engine.views import absolute_path, printable
+from memd.core.text.decoding import decode_text
+from memd.core.text.sanitize import clean_values
+from memd.engine.app import App
+from memd.engine.serializers import absolute_path, printable
 from memd.sources import export_file
 from memd.sources.brain.identity import is_plain_id
 from memd.sources.brain.json_files import members
@@ -30,12 +28,14 @@ from memd.sources.export_file import (
     StateLine,
     UsageFields,
 )
+from memd.state.namespace import Namespace
+from memd.state.reconcile import reconcile_notes
 from memd.store import folders, messages, versions
 
 _AT_ONCE = 2000  # messages
 
 
-def export(memory: Memory, params: api.Transfer) -> api.Exported:
+def export(memory: App, params: api.Transfer) -> api.Exported:
     space, path = memory.space(params.namespace), absolute_path(params.path)
     if os.path.lexists(path):
         raise MemdError("conflict", f"{path} exists; an export overwrites nothing")
@@ -51,7 +51,7 @@ def export(memory: Memory, params: api.Transfer) -> api.Exported:
     return counts
 
 
-def _lines(space: Space) -> Iterator[Line]:
+def _lines(space: Namespace) -> Iterator[Line]:
     yield Header(export_file.FORMAT)
     yield StateLine(space.tombstones, sorted(space.use.days), dict(space.use.counters))
     for root, folder in folders.load(space.database).items():
@@ -66,7 +66,7 @@ def _lines(space: Space) -> Iterator[Line]:
         yield from (LinkLine((one, other), *link) for other, link in links.items() if one < other)
 
 
-def _notes(space: Space) -> Iterator[NoteLine | DeletedLine]:
+def _notes(space: Namespace) -> Iterator[NoteLine | DeletedLine]:
     brain = space.brain
     live, archived = members(brain.index.read(), "memories"), members(brain.archive_index.read(), "memories")
     for note_id, seen in space.ledger.items():
@@ -95,6 +95,6 @@ def _notes(space: Space) -> Iterator[NoteLine | DeletedLine]:
         )
 
 
-def _use(space: Space, record_id: str) -> dict[str, Any]:
+def _use(space: Namespace, record_id: str) -> dict[str, Any]:
     usage = space.use.usage.get(record_id)
     return {"usage": usage and UsageFields(**asdict(usage)), "unhelpful": space.use.unhelpful.get(record_id, [])}

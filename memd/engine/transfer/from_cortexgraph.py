@@ -3,24 +3,24 @@
 from pathlib import Path
 
 from memd.api import upkeep as api
-from memd.core.cleaning import clean, clean_values
-from memd.core.decay import first_usage
 from memd.core.errors import MemdError
-from memd.core.inference import context_of, note_type_of
+from memd.core.lifecycle.decay import first_usage
 from memd.core.model import Context, Note, Problem, Usage, digest
-from memd.core.wording import title_of
-from memd.engine.contests import mark_contested
-from memd.engine.note_writing import free_path, labels, note_text, set_sightings
-from memd.engine.space import Space
-from memd.engine.views import problem_views
+from memd.core.text.classify import context_of, note_type_of
+from memd.core.text.formatting import title_of
+from memd.core.text.sanitize import clean, clean_values
+from memd.engine.notes.contests import mark_contested
+from memd.engine.serializers import problem_views
 from memd.sources.brain import writer
 from memd.sources.brain.note_files import ARCHIVE
 from memd.sources.cortexgraph import Entry, read_store
+from memd.state.namespace import Namespace
+from memd.state.writer import free_path, labels, note_text, set_sightings
 from memd.store import erasure
-from memd.store.note_ledger import Sighting
+from memd.store.note_locations import NoteLocation
 
 
-def import_cortexgraph(space: Space, file: Path, now: float) -> api.Imported:
+def import_cortexgraph(space: Namespace, file: Path, now: float) -> api.Imported:
     problems: list[Problem] = []
     entries, relations = read_store(file, problems)
     if not entries and problems:
@@ -41,7 +41,7 @@ def import_cortexgraph(space: Space, file: Path, now: float) -> api.Imported:
         except MemdError as error:
             problems.append(Problem(str(file), f"{clean(entry.id)} was skipped: {error.message}"))
             continue
-        set_sightings(space, {note.id: Sighting(note.path, "", True, now)})
+        set_sightings(space, {note.id: NoteLocation(note.path, "", True, now)})
         writer.create_note(space.brain, note, now, clean_values(entry.meta))
         if entry.cross_domain_count:
             space.use.set_usage(note.id, note.usage)
@@ -51,7 +51,7 @@ def import_cortexgraph(space: Space, file: Path, now: float) -> api.Imported:
     return api.Imported(len(added), 0, known, problem_views(problems))
 
 
-def _note(space: Space, note_id: str, entry: Entry, related: list[str], now: float) -> Note:
+def _note(space: Namespace, note_id: str, entry: Entry, related: list[str], now: float) -> Note:
     text, _ = note_text(entry.content)
     created, note_type, inferred = min(now, entry.created or now), note_type_of(text), context_of(text)
     fresh = first_usage(note_type, created)

@@ -9,29 +9,29 @@ from msgspec.structs import asdict, astuple
 
 from memd import disk
 from memd.api import upkeep as api
-from memd.core.cleaning import clean, clean_values
-from memd.core.indexing import is_message_id
+from memd.core.index_keys import is_message_id
+from memd.core.lifecycle.reinforcement import Link
 from memd.core.model import DAY, Message, Problem, Usage, digest
-from memd.core.reinforcement import Link
-from memd.engine.contests import mark_contested
-from memd.engine.memory import Memory
-from memd.engine.note_writing import set_sightings
-from memd.engine.space import Space
-from memd.engine.transfer import note_places
-from memd.engine.views import problem_views
+from memd.core.text.sanitize import clean, clean_values
+from memd.engine.app import App
+from memd.engine.notes.contests import mark_contested
+from memd.engine.serializers import problem_views
+from memd.engine.transfer import import_paths
 from memd.sources import export_file, files
 from memd.sources.brain import archive, links, writer
 from memd.sources.brain.identity import is_plain_id, plain_id
 from memd.sources.brain.json_files import items
 from memd.sources.export_file import DeletedLine, FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine
-from memd.store import erasure, messages, small_tables, versions
+from memd.state.namespace import Namespace
+from memd.state.writer import set_sightings
+from memd.store import erasure, feedback, messages, versions
 from memd.store.folders import Folder
-from memd.store.note_ledger import Sighting
+from memd.store.note_locations import NoteLocation
 
 _AT_ONCE = 2000  # messages
 
 
-def import_export(memory: Memory, space: Space, file: Path) -> api.Imported:
+def import_export(memory: App, space: Namespace, file: Path) -> api.Imported:
     importer = _Importer(memory, space)
     problems: list[Problem] = []
     with files.open_as_utf8(file) as opened:
@@ -53,12 +53,12 @@ def import_export(memory: Memory, space: Space, file: Path) -> api.Imported:
 
 
 class _Importer:
-    def __init__(self, memory: Memory, space: Space) -> None:
+    def __init__(self, memory: App, space: Namespace) -> None:
         self.notes = self.messages = self.known = 0
         self._memory, self._space, self._now = memory, space, memory.clock()
         self._said: list[MessageLine] = []
         self._notes: dict[str, NoteLine] = {}
-        self._places = note_places.Places(space.brain.root)
+        self._places = import_paths.ImportPaths(space.brain.root)
         self._tombstones: dict[str, float] = {}
         self._erased_in_brain = {str(item.get("erased_id")) for item in items(space.brain.erasures.read(), "erasures")}
 
@@ -67,8 +67,8 @@ class _Importer:
             case NoteLine():
                 self._take_note(line)
             case DeletedLine() if line.id not in self._space.ledger and not self._was_erased(line.id):
-                note_places.refuse_escape(line.path)
-                gone = Sighting(line.path, "", False, self._now, self._now, project=clean(line.project))
+                import_paths.refuse_escape(line.path)
+                gone = NoteLocation(line.path, "", False, self._now, self._now, project=clean(line.project))
                 self._take_versions([line])
                 set_sightings(self._space, {line.id: gone})
                 self._take_use(line)
@@ -139,7 +139,7 @@ class _Importer:
         set_sightings(
             space,
             {
-                line.id: Sighting(line.path, digest(line.file), line.ours, self._now, self._now, line.dormant)
+                line.id: NoteLocation(line.path, digest(line.file), line.ours, self._now, self._now, line.dormant)
                 for line in lines
             },
         )
@@ -181,4 +181,4 @@ class _Importer:
             self._space.use.set_usage(line.id, Usage(*astuple(line.usage)))
         if line.unhelpful:
             self._space.use.unhelpful[line.id] = line.unhelpful
-            self._space.defer(lambda write: small_tables.save_unhelpful(write, line.id, line.unhelpful))
+            self._space.defer(lambda write: feedback.save(write, line.id, line.unhelpful))

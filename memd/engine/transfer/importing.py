@@ -4,16 +4,16 @@ from pathlib import Path
 
 from memd.api import upkeep as api
 from memd.core.errors import MemdError
-from memd.engine.memory import Memory
-from memd.engine.reconcile import reconcile_notes
+from memd.engine.app import App
+from memd.engine.serializers import absolute_path
 from memd.engine.transfer.from_cortexgraph import import_cortexgraph
 from memd.engine.transfer.from_export import import_export
-from memd.engine.views import absolute_path
 from memd.sources import cortexgraph
 from memd.sources.brain import writer
+from memd.state.reconcile import reconcile_notes
 
 
-def import_memory(memory: Memory, params: api.Transfer) -> api.Imported:
+def import_memory(memory: App, params: api.Transfer) -> api.Imported:
     path = absolute_path(params.path)
     file = cortexgraph.find_store(path)
     if file is None or not file.is_file():

@@ -1,19 +1,19 @@
 """The small jobs of upkeep: tell Brain what was used, drop stale state, and back up."""
 
-from memd.core.fading import days_of_use
+from memd.core.lifecycle.gc_policy import days_of_use
 from memd.core.model import DAY
-from memd.engine.erase import delete_rows
-from memd.engine.memory import Memory
-from memd.engine.reconcile import reconcile_notes
-from memd.engine.space import Space
+from memd.engine.app import App
 from memd.sources.brain import writer
-from memd.store import backups, sessions, small_tables, tombstone_file
+from memd.state.erase import delete_rows
+from memd.state.namespace import Namespace
+from memd.state.reconcile import reconcile_notes
+from memd.store import backups, choices, sessions, tombstone_file
 
 GRACE_DAYS = 30  # of use, for a deleted note's versions and usage, a faded link, and a session's deliveries
 _BACKED_UP = "backed up"
 
 
-def write_usage_back(memory: Memory, space: Space) -> None:
+def write_usage_back(memory: App, space: Namespace) -> None:
     """So that Brain doesn't archive what memd sees in use."""
     now = memory.clock()
     with space.writing:
@@ -24,7 +24,7 @@ def write_usage_back(memory: Memory, space: Space) -> None:
             writer.save_usage(space.brain, newer, now)
 
 
-def prune(memory: Memory, space: Space) -> None:
+def prune(memory: App, space: Namespace) -> None:
     now, days = memory.clock(), sorted(space.use.days)
     with space.writing:
         # With the whole folder missing, the versions may be all that is left.
@@ -46,12 +46,12 @@ def prune(memory: Memory, space: Space) -> None:
             sessions.delete_before(write, long_ago)
 
 
-def back_up(memory: Memory, space: Space) -> None:
+def back_up(memory: App, space: Namespace) -> None:
     now, kept = memory.clock(), memory.settings.upkeep.backups
     tombstone_file.save(space.database.path.parent, space.tombstones)  # with those of retention and imports
-    last = small_tables.choice(space.database, _BACKED_UP) or 0.0
+    last = choices.load(space.database, _BACKED_UP) or 0.0
     if kept and (abs(now - last) >= DAY or not backups.exist(space.database)):
         space.flush()
         backups.back_up(space.database, kept)
         with space.database.write() as write:
-            small_tables.save_choice(write, _BACKED_UP, now)
+            choices.save(write, _BACKED_UP, now)

@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 
 from memd.api import upkeep as api
-from memd.core.fading import days_of_use
-from memd.core.indexing import is_message_id, message_id
+from memd.core.index_keys import is_message_id, message_id
+from memd.core.lifecycle.gc_policy import days_of_use
+from memd.core.lifecycle.summaries import session_digest
 from memd.core.model import Message
-from memd.core.summaries import session_digest
-from memd.engine.erase import delete_rows
-from memd.engine.memory import Memory
-from memd.engine.session_events import IDLE_AFTER
-from memd.engine.space import Space
-from memd.store import erasure, history, messages
+from memd.engine.app import App
+from memd.engine.prompt.session_events import IDLE_AFTER
+from memd.state.erase import delete_rows
+from memd.state.namespace import Namespace
+from memd.store import erasure, messages, session_digests
 from memd.store.database import Transaction
-from memd.store.history import DIGEST, Recorded
+from memd.store.session_digests import DIGEST, Recorded
 
 _DIGEST_SHARE = 0.1  # of `max_messages`
 
 
-def list_sessions(memory: Memory, params: api.Sessions) -> api.SessionList:
+def list_sessions(memory: App, params: api.Sessions) -> api.SessionList:
     space, visible = memory.space(params.namespace), memory.projects.listing(params.project)
-    recorded = history.recorded_sessions(space.database)
+    recorded = session_digests.recorded_sessions(space.database)
     shown = [past for past in reversed(recorded) if visible(past.project) and past.archived < past.messages]
     return api.SessionList(
         [
@@ -39,20 +39,20 @@ def list_sessions(memory: Memory, params: api.Sessions) -> api.SessionList:
     )
 
 
-def digest_sessions(memory: Memory, space: Space) -> Iterator[None]:
-    for past in history.recorded_sessions(space.database):
+def digest_sessions(memory: App, space: Namespace) -> Iterator[None]:
+    for past in session_digests.recorded_sessions(space.database):
         if past.digested_seq != past.last_seq and memory.clock() - past.ended > IDLE_AFTER:
             with space.writing:  # so that a purge can't come between reading and writing
                 if said := messages.in_session(space.database, past.session):
                     with space.database.write() as write:
-                        history.save_digest(write, past.session, said[-1].seq, _digest(said, past.project))
+                        session_digests.save_digest(write, past.session, said[-1].seq, _digest(said, past.project))
             yield
 
 
-def enforce_retention(memory: Memory, space: Space) -> Iterator[None]:
+def enforce_retention(memory: App, space: Namespace) -> Iterator[None]:
     """Whole sessions go, the least recently active or used first. Each leaves its digest as a message."""
     settings, now, days = memory.settings.upkeep, memory.clock(), sorted(space.use.days)
-    recorded = history.recorded_sessions(space.database)
+    recorded = session_digests.recorded_sessions(space.database)
     over = sum(past.messages for past in recorded) - settings.max_messages if settings.max_messages else 0
     if over <= 0 and not settings.message_days:
         return
@@ -82,7 +82,7 @@ def _digest(said: list[Message], project: str) -> str:
     return live[0].text if [message.role for message in live] == [DIGEST] else session_digest(live)
 
 
-def _remove(space: Space, past: Recorded, now: float, *, leave_digest: bool) -> int:
+def _remove(space: Namespace, past: Recorded, now: float, *, leave_digest: bool) -> int:
     """Returns by how many messages the store shrank."""
     added: list[Message] = []
     with space.writing:
@@ -94,7 +94,7 @@ def _remove(space: Space, past: Recorded, now: float, *, leave_digest: bool) -> 
         def also(write: Transaction) -> None:
             # Or the next scan of its transcript would bring it all back.
             erasure.add_tombstones(write, {mark: max(ended, space.tombstones.get(mark, 0.0))})
-            history.drop_digests(write, {past.session})
+            session_digests.drop_digests(write, {past.session})
             if text:
                 record_id = message_id(DIGEST, past.session, text)
                 digest = Message(record_id, past.session, "", DIGEST, "", past.agent, past.project, past.ended, text)

@@ -10,24 +10,24 @@ from memd import disk
 from memd.api.base import Nothing
 from memd.api.upkeep import UpkeepDone
 from memd.core.model import Problem
-from memd.engine import indexing
-from memd.engine.memory import Memory
-from memd.engine.session_events import save_idle_sessions
-from memd.engine.space import Space
-from memd.engine.upkeep import care, housekeeping, retention
-from memd.engine.upkeep.collection import collect
+from memd.engine.app import App
+from memd.engine.ingest import indexing
+from memd.engine.prompt.session_events import save_idle_sessions
+from memd.engine.serializers import problem_views
+from memd.engine.upkeep import housekeeping, retention, store_monitor
+from memd.engine.upkeep.gc import collect
 from memd.engine.upkeep.summarising import finish_summary, summarise_faded
-from memd.engine.views import problem_views
-from memd.store import small_tables
+from memd.state.namespace import Namespace
+from memd.store import choices
 from memd.store.database import STORAGE_ERRORS
 
 
-def is_due(memory: Memory) -> bool:
+def is_due(memory: App) -> bool:
     """Also after the clock has jumped back, or the next pass could be a year away."""
     return abs(memory.clock() - memory.last_upkeep) >= memory.settings.upkeep.interval
 
 
-def upkeep(memory: Memory, _: Nothing | None = None) -> UpkeepDone:
+def upkeep(memory: App, _: Nothing | None = None) -> UpkeepDone:
     with memory.keeping_up:
         memory.last_upkeep = memory.clock()
         bugs: list[Exception] = []
@@ -35,29 +35,29 @@ def upkeep(memory: Memory, _: Nothing | None = None) -> UpkeepDone:
         for folder in memory.namespaces.on_disk():
             problems += _visit(memory, folder, bugs)
         with memory.own.database.write() as write:
-            small_tables.save_choice(write, "last upkeep", memory.last_upkeep)
+            choices.save(write, "last upkeep", memory.last_upkeep)
     if bugs:
         raise bugs[0]  # so that the log says where
     return UpkeepDone(problem_views(problems))
 
 
-def _visit(memory: Memory, folder: str, bugs: list[Exception]) -> list[Problem]:
+def _visit(memory: App, folder: str, bugs: list[Exception]) -> list[Problem]:
     """A namespace that is opened only for this is closed again, and one that can't be opened stops no other."""
     try:
         problems = _keep_up(memory, memory.namespaces.visit(folder), bugs)
     except Exception as error:
         return [_failure(memory, memory.paths.data / "namespaces" / folder, "upkeep", error, bugs)]
-    care.close_idle_namespaces(memory)
+    store_monitor.close_idle_namespaces(memory)
     return problems
 
 
-def _keep_up(memory: Memory, space: Space, bugs: list[Exception]) -> list[Problem]:
+def _keep_up(memory: App, space: Namespace, bugs: list[Exception]) -> list[Problem]:
     found = [problem for name, job in _jobs(memory, space) for problem in _run(memory, space, name, job, bugs)]
     space.problems["upkeep"] = found
     return [*found]
 
 
-def _jobs(memory: Memory, space: Space) -> Iterator[tuple[str, Callable[[], object]]]:
+def _jobs(memory: App, space: Namespace) -> Iterator[tuple[str, Callable[[], object]]]:
     settings = memory.settings.upkeep
     yield "the backup", lambda: housekeeping.back_up(memory, space)  # first, so that it holds what the rest removes
     if space is memory.own:
@@ -76,7 +76,7 @@ def _jobs(memory: Memory, space: Space) -> Iterator[tuple[str, Callable[[], obje
     yield "saving state", space.flush
 
 
-def _run(memory: Memory, space: Space, name: str, job: Callable[[], object], bugs: list[Exception]) -> list[Problem]:
+def _run(memory: App, space: Namespace, name: str, job: Callable[[], object], bugs: list[Exception]) -> list[Problem]:
     """A job is done when it returns, unless it returns its steps. One that fails doesn't stop the next."""
     try:
         _pause(memory)
@@ -88,7 +88,7 @@ def _run(memory: Memory, space: Space, name: str, job: Callable[[], object], bug
     return []
 
 
-def _failure(memory: Memory, data: Path, name: str, error: Exception, bugs: list[Exception]) -> Problem:
+def _failure(memory: App, data: Path, name: str, error: Exception, bugs: list[Exception]) -> Problem:
     memory.check_running()
     if isinstance(error, STORAGE_ERRORS):
         return Problem(str(data), f"{name} failed: {disk.cause(error)}")
@@ -96,6 +96,6 @@ def _failure(memory: Memory, data: Path, name: str, error: Exception, bugs: list
     return Problem(str(data), f"{name} failed: {type(error).__name__}")  # its message could quote a note
 
 
-def _pause(memory: Memory) -> None:
+def _pause(memory: App) -> None:
     memory.check_running()
     memory.foreground.step_aside()

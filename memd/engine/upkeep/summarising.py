@@ -4,22 +4,22 @@ from collections import Counter
 from collections.abc import Iterable
 
 from memd.api import upkeep as api
-from memd.core import decay
-from memd.core.fading import exempt
+from memd.core.lifecycle import decay
+from memd.core.lifecycle.gc_policy import exempt
+from memd.core.lifecycle.summaries import summarise
 from memd.core.model import DAY, Context, Note, Usage
-from memd.core.session import version_of
-from memd.core.summaries import summarise
-from memd.core.wording import counted, day
-from memd.engine.browse import has_tags, live_notes
-from memd.engine.memory import Memory
-from memd.engine.note_writing import free_path, unused_id, write_note
-from memd.engine.reconcile import reconcile_notes
-from memd.engine.shelving import retire
-from memd.engine.space import Space
-from memd.engine.standing import standing_of
-from memd.engine.upkeep.collection import faded_for
+from memd.core.prompt.session import version_of
+from memd.core.text.formatting import counted, day
+from memd.engine.app import App
+from memd.engine.forget.archive import retire
+from memd.engine.recall.browse import has_tags, live_notes
+from memd.engine.upkeep.gc import faded_for
 from memd.sources.brain import writer
-from memd.store import small_tables, versions
+from memd.state.namespace import Namespace
+from memd.state.reconcile import reconcile_notes
+from memd.state.validity import standing_of
+from memd.state.writer import free_path, unused_id, write_note
+from memd.store import choices, versions
 
 _MOST_ENTRIES = 20
 _OLD_ENOUGH = 7 * DAY
@@ -29,7 +29,7 @@ _SUMMARY_BONUS = 0.15
 _UNFINISHED = "summary unfinished"
 
 
-def summarize(memory: Memory, params: api.Summarize) -> api.Summarized:
+def summarize(memory: App, params: api.Summarize) -> api.Summarized:
     space, now = memory.space(params.namespace), memory.clock()
     visible = memory.projects.listing(params.project)
     with space.writing:
@@ -46,7 +46,7 @@ def summarize(memory: Memory, params: api.Summarize) -> api.Summarized:
     return api.Summarized("nothing_to_summarize", 0)
 
 
-def summarise_faded(memory: Memory, space: Space) -> bool:
+def summarise_faded(memory: App, space: Namespace) -> bool:
     """Combine one group of faded notes that share a tag or a topic. False if there is none."""
     now = memory.clock()
     with space.writing:
@@ -61,10 +61,10 @@ def summarise_faded(memory: Memory, space: Space) -> bool:
     return False
 
 
-def finish_summary(memory: Memory, space: Space) -> None:
+def finish_summary(memory: App, space: Namespace) -> None:
     """Retire the sources that a crash or a full disk left beside their summary, or they would get a second."""
     with space.writing:
-        if not (unfinished := small_tables.choice(space.database, _UNFINISHED)):
+        if not (unfinished := choices.load(space.database, _UNFINISHED)):
             return
         now, (summary_id, versions_then) = memory.clock(), unfinished
         reconcile_notes(space, now)
@@ -76,14 +76,14 @@ def finish_summary(memory: Memory, space: Space) -> None:
         _set_unfinished(space, None)
 
 
-def _state(space: Space, note: Note) -> str:
+def _state(space: Namespace, note: Note) -> str:
     """It changes when the note is edited, used or restored."""
     return f"{version_of(note)} {space.usage_of(note).last_used}"
 
 
-def _set_unfinished(space: Space, value: object) -> None:
+def _set_unfinished(space: Namespace, value: object) -> None:
     with space.database.write() as write:
-        small_tables.save_choice(write, _UNFINISHED, value)
+        choices.save(write, _UNFINISHED, value)
 
 
 def _subjects(note: Note) -> list[str]:
@@ -91,7 +91,7 @@ def _subjects(note: Note) -> list[str]:
     return sorted({subject.casefold() for subject in note.tags or note.context.topics})
 
 
-def _by_project(space: Space, notes: Iterable[Note], now: float) -> list[list[Note]]:
+def _by_project(space: Namespace, notes: Iterable[Note], now: float) -> list[list[Note]]:
     """Those that may be summarised, oldest first."""
     groups: dict[str, list[Note]] = {}
     edits = versions.last_edits(space.database)
@@ -105,7 +105,7 @@ def _by_project(space: Space, notes: Iterable[Note], now: float) -> list[list[No
     return list(groups.values())
 
 
-def _combine(space: Space, notes: list[Note], now: float) -> str | None:
+def _combine(space: Namespace, notes: list[Note], now: float) -> str | None:
     if len(notes) < 2:
         return None
     texts = [note.text for note in notes]

@@ -10,7 +10,7 @@ from typing import Any
 from memd import disk
 from memd.core.errors import MemdError
 from memd.core.model import Note
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.identity import is_plain_id
@@ -76,7 +76,7 @@ def amend_entries(brain: BrainFolder, note_id: str, changes: Mapping[str, object
 def entries(brain: BrainFolder) -> dict[str, dict[str, object]]:
     """Of both indexes. They also describe notes that are hidden, or whose file is gone."""
     listed = {**members(brain.archive_index.read(), "memories"), **members(brain.index.read(), "memories")}
-    return {note_id: loose.mapping(entry) for note_id, entry in listed.items()}
+    return {note_id: coerce.mapping(entry) for note_id, entry in listed.items()}
 
 
 def erase_files(brain: BrainFolder, paths: Collection[str]) -> None:

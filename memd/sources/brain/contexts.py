@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from memd.core.cleaning import clean
 from memd.core.errors import MemdError
 from memd.core.model import Context
-from memd.sources import loose
+from memd.core.text.sanitize import clean
+from memd.sources import coerce
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_files import JsonFile
 
@@ -23,29 +23,29 @@ class SessionContext(NamedTuple):
 
 def read_contexts(content: object) -> tuple[list[SessionContext], list[str]]:
     """The sessions, oldest first, and what was wrong with them."""
-    container = loose.mapping(content)
+    container = coerce.mapping(content)
     records = content if isinstance(content, list) else container.get("sessions")
     if not isinstance(records, list):
         return [], ["not read: it has no `sessions` list"] if container.keys() - {"version"} else []
     sessions: list[SessionContext] = []
     faults = []
-    for number, record in enumerate(map(loose.mapping, records), 1):
+    for number, record in enumerate(map(coerce.mapping, records), 1):
         if not record:
             faults.append(f"session {number} was skipped: not a JSON object with fields")
             continue
         try:
-            time = loose.moment(record.get("ended") or record.get("timestamp") or record.get("started"))
+            time = coerce.moment(record.get("ended") or record.get("timestamp") or record.get("started"))
         except ValueError as error:
             time = None
             faults.append(f"the time of session {number} was ignored: {error}")
-        summary = loose.text(record.get("summary")) or "; ".join(loose.texts(record.get("notable_unsaved")))
-        topics = tuple(map(clean, loose.texts(record.get("topics"))))
+        summary = coerce.text(record.get("summary")) or "; ".join(coerce.texts(record.get("notable_unsaved")))
+        topics = tuple(map(clean, coerce.texts(record.get("topics"))))
         sessions.append(
             SessionContext(
-                session=loose.text(record.get("session_id")),
+                session=coerce.text(record.get("session_id")),
                 time=time or (sessions[-1].time if sessions else 0.0),
-                project=loose.text(record.get("project")),
-                context=Context(topics, loose.text(record.get("task_type")).lower()),
+                project=coerce.text(record.get("project")),
+                context=Context(topics, coerce.text(record.get("task_type")).lower()),
                 summary=clean(summary),
             )
         )
@@ -86,7 +86,7 @@ def _records(content: Any) -> list[Any]:
     if isinstance(content, list):
         return content
     # Under the key that the reader goes by, however it is spelled.
-    key = next((key for key in reversed(content) if "sessions" in loose.mapping({key: content[key]})), "sessions")
+    key = next((key for key in reversed(content) if "sessions" in coerce.mapping({key: content[key]})), "sessions")
     records = content.setdefault(key, [])
     if not isinstance(records, list):
         raise MemdError("storage", "contexts.json was left alone: `sessions` is not a list")

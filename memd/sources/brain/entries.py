@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from memd.core.model import Note, digest
-from memd.core.wording import title_of
-from memd.sources import loose
+from memd.core.text.formatting import title_of
+from memd.sources import coerce
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_merge import MIRROR
 from memd.sources.brain.note_conflicts import VERBATIM, quotes_markers
@@ -108,12 +108,12 @@ def entry_of(file: NoteFile) -> dict[str, object]:
     for key in _FILE_ONLY_FIELDS:
         entry.pop(key, None)
     entry["type"] = note.type or "learning"
-    entry["cognitive_type"] = loose.text(file.fields.get("cognitive_type")) or "semantic"
-    entry["confidence"] = loose.number(file.fields.get("confidence"), 0.7)
-    entry["encoding_context"] = loose.mapping(file.fields.get("encoding_context"))
+    entry["cognitive_type"] = coerce.text(file.fields.get("cognitive_type")) or "semantic"
+    entry["confidence"] = coerce.number(file.fields.get("confidence"), 0.7)
+    entry["encoding_context"] = coerce.mapping(file.fields.get("encoding_context"))
     entry |= {key: file.fields[key] for key in _TRUST_FIELDS if key in file.fields}
     if "quarantined" in entry:
-        entry["quarantined"] = loose.flag(entry["quarantined"])
+        entry["quarantined"] = coerce.flag(entry["quarantined"])
     if is_own(file):
         entry[MIRROR] = mirror_digest(file.fields)
     return {"title": note.title, "path": file.path, **entry, "token_estimate": token_estimate(file.body)}

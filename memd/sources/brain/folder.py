@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from memd.core.model import Note, Problem
-from memd.core.wording import counted
-from memd.sources import loose
+from memd.core.text.formatting import counted
+from memd.sources import coerce
 from memd.sources.brain.entries import is_behind, is_own, without_mirrored
 from memd.sources.brain.identity import Identities, Whereabouts
 from memd.sources.brain.json_files import JsonFile, items, members
@@ -70,7 +70,7 @@ class BrainFolder:
             self.files.look_at_written()
         else:
             self.files.look()  # files first: Brain writes a file before its entry, and the entry may restrict it
-        names = ("pinned.json", "review-queue.json", *self.files.stamps.meta_files)
+        names = ("pinned.json", "review-queue.json", *self.files.stats.meta_files)
         self._others = {name: self._others.get(name) or JsonFile(self.root / name) for name in names}
         contents = [(file.read(), file.fault, file.conflicted) for file in self.mergeable_files()]
         self._index_at_last_look = self.index.outside_changes
@@ -96,7 +96,7 @@ class BrainFolder:
         found = Survey(problems=list(self.files.problems))
         has_index = (index := self.index.read()) is not None
         entries, archived = members(index, "memories"), members(self.archive_index.read(), "memories")
-        found.erased = {loose.text(item.get("erased_id")) for item in items(self.erasures.read(), "erasures")}
+        found.erased = {coerce.text(item.get("erased_id")) for item in items(self.erasures.read(), "erasures")}
         if (consent := consent_in(self.config.read())) != self.consent:
             self.consent, self._made = consent, {}
 
@@ -162,7 +162,7 @@ class BrainFolder:
         before = self._made.get(note_id)
         if before and before.file is file and before.entry == entry:
             return before
-        fields = loose.mapping(entry)
+        fields = coerce.mapping(entry)
         behind = is_behind(fields, file)
         if withheld(file, fields, self.consent):
             return _Made(file, entry, None, [], behind)
@@ -175,5 +175,5 @@ def _was_restored(file: NoteFile, entry: object, archive_entry: object) -> bool:
 
     Brain's own sync leaves such files behind. memd always moves a file, so there its place decides.
     """
-    archived_by_memd = not file.brain_id or is_own(file) or "decay_rate" in loose.mapping(archive_entry)
-    return bool(loose.mapping(archive_entry).get("archived_path")) and (archived_by_memd or entry is not None)
+    archived_by_memd = not file.brain_id or is_own(file) or "decay_rate" in coerce.mapping(archive_entry)
+    return bool(coerce.mapping(archive_entry).get("archived_path")) and (archived_by_memd or entry is not None)

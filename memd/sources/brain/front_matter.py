@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.brain.yaml_fields import FIELD, KEY, read_fields
 
 _OPENING = re.compile(rf"[\s\ufeff]*+---[ \t]*+\n(?=\s*+(?:#.*+\n\s*+)*+(?:(?:-[ \t]*+)?{KEY}|---))")
@@ -39,7 +39,7 @@ def edit(text: str, changes: Mapping[str, object], body: str | None = None) -> s
     for line in head.removesuffix("\n").split("\n") if head else ():
         field = FIELD.fullmatch(line)
         if field and not field[1]:
-            dropping = any(key in changes for key in loose.mapping({field[2]: ""}))
+            dropping = any(key in changes for key in coerce.mapping({field[2]: ""}))
         if not dropping:
             lines.append(line)
     lines += [line for key, value in changes.items() if value is not None for line in _lines(key, value)]

@@ -11,13 +11,13 @@ from typing import Any, BinaryIO
 import msgspec
 
 from memd import disk
-from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
+from memd.core.text.decoding import decode_text
 from memd.sources import files
-from memd.sources.brain import markers
+from memd.sources.brain import conflict_markers
+from memd.sources.brain.atomic_swap import ChangedMeanwhile, swapping
 from memd.sources.brain.json_merge import disputed, members, merge_sides, merged
 from memd.sources.brain.json_salvage import salvage
-from memd.sources.brain.swap import ChangedMeanwhile, swapping
 
 __all__ = ["JsonFile", "items", "members"]
 
@@ -123,7 +123,7 @@ class JsonFile:
         try:
             content = self._decode(data)
         except ValueError:
-            if markers.OPENING not in data:
+            if conflict_markers.OPENING not in data:
                 raise
             content = self._from_conflict(decode_text(data))
             self._both = (time.monotonic(), self.path.parent.stat().st_ino, content) if self._keeps_both else None
@@ -137,7 +137,7 @@ class JsonFile:
     def _from_conflict(self, text: str) -> Any:
         try:
             with suppress(ValueError):
-                return self._merge([self._decode(side.encode()) for side in markers.sides_of(text)])
+                return self._merge([self._decode(side.encode()) for side in conflict_markers.sides_of(text)])
             # Against nothing, every entry is in doubt.
             return self._merge([self._checked(salvage(text)), {}])
         except (ValueError, RecursionError):

@@ -8,8 +8,8 @@ import json
 import re
 from typing import Any
 
+from memd.sources.brain.conflict_markers import MARKER
 from memd.sources.brain.json_merge import distinct
-from memd.sources.brain.markers import MARKER
 
 _LINE = re.compile(r'([ \t]*+)(?:("(?:[^"\\]|\\.)*+"): ?)?(.*)')
 _MOST_PLACES = 16

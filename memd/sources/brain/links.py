@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_files import JsonFile, members
 
@@ -15,7 +15,7 @@ def read_links(content: object) -> dict[str, dict[str, float]]:
     edges = members(content, "edges")
     for source in edges:
         for target, edge in members(edges, source).items():
-            weight = loose.number(edge.get("weight") if isinstance(edge, dict) else edge, 0.0)
+            weight = coerce.number(edge.get("weight") if isinstance(edge, dict) else edge, 0.0)
             if weight and source != target:
                 links.setdefault(source, {})[target] = weight
                 links.setdefault(target, {}).setdefault(source, weight)

@@ -6,9 +6,9 @@ from functools import reduce
 
 from msgspec.structs import asdict, replace
 
-from memd.core.cleaning import clean, was_masked
-from memd.sources import loose
-from memd.sources.brain import front_matter, markers
+from memd.core.text.sanitize import clean, was_masked
+from memd.sources import coerce
+from memd.sources.brain import conflict_markers, front_matter
 from memd.sources.brain.note_files import NoteFile
 
 VERBATIM = "verbatim"  # the field which says that the markers in a text are part of it
@@ -29,16 +29,16 @@ class ConflictedFile(NoteFile, frozen=True):
 
 def sides_of(text: str) -> list[str]:
     """Just the text, unless it holds a conflict; a note may well quote one."""
-    sides = markers.sides_of(text)
+    sides = conflict_markers.sides_of(text)
     if len(sides) > 1 and len({repr(front_matter.parse(side).fields) for side in sides}) == 1:
-        quoted = loose.flag(front_matter.parse(sides[0]).fields.get(VERBATIM))
-        if quoted or len(markers.sides_of(_FENCED.sub("", text))) == 1:
+        quoted = coerce.flag(front_matter.parse(sides[0]).fields.get(VERBATIM))
+        if quoted or len(conflict_markers.sides_of(_FENCED.sub("", text))) == 1:
             return [text]
     return sides
 
 
 def quotes_markers(body: str) -> bool:
-    return len(markers.sides_of(_FENCED.sub("", body))) > 1
+    return len(conflict_markers.sides_of(_FENCED.sub("", body))) > 1
 
 
 def read_conflict(file: NoteFile, text: str) -> NoteFile:
@@ -66,7 +66,7 @@ def _read_as(file: NoteFile, text: str) -> NoteFile:
 
 def _united(one: str, other: str) -> str:
     first, second = front_matter.parse(one), front_matter.parse(other)
-    if loose.text(second.fields.get("updated")) > loose.text(first.fields.get("updated")):
+    if coerce.text(second.fields.get("updated")) > coerce.text(first.fields.get("updated")):
         one, kept, rest = other, second.fields, first.fields
     else:
         kept, rest = first.fields, second.fields

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memd.core.encodings import decode_text
-from memd.sources import copies, files
+from memd.core.text.decoding import decode_text
+from memd.sources import copy_names, files
 from memd.sources.brain import front_matter
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.note_files import ARCHIVE, LARGEST_NOTE, NoteFile, has_no_other_fields, is_close
@@ -42,7 +42,7 @@ def copies_of(brain: BrainFolder, originals: Sequence[Original], other_notes: Co
 
 
 def _named(file: NoteFile, by_name: Mapping[str, Original]) -> Iterator[Original]:
-    return (by_name[name] for name in copies.originals(_unarchived(file.path)) if name in by_name)
+    return (by_name[name] for name in copy_names.originals(_unarchived(file.path)) if name in by_name)
 
 
 def _fields_add_nothing(file: NoteFile, original: Original) -> bool:
@@ -56,7 +56,7 @@ def _fields_add_nothing(file: NoteFile, original: Original) -> bool:
 
 def _is_surely_a_copy(file: NoteFile, original: Original) -> bool:
     by_words = original.file and is_close(file, original.file)
-    return bool(by_words or file.brain_id == original.id or copies.conflicts_with(file.path))
+    return bool(by_words or file.brain_id == original.id or copy_names.conflicts_with(file.path))
 
 
 def _known_lines(brain: BrainFolder, original: Original) -> set[str]:

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple, cast, get_args
 
-from memd.core.cleaning import clean
-from memd.core.decay import first_usage
-from memd.core.model import Context, Note, NoteKind, Origin, Usage
-from memd.core.wording import title_of
-from memd.sources import loose
+from memd.core.kinds import NoteKind
+from memd.core.lifecycle.decay import first_usage
+from memd.core.model import Context, Note, Origin, Usage
+from memd.core.text.formatting import title_of
+from memd.core.text.sanitize import clean
+from memd.sources import coerce
 from memd.sources.brain.memory_paths import project_of
 from memd.sources.brain.note_files import ARCHIVE, NoteFile
 
@@ -25,23 +26,23 @@ class Consent(NamedTuple):
 
 
 def consent_in(config: object) -> Consent:
-    chosen = loose.mapping(config)
+    chosen = coerce.mapping(config)
     return Consent(
-        quarantined=loose.text(chosen.get("quarantine_mode")).lower() in ("flag", "off"),
-        sensitive=loose.flag(chosen.get("sensitive_topics")),
-        low_trust_results=int(loose.number(chosen.get("recall_low_trust_max"), 1, high=200)),
+        quarantined=coerce.text(chosen.get("quarantine_mode")).lower() in ("flag", "off"),
+        sensitive=coerce.flag(chosen.get("sensitive_topics")),
+        low_trust_results=int(coerce.number(chosen.get("recall_low_trust_max"), 1, high=200)),
     )
 
 
 def withheld(file: NoteFile, entry: Mapping[str, object], consent: Consent) -> bool:
     """Whether Brain's trust rules hide it. A restricting flag counts in either copy."""
     copies = (file.fields, entry)
-    levels = {loose.text(_single(copy.get("sensitivity"))).lower() for copy in copies}
-    vetted = loose.flag((entry or file.fields).get("vetted"))
+    levels = {coerce.text(_single(copy.get("sensitivity"))).lower() for copy in copies}
+    vetted = coerce.flag((entry or file.fields).get("vetted"))
     return (
         "blocked" in levels
         or ("sensitive" in levels and not (consent.sensitive or vetted))
-        or (any(loose.flag(_single(copy.get("quarantined"))) for copy in copies) and not consent.quarantined)
+        or (any(coerce.flag(_single(copy.get("quarantined"))) for copy in copies) and not consent.quarantined)
     )
 
 
@@ -50,14 +51,14 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
     fields = {**file.fields, **entry}
     made_in = {
         **fields,
-        **loose.mapping(file.fields.get("encoding_context")),
-        **loose.mapping(entry.get("encoding_context")),
+        **coerce.mapping(file.fields.get("encoding_context")),
+        **coerce.mapping(entry.get("encoding_context")),
     }
     faults = [file.fault] if file.fault else []
 
     def moment(key: str) -> float | None:
         try:
-            return loose.moment(_single(fields.get(key)))
+            return coerce.moment(_single(fields.get(key)))
         except ValueError as error:
             faults.append(f"{key} was ignored: {error}")
             return None
@@ -66,26 +67,26 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         value = _single(source.get(key))
         if value and isinstance(value, list | dict):
             faults.append(f"{key} was ignored: it must be a single value")
-        return clean(loose.text(value))
+        return clean(coerce.text(value))
 
     def number(key: str, default: float, low: float = 0.0, high: float = 1.0) -> float:
-        found = loose.number(fields.get(key), math.nan, low, high)
+        found = coerce.number(fields.get(key), math.nan, low, high)
         if math.isnan(found) and fields.get(key, "") != "":
             faults.append(f"{key} was ignored: not a number")
         return default if math.isnan(found) else found
 
     def flag(key: str, source: Mapping[str, object] = fields) -> bool:
         value = _single(source.get(key))
-        if value and not loose.flag(value) and loose.text(value).lower() not in _NO:
+        if value and not coerce.flag(value) and coerce.text(value).lower() not in _NO:
             faults.append(f"{key} was ignored: neither true nor false")
-        return loose.flag(value)
+        return coerce.flag(value)
 
     def labels(key: str, source: Mapping[str, object] = fields) -> tuple[str, ...]:
         value = source.get(key)
         items = [_single(item) for item in value] if isinstance(value, list) else value
         if any(item and isinstance(item, list | dict) for item in (items if isinstance(items, list) else [items])):
             faults.append(f"some of {key} was ignored: it must be a list of words")
-        return tuple(map(clean, loose.texts(items)))
+        return tuple(map(clean, coerce.texts(items)))
 
     created = moment("created") or moment("date") or file.modified
     fresh = first_usage(label("type").lower(), created, label("cognitive_type").lower())
@@ -124,7 +125,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         archived=file.archived,
         expires_at=moment("expires_at"),
         valid_until=moment("valid_until"),
-        valid_until_auto=loose.flag(fields.get("valid_until_auto")),
+        valid_until_auto=coerce.flag(fields.get("valid_until_auto")),
         superseded_by=label("superseded_by"),
         supersedes=labels("supersedes"),
         related=labels("related"),

@@ -7,10 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from memd import disk
-from memd.core.cleaning import clean, was_masked
-from memd.core.encodings import decode_text, encoding_fault
 from memd.core.model import Problem, digest
-from memd.sources import copies, files, loose
+from memd.core.text.decoding import decode_text, encoding_fault
+from memd.core.text.sanitize import clean, was_masked
+from memd.sources import coerce, copy_names, files
 from memd.sources.brain import front_matter
 from memd.sources.brain.memory_paths import is_memory_file
 
@@ -26,7 +26,7 @@ def is_note_path(path: str) -> bool:
     if path.lower().endswith((".md", ".markdown")):
         return True
     in_memories = is_memory_file(path.removeprefix(f"{ARCHIVE}/"))
-    return in_memories and not (copies.is_scratch(path) or path.endswith("/_meta.json"))
+    return in_memories and not (copy_names.is_scratch(path) or path.endswith("/_meta.json"))
 
 
 class NoteFile(Struct, frozen=True):
@@ -45,7 +45,7 @@ class NoteFile(Struct, frozen=True):
     @property
     def brain_id(self) -> str:
         """Its id, if it is one of Brain's memories. Other tools put an `id` in front matter too."""
-        given = loose.text(self.fields.get("id"))
+        given = coerce.text(self.fields.get("id"))
         return given if given.startswith("mem_") or "cognitive_type" in self.fields else ""
 
 
@@ -60,8 +60,8 @@ class NoteFiles:
         found = {}
         for path, entry in files.walk(self._root, problems, _is_left_out):
             if not is_note_path(path):
-                if path.endswith(".json") and (original := copies.conflicts_with(path)):
-                    problems.append(Problem(entry.path, copies.unread_conflict(original)))
+                if path.endswith(".json") and (original := copy_names.conflicts_with(path)):
+                    problems.append(Problem(entry.path, copy_names.unread_conflict(original)))
                 elif path != "sessions":
                     problems += files.unfollowed_link(entry)
                 continue
@@ -99,10 +99,10 @@ class NoteFiles:
         notes, twins = {}, {}
         compared, self._compared = self._compared, {}
         for path, file in found.items():
-            if not (names := copies.originals(path)):
+            if not (names := copy_names.originals(path)):
                 notes[path] = file
                 continue
-            certain = copies.conflicts_with(path)
+            certain = copy_names.conflicts_with(path)
             original = next((found[at] for name in names for at in (name, f"{ARCHIVE}/{name}") if at in found), None)
             likeness: _Likeness = "different"
             if original:
@@ -112,9 +112,9 @@ class NoteFiles:
             if original and file.brain_id and not certain:
                 twins[path] = file  # ids tell these apart, and of two files with one id the first counts
             elif original and likeness == "nothing new":
-                cause = copies.unread_twin(original.path)
+                cause = copy_names.unread_twin(original.path)
             elif certain:
-                cause = copies.unread_conflict(certain)
+                cause = copy_names.unread_conflict(certain)
             else:
                 notes[path] = file
                 if original and likeness == "close":

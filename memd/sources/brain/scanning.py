@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from memd import disk
-from memd.core.encodings import decode_text
 from memd.core.model import Problem
-from memd.sources import copies
-from memd.sources.brain import markers
+from memd.core.text.decoding import decode_text
+from memd.sources import copy_names
+from memd.sources.brain import conflict_markers
+from memd.sources.brain.file_stats import FileStats, take_stamps
 from memd.sources.brain.note_conflicts import read_conflict
 from memd.sources.brain.note_files import LARGEST_NOTE, NoteFile, NoteFiles
-from memd.sources.brain.stamps import Stamps, take_stamps
 
 _RETRY_EVERY = 10  # looks, for a file that could not be read and hasn't changed
 _FEW = 50  # files
@@ -22,21 +22,21 @@ class NoteScanner(NoteFiles):
         self.found: dict[str, NoteFile] = {}  # a new object only when something has changed
         self.problems: list[Problem] = []
         self.written: set[str] = set()  # by memd, since the last look
-        self.stamps = Stamps()
+        self.stats = FileStats()
         self._unread: list[Problem] = []
         self._looks = 0
 
     def look(self) -> None:
         """Ask every file for its times, and read only those that differ."""
         self._looks += 1
-        stamps = take_stamps(self._root)
-        changed = stamps.changed_since(self.stamps)
+        stats = take_stamps(self._root)
+        changed = stats.changed_since(self.stats)
         retry = self._unread and self._looks % _RETRY_EVERY == 0
-        same_files = changed is not None and changed <= self._known.keys() <= stamps.notes.keys()
+        same_files = changed is not None and changed <= self._known.keys() <= stats.notes.keys()
         if retry or not same_files or not self._read_only(self.written.union(changed or ())):
             problems: list[Problem] = []
             self._publish(self.scan(problems), problems)
-        self.stamps = stamps
+        self.stats = stats
         self.written.clear()
 
     def look_at_written(self) -> None:
@@ -58,7 +58,7 @@ class NoteScanner(NoteFiles):
                 return False
         read = {path: self._known[path][1] for path in paths}
         if any(self.found.get(path) is not file for path, file in read.items()):
-            if self.problems == self._unread and not self._compared and not any(map(copies.originals, paths)):
+            if self.problems == self._unread and not self._compared and not any(map(copy_names.originals, paths)):
                 self.found = self.found | read
             else:
                 problems = list(self._unread)
@@ -79,6 +79,6 @@ class NoteScanner(NoteFiles):
         if path not in self._known or self._known[path][1] is not file:
             with open(entry.path, "rb", buffering=0) as opened:
                 data = opened.read(min(entry.stat().st_size, LARGEST_NOTE))
-            if markers.OPENING in data:
+            if conflict_markers.OPENING in data:
                 file = read_conflict(file, decode_text(data))
         return signature, file

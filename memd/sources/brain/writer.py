@@ -12,13 +12,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from memd import disk
-from memd.core import decay
-from memd.core.encodings import decode_text
 from memd.core.errors import MemdError
+from memd.core.lifecycle import decay
 from memd.core.model import Note, Usage
-from memd.core.terms import fold
-from memd.core.wording import day
-from memd.sources import loose
+from memd.core.text.decoding import decode_text
+from memd.core.text.formatting import day
+from memd.core.text.terms import fold
+from memd.sources import coerce
 from memd.sources.brain import front_matter
 from memd.sources.brain.entries import entry_of, fields_of, mirror_digest, stated_title, token_estimate
 from memd.sources.brain.folder import BrainFolder
@@ -95,10 +95,10 @@ def save_usage(brain: BrainFolder, usage: Mapping[str, Usage], now: float) -> No
 
 def _looks_faded(entry: dict[str, Any], used: Usage, now: float) -> bool:
     try:
-        last_used = loose.moment(entry.get("last_accessed")) or 0.0
+        last_used = coerce.moment(entry.get("last_accessed")) or 0.0
     except ValueError:
         last_used = 0.0
-    stated = Usage(loose.number(entry.get("strength"), 0.0), loose.number(entry.get("decay_rate"), 1.0), last_used)
+    stated = Usage(coerce.number(entry.get("strength"), 0.0), coerce.number(entry.get("decay_rate"), 1.0), last_used)
     seems, really = (usage.strength * usage.decay_rate ** decay.idle_days(usage, now) for usage in (stated, used))
     return bool(entry) and seems < min(_BRAIN_MERGES_UNDER, really - _WORTH_TELLING)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import yaml
 
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.brain.plain_fields import plain_fields
 
 LARGEST = 200_000  # characters, with every alias written out
@@ -33,13 +33,13 @@ class _PastLimit(Exception):
 def read_fields(head: str) -> tuple[dict[str, object], str]:
     """The fields, and what was wrong with them."""
     if len(head) <= LARGEST and (plain := plain_fields(head)):
-        return loose.mapping(plain), ""
+        return coerce.mapping(plain), ""
     head = _HASH_TAGS.sub(r'\1"\2"', head)  # to YAML they are a comment
     try:
         whole, top_fields = _as_yaml(head), list(_TOP_FIELD.finditer(head))
         # A quote that was left open can swallow the fields after it.
         if whole is not None and all(field[1].strip() in whole for field in top_fields):
-            return loose.mapping(whole), ""
+            return coerce.mapping(whole), ""
         # Brain quotes values without escaping them, so a broken field is no fault as long as its lines can be read.
         fields: dict[str, object] = {}
         stray = 0
@@ -51,9 +51,9 @@ def read_fields(head: str) -> tuple[dict[str, object], str]:
             fields |= found
             stray += unread
     except _PastLimit as limit:
-        return loose.mapping(_by_line(head)[0]), f"its front matter {limit}, so only its plain fields were read"
+        return coerce.mapping(_by_line(head)[0]), f"its front matter {limit}, so only its plain fields were read"
     cause = f"its front matter has lines that aren't `key: value` ({stray}), which were ignored"
-    return loose.mapping(fields), cause if stray else ""
+    return coerce.mapping(fields), cause if stray else ""
 
 
 def _as_yaml(text: str, room: int = LARGEST) -> dict[str, object] | None:
@@ -109,7 +109,7 @@ def _by_line(text: str) -> tuple[dict[str, object], int]:
                 top[parent] = holder = nested
             else:
                 holder, nested, parent = top, {}, "" if value else key
-            holder[key], items = None if value in _NULLS else loose.unquoted(value), []
+            holder[key], items = None if value in _NULLS else coerce.unquoted(value), []
         elif line.strip() and not line.lstrip().startswith("#"):
             stray += 1
     return top, stray

@@ -2,9 +2,9 @@
 
 import re
 
-from memd.core.cleaning import clean
 from memd.core.model import ACTION, EDITED
-from memd.core.wording import shorten
+from memd.core.text.formatting import shorten
+from memd.core.text.sanitize import clean
 
 Said = list[tuple[str, str]]  # role and text
 

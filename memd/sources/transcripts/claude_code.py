@@ -8,10 +8,10 @@ import re
 import msgspec
 from msgspec import Struct
 
-from memd.sources import loose
+from memd.sources import coerce
 from memd.sources.transcripts.actions import Said, edited, fetched, ran
 from memd.sources.transcripts.json_lines import moment_or_none, parse_leniently
-from memd.sources.transcripts.turn import BadLine, Turn, without_injections
+from memd.sources.transcripts.message import BadLine, TranscriptMessage, without_injections
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_SPOKEN = re.compile(
@@ -62,7 +62,7 @@ def recognises(line: dict[str, object]) -> bool:
     return "type" in line and any(key in line for key in ("sessionId", "leafUuid", "messageId", "uuid"))
 
 
-def read_line(data: bytes, file_name: str) -> list[Turn]:
+def read_line(data: bytes, file_name: str) -> list[TranscriptMessage]:
     line = _parse(data)
     if line.type not in ("user", "assistant") or not isinstance(line.message, _Body):
         return []
@@ -79,12 +79,12 @@ def read_line(data: bytes, file_name: str) -> list[Turn]:
         said = [] if line.message.model == "<synthetic>" else _from_agent(blocks)
     if not said:
         return []
-    session, uuid = loose.text(line.session_id) or file_name, loose.text(line.uuid)
+    session, uuid = coerce.text(line.session_id) or file_name, coerce.text(line.uuid)
     time = moment_or_none(line.timestamp)
     # A fork repeats its parent's lines under the same uuids, in another session.
     origin = uuid or f"{session} {time}"
     return [
-        Turn((origin,), session, uuid, role, text, time, agent="claude-code", cwd=loose.text(line.cwd))
+        TranscriptMessage((origin,), session, uuid, role, text, time, agent="claude-code", cwd=coerce.text(line.cwd))
         for role, text in said
     ]
 
@@ -124,9 +124,9 @@ def _from_agent(blocks: list[_Block]) -> Said:
             said.append(("assistant", without_injections(block.text)))
         elif block.type == "tool_use" and isinstance(block.input, _ToolInput):
             if block.name == "Bash":
-                said += ran(loose.text(block.input.command))
+                said += ran(coerce.text(block.input.command))
             elif block.name == "WebFetch":
-                said += fetched(loose.text(block.input.url))
+                said += fetched(coerce.text(block.input.url))
             elif block.name in _EDITING_TOOLS and (path := block.input.file_path or block.input.notebook_path):
-                said += edited(loose.text(path))
+                said += edited(coerce.text(path))
     return said

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from memd.core.encodings import decode_text
-from memd.sources import json_limits, loose
-from memd.sources.transcripts.turn import BadLine, NotJson
+from memd.core.text.decoding import decode_text
+from memd.sources import coerce, json_limits
+from memd.sources.transcripts.message import BadLine, NotJson
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
@@ -34,6 +34,6 @@ def parse_quickly(line: bytes) -> dict[str, Any]:
 
 def moment_or_none(value: object) -> float | None:
     try:
-        return loose.literal_moment(value)
+        return coerce.literal_moment(value)
     except ValueError:
         return None

@@ -1,16 +1,16 @@
 """memd's own session format: one JSON object a line, of which only `text` is required."""
 
-from memd.core.cleaning import clean
-from memd.core.encodings import encoding_fault
-from memd.sources import loose
+from memd.core.text.decoding import encoding_fault
+from memd.core.text.sanitize import clean
+from memd.sources import coerce
 from memd.sources.transcripts.json_lines import moment_or_none, parse_leniently
-from memd.sources.transcripts.turn import BadLine, Turn, without_injections
+from memd.sources.transcripts.message import BadLine, TranscriptMessage, without_injections
 
 _TOO_SHORT_FOR_A_SECRET = 12
 
 
 def recognises(line: dict[str, object]) -> bool:
-    return "text" in loose.mapping(line)
+    return "text" in coerce.mapping(line)
 
 
 def _label(given: str) -> str:
@@ -18,19 +18,19 @@ def _label(given: str) -> str:
     return clean(given) if len(given) > _TOO_SHORT_FOR_A_SECRET else given
 
 
-def read_line(line: bytes, file_name: str) -> list[Turn]:
-    fields = loose.mapping(parse_leniently(line))
+def read_line(line: bytes, file_name: str) -> list[TranscriptMessage]:
+    fields = coerce.mapping(parse_leniently(line))
     if not isinstance(fields.get("text"), str | int | float):
         raise BadLine("no `text` string")
-    text = without_injections(loose.text(fields["text"]))
+    text = without_injections(coerce.text(fields["text"]))
     session, source_id, role, name, project, agent = (
-        _label(loose.text(fields.get(key))) for key in ("session", "id", "role", "name", "project", "agent")
+        _label(coerce.text(fields.get(key))) for key in ("session", "id", "role", "name", "project", "agent")
     )
     session = session or file_name
     try:
-        time, fault = loose.moment(fields.get("time")), encoding_fault(line)
+        time, fault = coerce.moment(fields.get("time")), encoding_fault(line)
     except ValueError as error:
         time, fault = None, f"`time` was ignored: {error}"
     role = role.lower() or "user"
     identity = (session, source_id or f"{role} {name} {moment_or_none(fields.get('time'))}", project)
-    return [Turn(identity, session, source_id, role, text, time, name, agent, project, fault=fault)]
+    return [TranscriptMessage(identity, session, source_id, role, text, time, name, agent, project, fault=fault)]

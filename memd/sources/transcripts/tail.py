@@ -16,10 +16,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memd.core.model import Problem
-from memd.sources import copies, files, json_limits
+from memd.sources import copy_names, files, json_limits
 from memd.sources.transcripts import claude_code, codex, gemini, session_file
 from memd.sources.transcripts.json_lines import parse_leniently
-from memd.sources.transcripts.turn import BadLine, NotJson, Turn
+from memd.sources.transcripts.message import BadLine, NotJson, TranscriptMessage
 
 SUFFIXES = (".jsonl", ".ndjson")
 LONGEST_LINE = 64_000_000  # bytes; agents put whole screenshots on one line
@@ -30,7 +30,7 @@ _ONE_DOCUMENT = "it starts a JSON document, but each line must be one whole obje
 
 class _Format(NamedTuple):
     recognises: Callable[[dict[str, object]], bool]
-    read_line: Callable[[bytes, str], list[Turn]]  # given the session, as far as it is known
+    read_line: Callable[[bytes, str], list[TranscriptMessage]]  # given the session, as far as it is known
     project_folder: Callable[[Path], str] = lambda _: ""
 
 
@@ -54,7 +54,7 @@ class Position(Struct, frozen=True):
 
 
 class Batch(NamedTuple):
-    turns: list[Turn]
+    turns: list[TranscriptMessage]
     position: Position
     unfinished: bool = False  # the last line isn't whole yet
 
@@ -71,7 +71,7 @@ def find_transcripts(folder: Path, problems: list[Problem] | None = None) -> lis
 
 def shared_with_original(path: Path) -> int:
     """How many bytes at the start of a conflict copy its original has too."""
-    original, shared = copies.conflicts_with(path.name), 0
+    original, shared = copy_names.conflicts_with(path.name), 0
     if original:
         with suppress(OSError), files.open_as_utf8(path) as one, files.open_as_utf8(path.with_name(original)) as other:
             for line, its_twin in zip(files.lines_of(one, LONGEST_LINE), files.lines_of(other, LONGEST_LINE)):  # noqa: B905
@@ -110,7 +110,7 @@ def _check(file: BinaryIO, offset: int) -> str:
 
 def _read_batch(file: BinaryIO, start: Position, path: Path, read_elsewhere: int) -> Batch:
     session, file_name = start.session, os.fsencode(path.stem).decode(errors="replace")
-    turns: list[Turn] = []
+    turns: list[TranscriptMessage] = []
     offset, number, format_name = start.offset, start.line, start.format
     bad_lines, fault, unfinished = start.bad_lines, start.fault, False
     file.seek(offset)

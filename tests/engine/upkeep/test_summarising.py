@@ -1,4 +1,4 @@
-from memd.core.terms import terms
+from memd.core.text.terms import terms
 from tests.support.upkeep import FACTS, listed, summarised, use_for
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from statistics import median
 from urllib.parse import quote
 
-from tests.bench.filler import session_files
+from bench.filler import session_files
 from tests.support.home import Home
 from tests.web.browser import example
 from tests.web.browser.chromium import Tab, chromium

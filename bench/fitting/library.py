@@ -1,0 +1,65 @@
+"""Stores of any size, made by the product's own ingest and index, over one pool of cached vectors."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from memd.api.records import Ingest
+from memd.config import Model, Paths, Settings
+from memd.core.index_keys import indexed_passages
+from memd.core.model import Message, Record, digest
+from memd.core.ranking.evidence import Array
+from memd.core.ranking.query import EMBEDDED_TOKENS, Query
+from memd.engine.app import App
+from memd.engine.ingest.transcripts import ingest
+from memd.engine.recall.calibration import scale_of
+from memd.index.search_index import SearchIndex
+from memd.index.vector_file import VectorFile
+from memd.index.vectors import Vectors, quantised
+from memd.store import messages
+
+
+class Library:
+    def __init__(self, scratch: Path, kept: Path, model: str) -> None:
+        paths = Paths(scratch / "data", scratch / "cache", scratch / "brain", ())
+        self._memory = App(Settings(model=Model(embedding=model, threads=1)), paths, time.time)
+        slot = self._memory.embedder
+        slot.prepare()
+        if (embedder := slot.get()) is None:
+            raise SystemExit(f"{model} is unavailable: {slot.fault}")
+        self.embedder, self.scale = embedder, scale_of(self._memory)
+        self._vectors = Vectors(embedder.identity, embedder.dimension)
+        self._file = VectorFile(kept / f"{embedder.identity}.vectors", embedder.dimension)
+        for digests, codes in self._file.read():
+            self._vectors.add(digests, codes)
+
+    def ingested(self, corpus: Path) -> list[Message]:
+        name = f"{corpus.parent.name}/{corpus.name}"
+        ingest(self._memory, Ingest(paths=(str(corpus / "sessions"),), project="suite", namespace=name))
+        database = self._memory.space(name).database
+        found = messages.by_ids(database, [state[0] for state in messages.states(database)])
+        return sorted(found, key=lambda message: message.seq)
+
+    def index(self, records: Sequence[Record]) -> SearchIndex:
+        index = SearchIndex()
+        index.add(records)
+        texts = [text for record in records for _, text in indexed_passages(record)]
+        for key, text in zip(index.catalog.digest.values.tolist(), texts, strict=True):
+            if key not in self._vectors.slots:
+                self._keep(key, self.embedder.embed(text))
+        index.attach(self._vectors)
+        return index
+
+    def vector(self, query: Query) -> Array:
+        key = int(digest("query", str(EMBEDDED_TOKENS), query.gist), 16) >> 1
+        if key not in self._vectors.slots:
+            self._keep(key, self.embedder.embed(query.gist, EMBEDDED_TOKENS))
+        vector: Array = self._vectors.unit(self._vectors.slots_of([key]))[0]
+        return vector
+
+    def _keep(self, key: int, vector: Array) -> None:
+        batch = np.array([key], np.int64), quantised(vector[np.newaxis])
+        self._vectors.add(*batch)
+        self._file.append(*batch)

@@ -1,0 +1,124 @@
+"""Move an agent's own memory into memd's memory files, and back. Neither direction overwrites newer text."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from memd.cli import output
+from memd.cli.setup import claude_memory
+from memd.cli.setup.agents import Agent
+from memd.cli.setup.claude_memory import INDEX
+from memd.cli.setup.manifest import back_up
+from memd.cli.setup.settings_file import write_privately
+from memd.core.errors import MemdError
+from memd.core.text.decoding import decode_text
+from memd.core.text.sanitize import clean
+from memd_client import Client, RemoteError
+
+_EVERYWHERE = ("user", "feedback")
+
+
+class _Owner(NamedTuple):
+    """The project of a memory folder."""
+
+    key: str
+    folder: str | None = None
+    isolated: bool = False
+    excluded: bool = False
+
+
+def import_memory(agent: Agent, client: Client) -> int:
+    """Returns how many files were new. Any failure raises, so that the caller turns nothing off."""
+    present = {file["path"]: file["text"].strip() for file in client.call("memory_files")["files"]}
+    added = 0
+    for source, wanted, folder in _codex_files(agent) if agent.name == "codex" else _claude_files(agent, client):
+        text = _read(source)
+        if not clean(text):
+            continue
+        path, number = wanted, 1
+        while present.get(str(path), clean(text)) != clean(text):
+            number += 1
+            path = wanted.with_stem(f"{wanted.stem}-{number}")
+        if str(path) not in present:
+            try:
+                client.call("memory", command="create", path=str(path), file_text=text, cwd=folder, overwrite=False)
+            except RemoteError as error:
+                raise MemdError(
+                    "storage", f"{source} can't be imported, so nothing was changed: {error.message}"
+                ) from None
+            present[str(path)], added = clean(text), added + 1
+    return added
+
+
+def copy_back(agent: Agent, client: Client) -> tuple[int, list[str]]:
+    """For Claude Code. Returns how many copies were written, and the files that have no folder there."""
+    owners = _owners(agent, client)
+    files, placed, written = client.call("memory_files")["files"], set(), 0
+    for folder, owner in owners.items():
+        homes = [f"/memories/projects/{owner.key}/", *(f"/memories/{name}/" for name in _EVERYWHERE)]
+        copies: dict[str, str] = {}
+        for file in files:
+            if home := next((home for home in homes if file["path"].startswith(home)), None):
+                name = file["path"].removeprefix(home)
+                name = name if name.endswith(".md") else f"{name}.md"
+                while name in copies or name == INDEX:
+                    name = f"{PurePosixPath(home).name}-{name}"
+                copies[name] = file["text"]
+                written += _copy(folder / name, file["text"], file["modified"])
+                placed.add(file["path"])
+        if copies:
+            _rebuild_index(folder)
+    return written, [file["path"] for file in files if file["path"] not in placed]
+
+
+def _codex_files(agent: Agent) -> Iterator[tuple[Path, PurePosixPath, str | None]]:
+    if (summary := agent.folder / "memories" / "memory_summary.md").exists():
+        yield summary, PurePosixPath("/memories/user/codex-memory-summary.md"), None
+
+
+def _claude_files(agent: Agent, client: Client) -> Iterator[tuple[Path, PurePosixPath, str | None]]:
+    for folder, owner in _owners(agent, client).items():
+        if owner.excluded:
+            if folder.is_dir():
+                output.warn(f"{folder} is not imported, because its project is excluded.")
+            continue
+        for file in sorted(folder.rglob("*.md")):
+            text = _read(file)
+            if file.name == INDEX and not claude_memory.more_than_an_index(text):
+                continue
+            kind = claude_memory.type_of(text)
+            home = kind if kind in _EVERYWHERE and not owner.isolated else f"projects/{owner.key}"
+            name = "memory-notes.md" if file.name == INDEX else file.relative_to(folder)
+            yield file, PurePosixPath("/memories", home, name), owner.folder
+
+
+def _owners(agent: Agent, client: Client) -> dict[Path, _Owner]:
+    """By memory folder. One whose project is unknown goes by its slug."""
+    known = [found["folder"] for found in client.call("projects")["folders"]]
+    folders = claude_memory.memory_folders(agent, known)
+    resolved = client.call("projects", folders=list(filter(None, folders.values())))["folders"]
+    owners = {found["folder"]: _Owner(*(found[field] for field in _Owner._fields)) for found in resolved}
+    return {
+        memory: owners.get(folder) or _Owner(memory.parent.name.strip("-")[-100:]) for memory, folder in folders.items()
+    }
+
+
+def _copy(target: Path, text: str, modified: float) -> bool:
+    if target.exists():
+        # memd's copy lacks any credential that the original holds, and is no newer for that.
+        if clean(_read(target)) == text.strip() or target.stat().st_mtime > modified:
+            return False
+        back_up(target)
+    write_privately(target, text.encode())
+    return True
+
+
+def _rebuild_index(folder: Path) -> None:
+    files = {str(file.relative_to(folder)): _read(file) for file in folder.rglob("*.md") if file.name != INDEX}
+    if (folder / INDEX).exists():
+        back_up(folder / INDEX)
+    write_privately(folder / INDEX, claude_memory.index_of(files).encode())
+
+
+def _read(file: Path) -> str:
+    return decode_text(file.read_bytes())

@@ -1,0 +1,105 @@
+"""A settings file being edited, JSON or TOML, behind one small interface. Nothing is written until it is saved."""
+
+import copy
+import os
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from memd import disk
+from memd.cli.setup import jsonc
+from memd.cli.setup.jsonc import Step
+from memd.core.errors import MemdError
+
+Container = TypeVar("Container", list[Any], dict[str, Any])
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    """Settings hold keys, so neither a new file nor the draft of an old one may be open to others."""
+    before = os.umask(0o077)
+    try:
+        disk.write_atomically(path, data)
+    finally:
+        os.umask(before)
+
+
+class SettingsFile:
+    def __init__(self, path: Path, *, like: Path | None = None) -> None:
+        """`like` gives the format of a backup, whose own name doesn't."""
+        self.path = path
+        self.changes: list[str] = []  # in words
+        try:
+            self.original: str | None = path.read_bytes().decode()
+        except FileNotFoundError:
+            self.original = None
+        except (OSError, ValueError) as error:
+            raise self._refusal(error) from None
+        self.text = self.original or ""
+        self._is_toml = (like or path).suffix == ".toml"
+        self.content = self._parsed()
+
+    def get(self, *path: Step) -> Any:
+        value: Any = self.content
+        for step in path:
+            try:
+                value = value[step]
+            except (LookupError, TypeError):
+                return None
+        return copy.deepcopy(value)
+
+    def container(self, kind: type[Container], *path: Step) -> Container:
+        """The list or table there, empty if there is none."""
+        value = self.get(*path)
+        if value is not None and not isinstance(value, kind):
+            wanted = "a list" if kind is list else "an object"
+            raise self._refusal(ValueError(f"`{'.'.join(map(str, path))}` is not {wanted}"))
+        return kind() if value is None else value
+
+    def put(self, path: Sequence[Step], value: object, change: str) -> None:
+        """None removes the member."""
+        if self.get(*path) == value:
+            return
+        try:
+            if self._is_toml:
+                self.text = _edited_toml(self.text, [str(step) for step in path], value)
+            else:
+                self.text = jsonc.remove(self.text, path) if value is None else jsonc.put(self.text, path, value)
+        except (ValueError, TypeError, TOMLKitError) as error:
+            raise self._refusal(error) from None
+        self.content = self._parsed()
+        if change not in self.changes:
+            self.changes.append(change)
+
+    def _parsed(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text.lstrip("\ufeff")) if self._is_toml else jsonc.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            raise self._refusal(error) from None
+
+    def _refusal(self, error: Exception) -> MemdError:
+        return MemdError("invalid_setting", f"{self.path} was left alone: {disk.cause(error)}")
+
+
+def _edited_toml(text: str, path: list[str], value: object) -> str:
+    mark = "\ufeff" * text.startswith("\ufeff")
+    document = tomlkit.parse(text.removeprefix(mark))
+    tables: list[Any] = [document]
+    for depth, step in enumerate(path[:-1]):
+        if step not in tables[-1]:
+            inline = isinstance(tables[-1], tomlkit.items.InlineTable)
+            tables[-1][step] = (
+                {} if inline else tomlkit.table(is_super_table=isinstance(value, dict) or depth < len(path) - 2)
+            )
+        tables.append(tables[-1][step])
+    if value is not None:
+        tables[-1][path[-1]] = value
+        return mark + tomlkit.dumps(document)
+    for table, step in reversed(list(zip(tables, path, strict=True))):
+        del table[step]
+        if len(table) or "#" in tomlkit.dumps(table):
+            break
+    return mark + tomlkit.dumps(document)

@@ -1,0 +1,80 @@
+"""The decisions, preferences and constraints that a message states."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from memd.core.facts.authored_text import own_sentences
+from memd.core.facts.candidates import Belief, candidate_in
+from memd.core.facts.classifier import Embed, margin
+from memd.core.facts.patterns import FactType
+from memd.core.model import Message
+
+MOST_STATEMENTS = 20
+_MOST_SENTENCES = 300
+_LONGEST = 400  # characters
+_PEOPLE = ("user", "human")
+_READ_OF_A_REPLY = 20_000
+# An assistant's "I'll use…" and "Always…" are plans and advice. Only its record of a joint decision counts,
+_JOINT_DECISION = re.compile(r"We(?: have|['’]ve)? (?:decided|agreed|chose|settled on)\b|Decision\*{0,2}:")
+# and not when it repeats the user or a recalled memory, which would then breed copies.
+_ECHO = re.compile(
+    r"^\W{0,4}(?:noted|got it|understood)|\b(?:memd|my memory|from memory|my notes|recall)", re.IGNORECASE
+)
+_BUG_REPORT_SIGN = re.compile(r"reproduc|expected|\bbug\b|\bissue\b|traceback|\bversion\b|```")
+_REPORTER_SETUP = re.compile(
+    r"\bI(?: am|['’]m| have|['’]ve| would like to)? (?:us(?:e|ed|ing)|migrated|tried|running|on)\b"
+)
+_REASON = re.compile(r"(?:because|that way|the reason|reason:|(?:that|this|it)(?:['’]s| is) because)\b", re.IGNORECASE)
+_LEAST_MARGIN = {Belief.LIKELY: -0.06, Belief.DOUBTFUL: 0.08, Belief.IF_WORK: 0.08}
+
+
+class Statement(NamedTuple):
+    text: str
+    type: FactType
+
+
+def statements_in(message: Message, embed: Embed | None = None) -> list[Statement]:
+    """Rules propose. With `embed`, meaning vetoes the likely candidates and admits the doubtful ones.
+
+    Pass the same `embed` each time: the examples that it is compared with are cached by it.
+    """
+    by_assistant = message.role == "assistant"
+    if not (_JOINT_DECISION.search(message.text, 0, _READ_OF_A_REPLY) if by_assistant else message.role in _PEOPLE):
+        return []
+    if by_assistant and _ECHO.search(message.text, 0, _READ_OF_A_REPLY):
+        return []
+    is_a_bug_report = _is_a_bug_report(message.text)
+    found: dict[str, Statement] = {}
+    for sentence in islice(own_sentences(message.text), _MOST_SENTENCES):
+        if len(sentence.text) > _LONGEST or (by_assistant and not _JOINT_DECISION.match(sentence.text.lstrip("*_"))):
+            continue
+        if is_a_bug_report and _REPORTER_SETUP.search(sentence.text):
+            continue
+        candidate = candidate_in(sentence)
+        if candidate and _is_believed(sentence.text, candidate.belief, embed):
+            text = _with_reason(sentence.text, sentence.following, message.text)
+            found.setdefault(text, Statement(text, candidate.type))
+            if len(found) == MOST_STATEMENTS:
+                break
+    return list(found.values())
+
+
+def _is_a_bug_report(text: str) -> bool:
+    """One that is pasted with no introduction. Its "I" is a stranger."""
+    return len(text) > 600 and len(set(_BUG_REPORT_SIGN.findall(text[:4000].lower()))) > 1
+
+
+def _is_believed(sentence: str, belief: Belief, embed: Embed | None) -> bool:
+    if belief is Belief.SURE or embed is None:
+        return belief in (Belief.SURE, Belief.LIKELY)
+    return margin(sentence, embed, work_only=belief is Belief.IF_WORK) >= _LEAST_MARGIN[belief]
+
+
+def _with_reason(sentence: str, following: str, text: str) -> str:
+    both = f"{sentence} {following}"
+    return (
+        both
+        if _REASON.match(following) and len(both) <= _LONGEST and "?" not in following and both in text
+        else sentence
+    )

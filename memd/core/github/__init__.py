@@ -1,0 +1,1 @@
+"""GitHub references, and where text mentions them."""

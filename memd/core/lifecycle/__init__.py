@@ -1,0 +1,1 @@
+"""How records age: decay, reinforcement, summaries and the GC policy."""

@@ -1,0 +1,1 @@
+"""The pure parts of auto-recall: the gate, the size budget, quoting and session state."""

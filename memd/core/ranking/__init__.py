@@ -1,0 +1,1 @@
+"""Ranking: from a query and its evidence to relevance and a score."""

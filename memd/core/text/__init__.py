@@ -1,0 +1,1 @@
+"""Text handling: decoding, search terms, chunking, redaction and formatting."""

@@ -1,0 +1,72 @@
+"""The one gate that text passes before it is stored."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from memd.core.text.redaction import redact
+
+BLOCK_TAG = "memd-memory"  # wraps what memd puts into a prompt
+
+# Left open, a private passage runs to the end: a typo must not publish it.
+_PRIVATE = re.compile(r"<(/?)private>", re.IGNORECASE)
+_UNPRINTABLE = re.compile("[\x00\ud800-\udfff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*[mK]")
+
+
+def clean(text: str) -> str:
+    """`text` without private passages, credentials and characters that can't be stored."""
+    return redact(_without_private(storable(text))).strip()
+
+
+def was_masked(text: str, cleaned: str) -> bool:
+    """Whether `cleaned` lacks a private passage or a credential of `text`."""
+    return cleaned != storable(text).strip()
+
+
+def clean_values(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The same, for every string in a JSON object."""
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return clean_values(value)
+        if isinstance(value, list):
+            return [cleaned(item) for item in value]
+        return clean(value) if isinstance(value, str) else value
+
+    return {storable(key): cleaned(value) for key, value in fields.items()}
+
+
+def storable(text: str) -> str:
+    """Replace NUL and lone surrogates, which SQLite and MessagePack refuse or cut at.
+
+    Colour codes go too: one ends in a letter, which would disguise the word or token after it.
+    """
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
+    if text.isascii() and "\0" not in text:
+        return text
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def without_element(text: str, tag: str) -> str:
+    """Drop each complete `<tag>…</tag>`. An opening tag alone is just someone writing about it."""
+    head, *rest = text.split(f"</{tag}>")
+    kept = []
+    for piece in rest:
+        start = head.rfind(f"<{tag}>")
+        kept.append(head[:start] if start >= 0 else f"{head}</{tag}>")
+        head = piece
+    return "".join([*kept, head])
+
+
+def _without_private(text: str) -> str:
+    if "<" not in text:
+        return text
+    kept, depth, at = [], 0, 0
+    for tag in _PRIVATE.finditer(text):
+        if depth == 0:
+            kept.append(text[at : tag.start()])
+        depth = max(0, depth - 1) if tag[1] else depth + 1
+        at = tag.end()
+    return "".join(kept) + ("" if depth else text[at:])

@@ -1,0 +1,1 @@
+"""Forgetting: archive, purge and restore."""

@@ -1,0 +1,107 @@
+"""Bring the stored sections in line with the document folders. It trusts no event: it looks at the disk."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from memd import disk
+from memd.core.index_keys import extract_id
+from memd.core.model import Extract, Problem
+from memd.core.text.sections import Section
+from memd.engine.app import App
+from memd.engine.serializers import printable
+from memd.sources.documents import find_documents, read_document
+from memd.sources.workspace import in_repository
+from memd.state.extracts import replace_extracts
+from memd.store import documents, extracts
+from memd.store.database import Transaction
+
+_SECTIONS_PER_COMMIT = 500
+
+
+def catch_up_documents(memory: App) -> None:
+    with memory.reading_documents:
+        known, problems = documents.load(memory.own.database), list[Problem]()
+        batch, present = _Batch(memory), set()
+        project_of = cache(partial(_project_of, memory))
+        for path in (path for root in memory.paths.documents for path in find_documents(root, problems)):
+            memory.check_running()
+            name = printable(path)
+            if name in present or (project := project_of(path.parent)) is None:
+                continue
+            try:
+                status = path.stat()
+                seen = repr((signature := disk.signature(status), project))
+                if signature is None or seen != known.get(name):
+                    memory.foreground.step_aside()
+                    batch.add(name, seen, _extracts(name, read_document(path), project, max(0.0, status.st_mtime)))
+                present.add(name)
+            except FileNotFoundError:
+                continue  # a dangling link, or gone since it was listed
+            except (OSError, ValueError) as error:
+                problems.append(Problem(str(path), f"not read: {disk.cause(error)}"))
+        for name in known.keys() - present:
+            batch.add(name, None, [])
+        batch.commit()
+        memory.own.problems["documents"] = problems
+
+
+def _project_of(memory: App, folder: Path) -> str | None:
+    """Its repository's, or global; None if its documents aren't to be read."""
+    among_notes = Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(memory.paths.brain))
+    here = memory.projects.resolve(None, str(folder), record=False)
+    if among_notes or here is None or not memory.projects.records(here):
+        return None
+    if not (in_repository(str(folder)) or memory.projects.isolated(here.label)):
+        return ""
+    return (memory.projects.resolve(None, str(folder)) or here).label
+
+
+def _extracts(name: str, sections: list[Section], project: str, modified: float) -> list[Extract]:
+    """An id comes from the section's place, so that an edit is a change to it and not a new record."""
+    found, repeats = [], Counter[str]()
+    for headings, text in sections:
+        title = " > ".join(headings)
+        repeats[title] += 1
+        section_id = extract_id("document", name, title, str(repeats[title]))
+        found.append(
+            Extract(id=section_id, kind="document", source=name, title=title, text=text, project=project, time=modified)
+        )
+    return found
+
+
+@dataclass
+class _Batch:
+    memory: App
+    files: dict[str, str | None] = field(default_factory=dict)
+    sections: list[Extract] = field(default_factory=list)
+
+    def add(self, name: str, seen: str | None, sections: list[Extract]) -> None:
+        self.files[name] = seen
+        self.sections += sections
+        if len(self.sections) + len(self.files) >= _SECTIONS_PER_COMMIT:
+            self.commit()
+
+    def commit(self) -> None:
+        space, names = self.memory.own, list(self.files)
+        if not names:
+            return
+        with space.writing:
+            held = extracts.by_sources(space.database, names)
+            since = {(old.id, old.text): old.time for old in held}
+            forgotten = documents.forgotten(space.database) | {old.id for old in held if old.archived}
+            sections = [
+                replace(new, time=since.get((new.id, new.text), new.time), archived=new.id in forgotten)
+                for new in self.sections
+            ]
+
+            def also(write: Transaction) -> None:
+                documents.save(write, self.files)
+                documents.save_forgotten(write, forgotten.difference(new.id for new in sections))
+
+            replace_extracts(space, names, sections, also)
+        self.files, self.sections = {}, []

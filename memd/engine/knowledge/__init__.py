@@ -1,1 +1,0 @@
-"""What memd draws from documents and messages: sections, facts and entities."""

@@ -1,0 +1,105 @@
+"""A method's result as text for a model. Stored text is quoted, as it is in a prompt's block."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from memd.api import agents, conversation, editing, records, resources
+from memd.api.base import Result
+from memd.core.prompt.budget import framed
+from memd.core.prompt.quoting import inline, listing_line, quoted, source_line, titled
+from memd.core.text.formatting import day
+from memd.engine.github.render import worded_copy
+
+_MOST_LISTED = 60
+_FLAGS = {
+    "partial": "excerpt",
+    "outdated": "no longer current",
+    "contested": "contested",
+    "low_trust": "unverified",
+    "archived": "archived",
+}
+
+
+def worded(result: Result) -> str:
+    match result:
+        case agents.Text():
+            return result.text
+        case records.Recalled():
+            return _recalled(result)
+        case records.WholeRecord():
+            return _framed([result], "", _named("Linked", result.linked))
+        case records.Remembered():
+            return _remembered(result)
+        case conversation.Rules():
+            return _framed(result.rules, "No rule holds here.")
+        case conversation.Persona():
+            colleagues = f"Colleagues: {', '.join(map(titled, result.colleagues))}." if result.colleagues else ""
+            return _framed(filter(None, (result.who, result.voice, *result.traits)), "No traits are known.", colleagues)
+        case conversation.Topic():
+            titles = f"Topics: {', '.join(map(titled, result.titles)) or 'none'}."
+            return _framed([result.topic], "", _named("Its notes", result.notes)) if result.topic else titles
+        case editing.Contests():
+            replaced = f"Replaced: {', '.join(map(inline, result.superseded))}." if result.superseded else ""
+            return _framed(result.contested, "No note is contested.", replaced)
+        case resources.StoredResource():
+            return worded_copy(result)
+    return msgspec.json.encode(result).decode()
+
+
+def _recalled(result: records.Recalled) -> str:
+    remarks = (result.notice, _named("Linked", result.linked))
+    if (listing := result.listing) is None:
+        return _framed(result.hits, "Nothing matches.", *remarks)
+    facts = listing.facts[:_MOST_LISTED]
+    listed = {*(fact.id for fact in facts), *(fact.source for fact in facts)}
+    count = listing_line(listing.subject, listing.total, [entity.name for entity in listing.entities])
+    count += f" The newest {len(facts)} are above." if len(facts) < listing.total else ""
+    return _framed([*facts, *(hit for hit in result.hits if hit.id not in listed)], "", count, *remarks)
+
+
+def _framed(found: Iterable[records.Record], if_none: str, *remarks: str) -> str:
+    entries = [_entry(record) for record in found]
+    return framed([*entries, *remarks]) if entries else "\n".join(filter(None, [if_none, *remarks]))
+
+
+def _entry(record: records.Record) -> str:
+    source = f"{source_line(record.source)}\n" if record.kind in ("document", "resource") else ""
+    return f"[{' · '.join(_facts(record))}]\n{source}{quoted(record.text)}"
+
+
+def _facts(record: records.Record) -> list[str]:
+    facts = [inline(record.id), day(record.time)]
+    if record.kind == "fact":
+        facts.append(f"{record.type} stated in {inline(record.source)}")
+    elif record.kind == "message":
+        facts.append(
+            f"{titled(record.name) if record.name else inline(record.role)} in session {inline(record.session)}"
+        )
+    else:
+        facts.append(
+            record.kind
+            if record.kind == "note" or record.source
+            else f"{record.kind} {titled(record.about or record.title)}"
+        )
+    facts.append(f"project {titled(record.project)}" if record.project else "global")
+    if isinstance(record, records.Hit):
+        facts.append(f"relevance {record.relevance:.2f}")
+    return facts + [label for flag, label in _FLAGS.items() if getattr(record, flag)]
+
+
+def _named(heading: str, found: Iterable[records.Record]) -> str:
+    names = ", ".join(f"{inline(record.id)} {titled(record.title)}" for record in found)
+    return f"{heading}: {names}." if names else ""
+
+
+def _remembered(result: records.Remembered) -> str:
+    lines = [
+        f"{'Known already as' if result.confirmed else 'Remembered as'} {inline(result.id)}.",
+        "Credentials or private passages were left out." if result.redacted else "",
+        f"It replaces {', '.join(map(inline, result.superseded))}." if result.superseded else "",
+        _named("Related", result.related),
+        _named("It may contradict", result.contradicts),
+        "Both are now contested; `resolve` saves the user's answer on which is right." if result.contradicts else "",
+    ]
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,1 @@
+"""Notes: remember, edit, contest and reinforce them."""

@@ -1,0 +1,1 @@
+"""Explicit reads: search, ranking, get and list."""

@@ -1,0 +1,103 @@
+"""From judged candidates to hits: score them, order them, and merge those that say the same."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from memd.api import records as api
+from memd.core.lifecycle import decay
+from memd.core.model import Context, Note, Record
+from memd.core.ranking import scoring
+from memd.core.ranking.scoring import Factors
+from memd.core.text.chunking import Span
+from memd.core.text.similarity import Wording, nearly_the_same, wording_of
+from memd.engine.app import App
+from memd.engine.recall.search import Candidate
+from memd.engine.serializers import fields_of
+from memd.state.namespace import Namespace
+from memd.state.projects import Project
+
+_SOURCES = 20  # the most records that activation spreads from
+_COMPARED = 4000  # characters; longer texts merge only when equal
+
+
+@dataclass(eq=False)
+class Match:
+    record: Record
+    span: Span
+    cosine: float
+    factors: Factors
+    duplicates: list[str] = field(default_factory=list)
+    unhelpful: bool = False  # the user said so, for prompts like this one
+
+
+def scored(
+    memory: App, space: Namespace, candidates: list[Candidate], here: Project | None, context: Context
+) -> list[Match]:
+    """The best score first; among equals a note, then the newer."""
+    now, records = memory.clock(), space.records_by_key(found.key for found in candidates)
+    matches = []
+    for found in candidates:
+        if record := records.get(found.key):  # or it was removed a moment ago
+            usage = space.usage_of(record)
+            made_in = record.context if isinstance(record, Note) else Context()
+            factors = Factors(
+                relevance=found.relevance,
+                strength=decay.strength(record, usage, now),
+                recency=decay.recency(usage, now),
+                spreading=0.0,
+                context=scoring.context_match(memory.projects.belongs(record.project, here), made_in, context),
+                salience=scoring.salience(record, usage),
+                standing=scoring.standing(record, now),
+            )
+            matches.append(Match(record, found.span, found.cosine, factors))
+    sources = {match.record.id: scoring.activation(match.factors) for match in matches[:_SOURCES]}
+    reached = scoring.spread(
+        {source: level for source, level in sources.items() if level}, partial(space.linked_with, now=now)
+    )
+    for match in matches:
+        if match.record.id in reached:
+            match.factors = match.factors._replace(spreading=reached[match.record.id])
+    return sorted(
+        matches, key=lambda match: (-match.factors.score, not isinstance(match.record, Note), -match.record.time)
+    )
+
+
+def distinct(matches: Iterable[Match], limit: int, low_trust_limit: int) -> list[Match]:
+    kept: list[tuple[Match, Wording]] = []
+    for match in matches:
+        record = match.record
+        wording = wording_of(record.text[:_COMPARED])
+        twin = next(
+            (first for first, its in kept if nearly_the_same(its, wording) and _mergeable(first.record, record)),
+            None,
+        )
+        if twin:
+            twin.duplicates.append(record.id)
+        elif len(kept) == limit:
+            break
+        elif not (isinstance(record, Note) and record.low_trust and (low_trust_limit := low_trust_limit - 1) < 0):
+            kept.append((match, wording))
+    return [match for match, _ in kept]
+
+
+def hit_view(memory: App, space: Namespace, match: Match, *, explain: bool = False) -> api.Hit:
+    factors = match.factors
+    return api.Hit(
+        **fields_of(memory, space, match.record, match.span),
+        relevance=factors.relevance,
+        score=factors.score,
+        duplicates=tuple(match.duplicates),
+        factors=_explained(factors) if explain else None,
+    )
+
+
+def _explained(factors: Factors) -> api.Factors:
+    named = {**factors._asdict(), "gate": factors.gate}
+    return api.Factors(**{name: round(value, 4) for name, value in named.items()})
+
+
+def _mergeable(one: Record, other: Record) -> bool:
+    """The same words are another statement in another project, or from another person."""
+    same_source = one.project == other.project and getattr(one, "name", "") == getattr(other, "name", "")
+    return same_source and one.text[_COMPARED:] == other.text[_COMPARED:]

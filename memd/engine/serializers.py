@@ -1,0 +1,110 @@
+"""Records and paths as callers see them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from memd.api import records as api
+from memd.core.errors import MemdError
+from memd.core.lifecycle import decay
+from memd.core.model import Extract, Message, Note, Problem, Record
+from memd.core.prompt.session import version_of
+from memd.core.text.chunking import Span
+from memd.engine.app import App
+from memd.state.namespace import Namespace
+from memd.state.validity import rivals_of
+
+_LONGEST_WHOLE = 4000  # characters; a longer record comes as one passage, except from `get`
+_MOST_PROBLEMS = 200
+
+
+def fields_of(memory: App, space: Namespace, record: Record, span: Span | None = None) -> dict[str, Any]:
+    """The fields of `api.Record`. With `span`, a long text is cut to that passage."""
+    now, usage = memory.clock(), space.usage_of(record)
+    partial = span is not None and len(record.text) > _LONGEST_WHOLE
+    name = project_name(memory, record)
+    fields = {
+        "id": record.id,
+        "kind": record.kind,
+        "text": record.text[span[0] : span[1]].strip() if span and partial else record.text,
+        "partial": partial,
+        "time": record.time,
+        "strength": round(decay.strength(record, usage, now), 4),
+        "decay_rate": usage.decay_rate if decay.fades(record) else None,
+        "project": name,
+        "project_key": record.project if record.project != name else "",
+        "use_count": usage.use_count,
+        "last_used": usage.last_used if usage.use_count else None,
+        "archived": record.archived,
+    }
+    if isinstance(record, Message):
+        return fields | _said(record)
+    if isinstance(record, Extract):
+        return fields | _drawn(space, record)
+    return fields | {
+        "title": record.title,
+        "path": printable(space.brain.root / record.path),
+        "type": record.type,
+        "tags": record.tags,
+        "topics": record.context.topics,
+        "task_type": record.context.task_type,
+        "origin": record.origin,
+        "expires_at": record.expires_at,
+        "pinned": record.pinned,
+        "low_trust": record.low_trust,
+        "outdated": record.outdated(now),
+        "superseded_by": record.superseded_by,
+        "supersedes": record.supersedes,
+        "summarises": record.summarises,
+        "about": record.about,
+        "version": version_of(record),
+        "contested": bool(rivals := rivals_of(space, record.id, now)),
+        "contested_by": tuple(filter(None, rivals)),
+    }
+
+
+def _said(message: Message) -> dict[str, Any]:
+    where = {"session": message.session, "message": message.source_id or message.id}
+    return where | {"role": message.role, "name": message.name, "agent": message.agent}
+
+
+def _drawn(space: Namespace, extract: Extract) -> dict[str, Any]:
+    message = space.record(extract.source) if extract.kind == "fact" else None
+    return (_said(message) if isinstance(message, Message) else {}) | {
+        "title": extract.title,
+        "type": extract.type,
+        "path": extract.source if extract.kind == "document" else "",
+        "source": source_of(extract),
+        "low_trust": extract.low_trust,
+    }
+
+
+def source_of(extract: Extract) -> str:
+    return f"{extract.source} > {extract.title}" if extract.kind == "document" and extract.title else extract.source
+
+
+def brief_view(memory: App, space: Namespace, record: Record, **extra: Any) -> api.Record:
+    return api.Record(**fields_of(memory, space, record, (0, _LONGEST_WHOLE)), **extra)
+
+
+def project_name(memory: App, record: Record) -> str:
+    name = memory.projects.name(record.project)
+    return record.project_name or name if isinstance(record, Note) and name == record.project else name
+
+
+def problem_views(problems: Iterable[Problem]) -> list[api.Problem]:
+    return [api.Problem(printable(found.path), printable(found.cause)) for found in problems][:_MOST_PROBLEMS]
+
+
+def printable(path: str | os.PathLike[str]) -> str:
+    """File names need not be UTF-8, but strings on the wire must be."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def absolute_path(given: str) -> Path:
+    """The daemon has no working folder of the caller's to resolve a relative one against."""
+    path = Path(os.path.normpath(given if "\0" in given else os.path.expanduser(given)))
+    if not path.is_absolute() or "\0" in given:
+        raise MemdError("invalid_params", f"{given!r} is not an absolute path")
+    return path

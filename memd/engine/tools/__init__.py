@@ -1,1 +1,0 @@
-"""What agents do through tools: MCP calls, fact search and memory files."""

@@ -1,0 +1,98 @@
+"""Put right what a merge or a race has left in a Brain folder.
+
+The files decide: an index follows where a note's file lies. Every step is idempotent and depends on the folder
+alone, so machines that share one arrive at the same.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import Any
+
+from memd import disk
+from memd.core.model import digest
+from memd.core.text.decoding import decode_text
+from memd.sources.brain import archive, writer
+from memd.sources.brain.entries import brought_up_to_date
+from memd.sources.brain.folder import BrainFolder, Survey
+from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.json_files import members
+from memd.sources.brain.note_conflicts import ConflictedFile, resolved, sides_of
+from memd.sources.brain.note_files import ARCHIVE, NoteFile
+
+Repair = Callable[[], object]
+
+
+def note_repairs(brain: BrainFolder, survey: Survey) -> list[Repair]:
+    """For conflicts that need no person: those in fields alone, and two new notes of one name."""
+    conflicted = (file for file in brain.files.found.values() if isinstance(file, ConflictedFile))
+    return [
+        partial(_resolve, brain, file)
+        for file in conflicted
+        if file.holds_several_notes or not (file.fault or file.brain_id in survey.erased)
+    ]
+
+
+def index_repairs(brain: BrainFolder, survey: Survey, erased: Collection[str], now: float) -> list[Repair]:
+    repairs: list[Repair] = [file.heal for file in brain.mergeable_files() if file.conflicted and not file.fault]
+    if brain.index.fault:
+        return repairs
+    if survey.to_list:
+        repairs.append(partial(list_notes, brain, {key: survey.files[key] for key in sorted(survey.to_list)}, now))
+    if not brain.archive_index.fault:
+        repairs += [partial(_shelve, brain, survey.files[key], now) for key in sorted(survey.to_shelve)]
+        live, shelved = (members(file.read(), "memories") for file in (brain.index, brain.archive_index))
+        # An entry without a path would crash Brain.
+        fileless = (live.keys() & brain.index.disputed.keys()).difference(survey.files)
+        torn = (key for key in fileless if "path" not in members(live, key))
+        stale = (key for key in (*erased, *torn) if key in live or key in shelved)
+        repairs += [partial(archive.drop_entries, brain, key, now) for key in stale]
+    return repairs
+
+
+def list_notes(brain: BrainFolder, files: dict[str, NoteFile], now: float) -> None:
+    """Give live notes whole and current entries, and take them out of the archive's index."""
+    shelved = members(brain.archive_index.read(), "memories")
+
+    def change(index: dict[str, Any]) -> None:
+        entries = writer.entries_in(brain, index)
+        for key, file in files.items():
+            if file.brain_id or key in entries:
+                known = members(entries, key) or members(shelved, key) or brain.index.disputed.get(key, {})
+                entries[key] = brought_up_to_date(known, file)
+        writer.stamp_index(index, now)
+
+    if any(file.brain_id or key not in shelved for key, file in files.items()):
+        brain.index.update(change, writer.empty_index(now), shallow=True)
+    for key in files.keys() & shelved.keys():
+        archive.set_archive_entry(brain, key, None)
+
+
+def _shelve(brain: BrainFolder, file: NoteFile, now: float) -> None:
+    if file.brain_id not in members(brain.archive_index.read(), "memories"):
+        entry = brought_up_to_date(members(members(brain.index.read(), "memories"), file.brain_id), file)
+        place = {"path": file.path.removeprefix(f"{ARCHIVE}/"), "archived_path": file.path}
+        when = {"archived_date": timestamp(now), "archived_reason": "found in the archive"}
+        archive.set_archive_entry(brain, file.brain_id, entry | place | when)
+    archive.unlist(brain, file.brain_id, now)
+
+
+def _resolve(brain: BrainFolder, file: ConflictedFile) -> None:
+    path = brain.root / file.path
+    text = decode_text(path.read_bytes())
+    if tuple(sides_of(text)) != file.texts:  # someone has got there first
+        return
+    if file.holds_several_notes:
+        _split(brain, file.path, zip(file.sides, file.texts, strict=True))
+    else:
+        disk.write_atomically(path, resolved(text).encode())
+
+
+def _split(brain: BrainFolder, path: str, sides: Iterable[tuple[NoteFile, str]]) -> None:
+    """Neither keeps the name, or taking one side afterwards would overwrite it."""
+    stem, suffix = os.path.splitext(path)
+    for side, text in sides:
+        target = f"{stem}-{digest(side.brain_id or text)[:6]}{suffix}"
+        if not ((brain.root / target).is_file() and (brain.root / target).read_bytes() == text.encode()):
+            disk.write_atomically(brain.root / archive.unused_path(brain, target), text.encode())
+    (brain.root / path).unlink()

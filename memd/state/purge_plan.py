@@ -1,0 +1,108 @@
+"""A purge is written down before anything is erased, so that one which is cut short gets finished.
+
+Otherwise the note that was named could be gone, and a second try be refused, while its summary still quotes it.
+Callers hold `space.writing`.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from memd import disk
+from memd.core.model import digest
+from memd.sources import coerce
+from memd.sources.brain import archive
+from memd.sources.brain.contexts import drop_contexts
+from memd.sources.brain.note_files import NoteFile
+from memd.sources.copy_names import conflicts_with
+from memd.state import erase
+from memd.state.namespace import Namespace
+from memd.state.reconcile import reconcile_notes
+from memd.state.sessions import Sessions
+from memd.store import choices, erasure, recovery, session_digests, sessions
+from memd.store.database import Transaction
+
+_PLANS = "purges planned"
+
+
+class Plan(Struct, frozen=True):
+    time: float
+    ids: list[str]
+    note_ids: set[str]
+    sessions: set[str]
+    projects: set[str]  # case-folded
+    redundant_copies: frozenset[str] = frozenset()  # by `fingerprint`
+    kept_copies: frozenset[str] = frozenset()
+    set_aside: tuple[str, ...] = ()  # digests of the names of the folders in `damaged/` that are older than it
+
+
+def fingerprint(file: NoteFile) -> str:
+    """A file's name can quote its note, and a file that has changed since the plan was made is another."""
+    return digest(file.path, file.digest)
+
+
+def adopt(space: Namespace, plan: Plan, marks: Mapping[str, float]) -> None:
+    plans = [*_plans(space), plan]
+    with space.database.write() as write:
+        choices.save(write, _PLANS, plans)
+        erasure.add_tombstones(write, marks)  # so that no more of it is recorded meanwhile
+    space.tombstones = {**space.tombstones, **marks}
+
+
+def is_unfinished(space: Namespace) -> bool:
+    return bool(_plans(space)) or erase.is_unfinished(space)
+
+
+def carry_out(space: Namespace, live_sessions: Sessions | None) -> None:
+    while plans := _plans(space):
+        _erase(space, plans[0], plans[1:], live_sessions)
+    erase.finish_erasure(space)
+
+
+def _plans(space: Namespace) -> list[Plan]:
+    return msgspec.convert(choices.load(space.database, _PLANS) or [], list[Plan])
+
+
+def _erase(space: Namespace, plan: Plan, later: list[Plan], live_sessions: Sessions | None) -> None:
+    def about_them(context: dict[str, Any]) -> bool:
+        session, project = coerce.text(context.get("session_id")), coerce.text(context.get("project"))
+        return session in plan.sessions or project.casefold() in plan.projects
+
+    def also(write: Transaction) -> None:
+        session_digests.drop_digests(write, plan.sessions)
+        sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
+        choices.save(write, _PLANS, later)
+
+    _erase_files(space, plan)
+    for folder in recovery.set_aside(space.database.path.parent):
+        if digest(folder.name) in plan.set_aside:
+            recovery.discard_files(folder)
+    drop_contexts(space.brain.contexts, about_them)
+    if live_sessions:
+        live_sessions.drop_text()
+    erase.begin_erasure(space, plan.ids, also)
+    reconcile_notes(space, plan.time)
+
+
+def _erase_files(space: Namespace, plan: Plan) -> None:
+    brain = space.brain
+    sightings = ((note_id, space.ledger.get(note_id)) for note_id in plan.note_ids)
+    paths = {note_id: {seen.path} if seen and not seen.gone_at else set() for note_id, seen in sightings}
+    copies, kept = set(), set()
+    brain.files.scan([])
+    for file in brain.files.with_copies():
+        if (mark := fingerprint(file)) in plan.kept_copies:
+            kept.add(file.path)
+        elif mark in plan.redundant_copies:
+            copies.add(file.path)
+        elif file.brain_id in paths and not conflicts_with(file.path):
+            paths[file.brain_id].add(file.path)
+    archive.erase_files(brain, copies)  # first: without its original, a copy would become a note
+    for note_id, its in paths.items():
+        archive.erase_note(brain, note_id, its - kept, plan.time)
+    for folder in {(brain.root / path).parent for path in copies.union(*paths.values())}:
+        with suppress(FileNotFoundError):
+            disk.sync(folder)  # or a power cut could bring the file back

@@ -1,0 +1,62 @@
+"""The state of live sessions, in memory and kept across restarts."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+
+from memd.core.prompt.session import SessionState
+from memd.state.namespace import Namespace
+from memd.store import sessions
+
+_LOCKS = 32
+_KEPT_IN_MEMORY = 200
+
+
+class Sessions:
+    def __init__(self, space: Namespace) -> None:
+        self._space = space
+        self._states: dict[str, SessionState] = {}
+        self._locks = [threading.RLock() for _ in range(_LOCKS)]
+
+    def peek(self, session: str) -> SessionState | None:
+        """Not to be changed."""
+        return self._states.get(session) or sessions.load(self._space.database, session)
+
+    @contextmanager
+    def draft(self, session: str, now: float) -> Iterator[SessionState]:
+        """A copy to work on, while no one else does. Nothing changes unless it is given to `keep`."""
+        with self._lock_of(session):
+            known = self.peek(session)
+            yield known.copy() if known else SessionState(started=now, active=now)
+
+    def keep(self, session: str, state: SessionState) -> None:
+        # In this order, so that `release` never drops a state whose write it has missed.
+        self._space.defer(
+            partial(sessions.save, session=session, state=state.without_text() if state.unrecorded else state)
+        )
+        self._states[session] = state
+
+    def latest(self, projects: list[str], count: int) -> dict[str, SessionState]:
+        held = {session: state for session, state in list(self._states.items()) if state.project in projects}
+        found = sessions.latest(self._space.database, projects, count) | held
+        return {session: state for session, state in found.items() if not state.unrecorded}
+
+    def drop_text(self) -> None:
+        for session in list(self._states):
+            with self._lock_of(session):
+                if state := self._states.get(session):
+                    self._states[session] = state.without_text()
+
+    def release(self, *, everything: bool = False) -> None:
+        """Let the database alone hold the states, once there are many."""
+        if everything or len(self._states) > _KEPT_IN_MEMORY:
+            held = dict(self._states)
+            self._space.flush()
+            for session, state in held.items():
+                with self._lock_of(session):
+                    if self._states.get(session) is state:
+                        del self._states[session]
+
+    def _lock_of(self, session: str) -> AbstractContextManager[object]:
+        return self._locks[hash(session) % _LOCKS]

@@ -1,0 +1,76 @@
+"""A store's state of use, in memory: usage, links made by use, counters and days of use.
+
+A change counts at once, and reaches the disk just after the reply.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from memd.core.lifecycle.reinforcement import WEAKEST_LINK, Link, strengthened
+from memd.core.model import DAY, Usage
+from memd.store import counters, feedback, usage
+from memd.store.database import Database, Transaction
+
+
+class UsageTracker:
+    def __init__(self, database: Database, defer: Callable[[Callable[[Transaction], object]], None]) -> None:
+        self.lock = threading.RLock()  # around reading a value and setting it
+        self.usage = usage.load(database)
+        self.links = usage.load_links(database)
+        self.days = usage.load_days(database)
+        self.counters = counters.load(database)
+        self.unhelpful = feedback.load(database)
+        self._defer = defer
+
+    def set_usage(self, record_id: str, value: Usage) -> None:
+        with self.lock:
+            self.usage[record_id] = value
+            self._defer(partial(usage.save, usage={record_id: value}))
+
+    def link(self, one: str, other: str, now: float) -> None:
+        self.set_link(one, other, strengthened(self.links.get(one, {}).get(other), now))
+
+    def set_link(self, one: str, other: str, link: Link) -> None:
+        with self.lock:
+            for source, target in ((one, other), (other, one)):
+                self.links[source] = {**self.links.get(source, {}), target: link}  # readers take no lock
+            self._defer(partial(usage.save_link, one=one, other=other, link=link))
+
+    def linked_with(self, record_id: str, now: float) -> Mapping[str, float]:
+        weights = ((other, link.weight_at(now)) for other, link in self.links.get(record_id, {}).items())
+        return {other: weight for other, weight in weights if weight >= WEAKEST_LINK}
+
+    def count(self, name: str, more: int = 1) -> None:
+        with self.lock:
+            if more:
+                self.counters[name] += more
+                self._defer(partial(counters.save, name=name, value=self.counters[name]))
+
+    def note_day(self, now: float) -> None:
+        """Fading is counted in days on which memd was used, so time away archives nothing."""
+        if (day := int(now // DAY)) not in self.days:
+            self.days = self.days | {day}
+            self._defer(partial(usage.save_day, day=day))
+
+    def drop(self, ids: Iterable[str]) -> None:
+        """From memory, after their rows were deleted."""
+        with self.lock:
+            for record_id in ids:
+                self.usage.pop(record_id, None)
+                self.unhelpful.pop(record_id, None)
+                for other in self.links.pop(record_id, {}):
+                    self._unlink(other, record_id)
+
+    def drop_faded_links(self, now: float) -> None:
+        with self.lock:
+            for one, links in list(self.links.items()):
+                for other in links.keys() - self.linked_with(one, now).keys():
+                    self._unlink(one, other)
+                    self._defer(partial(usage.delete_link, one=one, other=other))
+
+    def _unlink(self, one: str, other: str) -> None:
+        if rest := {kept: link for kept, link in self.links.get(one, {}).items() if kept != other}:
+            self.links[one] = rest
+        else:
+            self.links.pop(one, None)
