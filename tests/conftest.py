@@ -33,7 +33,7 @@ def _scratch_environment(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def make_home():
     homes = []
-    yield lambda: homes.append(Home()) or homes[-1]
+    yield lambda: homes.append(Home(forks=True)) or homes[-1]
     for made in homes:
         made.close()
 

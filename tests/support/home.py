@@ -15,6 +15,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from memd_client import Client, DaemonUnavailable
+from tests.support.fork_server import ForkServer
 
 BIN = Path(sys.executable).parent
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -28,6 +29,10 @@ def clean_environment(home):
     return kept | {"HOME": str(home), "PATH": f"{BIN}:{os.defpath}", "LANG": "C.UTF-8", "HF_HOME": constants.HF_HOME}
 
 
+_DAEMONS = ForkServer("tests.support.preloaded_daemon", clean_environment("/nonexistent"))
+_COMMANDS = ForkServer("memd.cli.main", clean_environment("/nonexistent"))
+
+
 def eventually(condition):
     """For what another process does in its own time, such as noticing a file. Returns the first true value."""
     give_up = time.monotonic() + _PATIENCE
@@ -38,7 +43,10 @@ def eventually(condition):
 
 
 class Home:
-    def __init__(self):
+    """With `forks`, daemons and `memd` commands come from a fork server: quicker, but no use for measuring them."""
+
+    def __init__(self, forks=False):
+        self.forks = forks
         self.path = Path(tempfile.mkdtemp(prefix="memd-", dir="/tmp")).resolve()  # short, for the socket's sake
         self.brain, self.memd_home = self.path / ".brain", self.path / "memd"
         self.socket = self.memd_home / "memd.sock"
@@ -65,14 +73,22 @@ class Home:
     def start(self, *, model=True, settle=True, **env):
         """Start the daemon on the injected clock, and wait until it has settled. `env` stays set."""
         self.env |= env if model else {"MEMD_MODEL_EMBEDDING": "none", **env}
-        command = [*self.launcher, sys.executable, Path(__file__).with_name("clocked_daemon.py"), self.path / "clock"]
-        with (self.path / "daemon.log").open("ab") as log:
-            self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log, cwd=self.path)
+        self.launch(Path(__file__).with_name("clocked_daemon.py"), self.path / "clock")
         eventually(lambda: self.process.poll() is not None or self.is_up())
         assert self.process.poll() is None, self.log()
         if settle:
             self.call("settle")
         return self
+
+    def launch(self, *script, **env):
+        """Start a Python script that runs the daemon, without waiting for it."""
+        env = self.env | env
+        with open(os.devnull) as nothing, (self.path / "daemon.log").open("ab") as log:
+            if self.forks and not self.launcher and _DAEMONS.can_run(env):
+                self.process = _DAEMONS.start(script, env, self.path, (nothing, log, log))
+            else:
+                command = [*self.launcher, sys.executable, "-P", *script]
+                self.process = subprocess.Popen(command, env=env, cwd=self.path, stdin=nothing, stdout=log, stderr=log)
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
@@ -108,11 +124,15 @@ class Home:
 
     def run(self, *command, stdin="", cwd=None, **env):
         """Run `memd`, `memd-hook` or any other program as this home's user would."""
+        env, cwd = self.env | env, cwd or self.path
+        is_memd = shutil.which(command[0], path=env.get("PATH")) == str(BIN / "memd")
+        if self.forks and is_memd and _COMMANDS.can_run(env):
+            return _COMMANDS.run([BIN / "memd", *command[1:]], env, cwd, stdin, 5 * _PATIENCE)
         return subprocess.run(
             [str(word) for word in command],
             input=stdin,
-            env=self.env | env,
-            cwd=cwd or self.path,
+            env=env,
+            cwd=cwd,
             capture_output=True,
             text=True,
             timeout=5 * _PATIENCE,

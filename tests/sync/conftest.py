@@ -9,7 +9,7 @@ from tests.sync.machines import Machine
 @pytest.fixture(scope="module")
 def pair():
     """Starting daemons is what takes time, so a file's tests share them, and each gets fresh clones."""
-    homes = [Home(), Home()]
+    homes = [Home(forks=True), Home(forks=True)]
     try:
         yield [home.start(model=False) for home in homes]
     finally:

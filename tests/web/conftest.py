@@ -16,7 +16,7 @@ def serve(home):
 @pytest.fixture(scope="module")
 def ui():
     """One server and one daemon, without the model, for a module whose tests each keep to their own namespace."""
-    home = Home()
+    home = Home(forks=True)
     try:
         served = Ui(home.start(model=False))
         yield served

@@ -1,10 +1,9 @@
-"""Start one daemon for each line of input, each of which kills itself in the middle of what it was told to.
+"""`memd serve` that kills itself in the middle of an operation. Its arguments are the home, the aim and a seed.
 
 A thread samples the others' stacks, so a kill is known to land inside an operation that is changing the
-disk, and not in one that waits for a lock. Forking spares each life the imports.
+disk, and not in one that waits for a lock.
 """
 
-import json
 import mmap
 import os
 import random
@@ -13,6 +12,8 @@ import sys
 import threading
 import time
 from pathlib import Path
+
+from memd.daemon.start import serve
 
 # For each aim, a function that is on the stack meanwhile. Of two that are, the first here counts.
 AIMS = {
@@ -31,7 +32,7 @@ AIMS = {
     "update": "_rewrite",
     "remember": "remember",
 }
-_WRITING = ("disk.py", "backups.py", "archive.py", "json_files.py:update", "sealed.py", "vector_file.py")
+_WRITING = ("disk.py", "backups.py", "archive.py", "json_files.py:update", "checksums.py", "vector_file.py")
 _PATIENCE = 20.0  # seconds, after which any moment will do
 
 
@@ -67,22 +68,14 @@ def kill_during(aim, seed, armed):
             os.kill(os.getpid(), signal.SIGKILL)
 
 
-def main(home):
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    import memd.daemon.main  # noqa: F401
-    from memd.daemon.start import serve
-
-    for line in sys.stdin:
-        life = json.loads(line)
-        if not (pid := os.fork()):
-            os.environ.update(life["env"])
-            if aim := life["aim"]:
-                threading.Thread(target=kill_during, args=(aim, life["seed"], home / "armed"), daemon=True).start()
-            serve(lambda: float((home / "clock").read_text()))
-            os._exit(0)
-        print(pid, flush=True)
-        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
+def main(home, aim, seed):
+    if aim:
+        threading.Thread(target=kill_during, args=(aim, seed, home / "armed"), daemon=True).start()
+    serve(lambda: float((home / "clock").read_text()))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    import memd.daemon.main  # noqa: F401  (before the sampling begins)
+
+    main(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3]))

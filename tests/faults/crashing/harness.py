@@ -3,13 +3,9 @@
 The seed fixes the aims and what each client asks for. The order in which threads run is the machine's.
 """
 
-import json
-import os
 import random
 import re
 import signal
-import subprocess
-import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -34,7 +30,7 @@ class Harness:
         self.landed = Counter()
         self.debris_cleared = 0
         self._clock = threading.Lock()
-        self._debris, self._pid = set(), None
+        self._debris = set()
         self.writers = [Writer(home, number, seed, self._pass_days) for number in range(CLIENTS)]
         for folder in ("watched", "unwatched"):
             (home.path / folder).mkdir()
@@ -42,23 +38,13 @@ class Harness:
 
     def run(self, kills, aims=tuple(AIMS)):
         """Each aim has its turn before any has another."""
-        command = [sys.executable, "-P", Path(__file__).with_name("daemons.py"), self.home.path]
-        env = self.home.env
-        with (
-            (self.home.path / "daemon.log").open("ab") as log,
-            subprocess.Popen(command, env=env, stdin=-1, stdout=-1, stderr=log, text=True, bufsize=1) as self._parent,
-        ):
-            try:
-                turns = []
-                while self.landed.total() < kills:
-                    turns = turns or self.chance.sample(aims, len(aims))
-                    self._live_and_die(turns.pop())
-                self._start(None)
-                self._check()
-            finally:
-                if self._pid:
-                    with suppress(ProcessLookupError):
-                        os.kill(self._pid, signal.SIGKILL)
+        turns = []
+        while self.landed.total() < kills:
+            turns = turns or self.chance.sample(aims, len(aims))
+            self._live_and_die(turns.pop())
+        self._start(None)
+        self._check()
+        self.home.stop(signal.SIGKILL)
         return self
 
     def _live_and_die(self, aim):
@@ -79,7 +65,7 @@ class Harness:
                 finally:
                     (self.home.path / "armed").touch()
                 if aim in _AT_SHUTDOWN:
-                    os.kill(self._pid, signal.SIGTERM)
+                    self.home.process.terminate()
                 self._await_death()
                 for one in work:
                     one.result()
@@ -89,20 +75,17 @@ class Harness:
     def _start(self, aim):
         (self.home.path / "armed").unlink(missing_ok=True)
         self.home.write("landed", bytes(32))
-        env = {"MEMD_MODEL_EMBEDDING": Model().embedding if aim in NEED_THE_MODEL else "none"}
-        print(json.dumps({"aim": aim, "seed": self.chance.random(), "env": env}), file=self._parent.stdin)
-        self._pid = int(self._parent.stdout.readline())
+        model = Model().embedding if aim in NEED_THE_MODEL else "none"
+        script = Path(__file__).with_name("daemons.py")
+        self.home.launch(script, self.home.path, aim or "", str(self.chance.random()), MEMD_MODEL_EMBEDDING=model)
         if aim != "start":
             eventually(lambda: self.home.is_up() or self._has_died())
 
     def _has_died(self):
-        try:
-            os.kill(self._pid, 0)
-        except ProcessLookupError:
-            raise AssertionError(f"the daemon did not start: {self.home.log()[-2000:]}") from None
+        assert self.home.process.poll() is None, f"the daemon did not start: {self.home.log()[-2000:]}"
 
     def _await_death(self):
-        status, self._pid = int(self._parent.stdout.readline()), None
+        status = self.home.process.wait()
         assert status in (0, -signal.SIGKILL), self.home.log()[-2000:]
         if status:  # a shutdown can be over before the kill
             self.landed[(self.home.path / "landed").read_text().rstrip("\0")] += 1
