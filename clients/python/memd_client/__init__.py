@@ -9,7 +9,8 @@
 The names in `__all__` are public; the modules inside this package are not.
 """
 
-from memd_client.client import Client, DaemonUnavailable, MemdError, RemoteError
+from memd_client.client import Client
+from memd_client.errors import DaemonUnavailable, MemdError, RemoteError
 from memd_client.locations import socket_path
 
 __all__ = ["Client", "DaemonUnavailable", "MemdError", "RemoteError", "socket_path"]

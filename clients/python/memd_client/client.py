@@ -7,28 +7,13 @@ as the interpreter itself, and imports `msgpack` as late as it can.
 import _socket
 import os
 
+from memd_client.errors import DaemonUnavailable, MemdError, NotRunning, RemoteError
 from memd_client.locations import forwarded_mark, socket_path
 from memd_client.version import daemon_is_older
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
-
-
-class MemdError(Exception):
-    """The base of this package's errors."""
-
-
-class DaemonUnavailable(MemdError):
-    """The daemon can't be reached or started, or its answer didn't come."""
-
-
-class RemoteError(MemdError):
-    """The daemon refused a call. `code` is stable; `message` is for people."""
-
-    def __init__(self, error: str) -> None:
-        super().__init__(error)
-        self.code, _, self.message = error.partition(": ")
 
 
 class Client:
@@ -125,10 +110,6 @@ class Client:
             raise
         connection.settimeout(self._timeout)
         return connection
-
-
-class NotRunning(DaemonUnavailable):
-    """Nothing listens on the socket."""
 
 
 def stop_daemon(path: str) -> dict[str, object]:

@@ -11,7 +11,8 @@ import time
 from _json import encode_basestring_ascii, make_scanner
 
 from memd_client.agents import EVENTS, PROBE, translate
-from memd_client.client import Client, NotRunning
+from memd_client.client import Client
+from memd_client.errors import NotRunning
 from memd_client.fast_pack import pack_request
 from memd_client.locations import socket_path
 from memd_client.settings import setting

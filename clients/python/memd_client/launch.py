@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from memd_client.client import DaemonUnavailable
+from memd_client.errors import DaemonUnavailable
 from memd_client.locations import forwarded_mark, log_file, service_file, socket_path, state_dir
 
 ALREADY_RUNNING = 3  # the exit status of a daemon that found another in its place

@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memd_client.client import Client, MemdError, RemoteError
+from memd_client.client import Client
+from memd_client.errors import MemdError, RemoteError
 from memd_client.settings import setting
 from memd_client.version import VERSION
 
