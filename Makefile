@@ -27,6 +27,7 @@ lint: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/python -m memd.api.reference > docs/methods.md
 	$(BIN)/python -m memd.api.tools > clients/python/memd_client/tools.json
+	$(BIN)/python -m memd.agents > clients/python/memd_client/dialects.py
 	$(BIN)/python -m memd.cli.setup.units systemd
 
 bench fit: $(INSTALLED)

@@ -14,6 +14,7 @@ from statistics import fmean, median
 from msgspec.structs import replace
 
 from bench import model, report, suites
+from memd.agents import TRANSCRIPT_FORMATS
 from memd.core.facts.entities import entities_in
 from memd.core.facts.statements import statements_in
 from memd.core.model import Message, digest
@@ -38,7 +39,7 @@ def _messages(corpora):
     for corpus in corpora:
         for file in corpus.files:
             fit = int(digest(corpus.suite, corpus.name, file.name), 16) % 2 == 0
-            for turn in (turn for batch in read_new(file, Position()) for turn in batch.turns):
+            for turn in (turn for batch in read_new(file, Position(), TRANSCRIPT_FORMATS) for turn in batch.messages):
                 if turn.role and (text := clean(turn.text)):
                     yield corpus.suite, fit, _message(text, turn.role)
 

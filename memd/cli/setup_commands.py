@@ -4,21 +4,26 @@ import sys
 
 import click
 
+from memd.agents import AGENTS
 from memd.cli import output
 from memd.cli.options import json_option
 from memd.cli.output import Answer, say
 from memd.cli.setup import doctor as examination
 from memd.cli.setup import run
 from memd.cli.setup import service as user_service
-from memd.cli.setup.agents import NAMES
 
-_agents = click.argument("agents", metavar="[AGENT]...", nargs=-1, type=click.Choice(NAMES))
+_agents = click.argument("agents", metavar="[AGENT]...", nargs=-1, type=click.Choice(tuple(AGENTS)))
 _dry_run = click.option("--dry-run", is_flag=True, help="Only say what would change.")
 _yes = click.option("-y", "--yes", is_flag=True, help="Don't ask.")
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
-@click.command()
+@click.command(
+    help=f"""Connect your coding agents: hooks, tools and transcripts.
+
+    AGENT is one of {", ".join(AGENTS)}; left out, every one that is installed. It is safe to run again.
+    """
+)
 @_agents
 @click.option(
     "--memory-backend",
@@ -28,10 +33,6 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 @_dry_run
 @_yes
 def setup(agents: tuple[str, ...], memory_backend: str | None, dry_run: bool, yes: bool) -> None:
-    """Connect your coding agents: hooks, tools and transcripts.
-
-    AGENT is claude-code, codex or gemini; left out, every one that is installed. It is safe to run again.
-    """
     sys.exit(not run.set_up(agents, memory_backend, dry_run=dry_run, yes=yes))
 
 

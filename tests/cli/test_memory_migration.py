@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from memd.cli.setup.claude_memory import slug_of
+from memd.agents.claude_code import slug_of
 
 
 @pytest.fixture

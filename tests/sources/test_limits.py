@@ -38,8 +38,8 @@ def test_a_transcripts_line_past_a_limit_is_skipped(tmp_path, monkeypatch, cause
     value = {"n": "[" * 200_000, "m": f"[{'1,' * 1_000_000}1]", "l": f'"{"x" * 4_000_000}"'}[cause[0]]
     commas = "," * 1_100_000
     (file := tmp_path / "s.jsonl").write_text(f'{{"text": "No", "x": {value}}}\n{{"text": "Yes", "x": "{commas}"}}\n')
-    batches = list(tail.read_new(file, tail.Position()))
-    assert [turn.text for batch in batches for turn in batch.turns] == ["Yes"]
+    batches = list(tail.read_new(file, tail.Position(), {}))
+    assert [turn.text for batch in batches for turn in batch.messages] == ["Yes"]
     assert batches[-1].position.fault.startswith(f"line 1 was skipped: {cause}")
 
 

@@ -2,26 +2,21 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
+from typing import Any
 
-from memd.cli.setup.agents import Agent
+from memd.agents import AGENTS
+from memd.agents.base import Agent
 from memd.cli.setup.jsonc import Step
 from memd.cli.setup.programs import PLACES, pinned_environment, program
 from memd.cli.setup.settings_file import SettingsFile
 from memd.config import absolute
 from memd_client import locations
-from memd_client.agents import EVENTS, FETCH_EVENTS
 
-_OUR_COMMAND = re.compile(r"""(?:^|[\s/'"])memd-hook['"]?\s+(?:claude-code|codex|gemini)\b""")
+_OUR_COMMAND = re.compile(rf"""(?:^|[\s/'"])memd-hook['"]?\s+(?:{"|".join(AGENTS)})\b""")
 _TRANSCRIPTS = ("sources", "transcripts")
 _MEMORY_TOOL = "MEMD_MCP_MEMORY_TOOL"
-_READING_RULE = {
-    "mcpName": "memd",
-    "toolName": "*",
-    "toolAnnotations": {"readOnlyHint": True},
-    "decision": "allow",
-    "priority": 100,
-}
 
 
 class Plan(dict[Path, SettingsFile]):
@@ -35,16 +30,24 @@ class Plan(dict[Path, SettingsFile]):
     def config(self) -> SettingsFile:
         return self[Path(locations.config_file())]
 
+    def setting(self, file: Path, *key: Step) -> Any:
+        return self[file].get(*key)
+
     def changed(self) -> list[SettingsFile]:
         return [document for document in self.values() if document.changes]
 
 
+def is_installed(agent: Agent) -> bool:
+    return agent.setup().folder.is_dir() or shutil.which(agent.program) is not None
+
+
 def wire(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> None:
-    hooks, environment = plan[agent.hooks_file], pinned_environment()
+    setup = agent.setup()
+    hooks, environment = plan[setup.hooks_file], pinned_environment()
     words = ["env", *(f"{name}={value}" for name, value in environment.items())] if environment else []
     # Without the last part, a missing program would block every prompt in Gemini.
     command = f"{shlex.join([*words, str(program('memd-hook')), agent.name])} 2>/dev/null || true"
-    handler = {"type": "command", "command": command, "timeout": agent.hook_timeout}
+    handler = {"type": "command", "command": command, "timeout": setup.hook_timeout}
     events = hook_events(agent, resources=resources)
     change = f"hooks on {', '.join(events)}"
     for event, group in events.items():
@@ -56,49 +59,45 @@ def wire(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> Non
                 ["hooks", event, len(hooks.container(list, "hooks", event))], {**group, "hooks": [handler]}, change
             )
     if not resources:
-        _remove_hooks(hooks, FETCH_EVENTS[agent.name][0], "remove the hook for resources, which are off")
+        _remove_hooks(hooks, agent.hook.fetch_event, "remove the hook for resources, which are off")
 
-    servers, entry = plan[agent.mcp_file], [agent.mcp_key, "memd"]
+    servers, entry = plan[setup.mcp_file], [setup.mcp_key, "memd"]
     present = servers.container(dict, *entry, "env")
     users_own = {name: value for name, value in present.items() if name not in (*PLACES, _MEMORY_TOOL)}
     environment = users_own | environment | ({_MEMORY_TOOL: "true"} if memory_tool else {})
-    server = {"type": "stdio"} if agent.name == "claude-code" else {}
-    wanted = {
-        **server,
-        **servers.container(dict, *entry),
-        "command": str(program("memd-mcp")),
-        "args": [],
-        "env": environment,
-    }
+    wanted = dict(setup.mcp_fields) | servers.container(dict, *entry)
+    wanted |= {"command": str(program("memd-mcp")), "args": [], "env": environment}
     servers.put(entry, {key: value for key, value in wanted.items() if value != {}}, "the MCP server memd")
 
-    if agent.policy_file:
-        plan[agent.policy_file].put(["rule"], [_READING_RULE], "let the tools that only read run without asking")
+    if setup.policy:
+        file, key, rules = setup.policy
+        plan[file].put([key], rules, "let the tools that only read run without asking")
 
     watched = _watched(plan)
-    if agent.transcripts not in map(absolute, watched):
-        plan.config.put(_TRANSCRIPTS, [*watched, str(agent.transcripts)], "the transcript folders to read")
+    if setup.transcripts not in map(absolute, watched):
+        plan.config.put(_TRANSCRIPTS, [*watched, str(setup.transcripts)], "the transcript folders to read")
 
 
 def unwire(plan: Plan, agent: Agent) -> None:
-    hooks = plan[agent.hooks_file]
+    setup = agent.setup()
+    hooks = plan[setup.hooks_file]
     for event in hooks.get("hooks") if isinstance(hooks.get("hooks"), dict) else ():
         _remove_hooks(hooks, event, "remove memd's hooks")
-    plan[agent.mcp_file].put([agent.mcp_key, "memd"], None, "remove the MCP server memd")
-    if agent.policy_file:
-        plan[agent.policy_file].put(["rule"], None, "remove the rule for memd's tools")
+    plan[setup.mcp_file].put([setup.mcp_key, "memd"], None, "remove the MCP server memd")
+    if setup.policy:
+        plan[setup.policy[0]].put([setup.policy[1]], None, "remove the rule for memd's tools")
 
 
 def stop_reading(plan: Plan, agent: Agent) -> None:
-    rest = [folder for folder in _watched(plan) if absolute(folder) != agent.transcripts]
+    rest = [folder for folder in _watched(plan) if absolute(folder) != agent.setup().transcripts]
     if rest != _watched(plan):
         plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")
 
 
 def hook_events(agent: Agent, *, resources: bool) -> dict[str, dict[str, str]]:
     """Each event that memd needs, with what narrows it."""
-    event, tools = FETCH_EVENTS[agent.name]
-    return {name: {} for name in EVENTS[agent.name]} | ({event: {"matcher": f"^({tools})$"}} if resources else {})
+    fetch = {agent.hook.fetch_event: {"matcher": f"^({agent.hook.fetch_tools})$"}} if resources else {}
+    return {name: {} for name in agent.hook.events} | fetch
 
 
 def our_hooks(hooks: SettingsFile, event: str) -> list[list[Step]]:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from memd import __version__, disk
+from memd.agents import AGENTS
+from memd.agents.base import Agent, OwnMemory
 from memd.cli.setup import service
-from memd.cli.setup.agent_settings import Plan, hook_events, our_hooks
-from memd.cli.setup.agents import NAMES, Agent, agent_named
-from memd.cli.setup.jsonc import Step
+from memd.cli.setup.agent_settings import Plan, hook_events, is_installed, our_hooks
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
 from memd.core.errors import MemdError
@@ -20,11 +20,10 @@ from memd.core.github.references import host_of
 from memd.core.text.formatting import counted
 from memd_client import Client, locations
 from memd_client import MemdError as ClientError
-from memd_client.agents import FETCH_EVENTS, PROBE
+from memd_client.agents import PROBE
 from memd_client.launch import service_command
 
 _PATIENCE = 30  # seconds
-_FORCES_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"  # 0 wins over every setting
 
 
 class Finding(NamedTuple):
@@ -52,9 +51,9 @@ def examine() -> Iterator[Finding]:
         yield Finding("daemon", "failed", str(error), f"`memd serve` shows why; the log is {locations.log_file()}")
         return
     yield from _daemon(report, damage)
-    for agent in map(agent_named, NAMES):
+    for agent in AGENTS.values():
         try:
-            yield from _agent(agent, report, folders, resources.enabled) if agent.installed else ()
+            yield from _agent(agent, report, folders, resources.enabled) if is_installed(agent) else ()
         except MemdError as error:
             yield Finding(agent.title, "failed", error.message, "mend that file, then run `memd setup`")
 
@@ -110,49 +109,39 @@ def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
 
 
 def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: bool) -> Iterator[Finding]:
-    plan, again = Plan(), f"`memd setup {agent.name}`"
-    hooks, server = plan[agent.hooks_file], plan[agent.mcp_file].get(agent.mcp_key, "memd")
+    plan, setup, again = Plan(), agent.setup(), f"`memd setup {agent.name}`"
+    hooks, server = plan[setup.hooks_file], plan[setup.mcp_file].get(setup.mcp_key, "memd")
     places = {event: our_hooks(hooks, event) for event in hook_events(agent, resources=resources)}
     if not any(places.values()) and not server:
-        was_set_up = str(agent.hooks_file) in Manifest.load().files
+        was_set_up = str(setup.hooks_file) in Manifest.load().files
         yield Finding(agent.title, "failed" if was_set_up else "warning", "memd is not in its settings", again)
         return
 
     commands = {hooks.get(*place, "command") for found in places.values() for place in found}
     faults = [f"no hook on {event}" for event, found in places.items() if not found]
     faults += filter(None, (_hook_fault(command, report["pid"]) for command in commands))
-    file, names, off = agent.hooks_off
+    file, names, off = setup.hooks_off
     key = next((name for name in names if plan[file].get(*name) is not None), names[0])
-    fetch_event = FETCH_EVENTS[agent.name][0]
+    check, fetch_event = f"{agent.title} hooks", agent.hook.fetch_event
     if plan[file].get(*key) is off:
-        yield Finding(f"{agent.title} hooks", "failed", f"{'.'.join(key)} turns hooks off", f"remove it from {file}")
+        yield Finding(check, "failed", f"{'.'.join(key)} turns hooks off", f"remove it from {file}")
     elif faults:
-        yield Finding(f"{agent.title} hooks", "failed", "; ".join(faults), again)
-    elif agent.name == "codex" and not _codex_trusts(plan, agent, places):
-        yield Finding(
-            f"{agent.title} hooks",
-            "warning",
-            "not trusted yet, so Codex skips them",
-            "type /hooks in Codex and approve them",
-        )
+        yield Finding(check, "failed", "; ".join(faults), again)
+    elif agent.check_approval and (unapproved := agent.check_approval(plan.setting, places)):
+        yield Finding(check, "warning", *unapproved)
     elif not resources and our_hooks(hooks, fetch_event):
-        yield Finding(
-            f"{agent.title} hooks", "warning", f"resources are off, so the hook on {fetch_event} is idle", again
-        )
+        yield Finding(check, "warning", f"resources are off, so the hook on {fetch_event} is idle", again)
     else:
-        yield Finding(f"{agent.title} hooks", "ok", "the installed command reaches the daemon")
+        yield Finding(check, "ok", "the installed command reaches the daemon")
 
-    fault = _server_fault(server)
-    yield Finding(
-        f"{agent.title} tools",
-        "failed" if fault else "ok",
-        fault or "the installed server answers",
-        again if fault else "",
-    )
-    if str(agent.transcripts) not in report["transcripts"]:
-        yield Finding(f"{agent.title} transcripts", "warning", f"{agent.transcripts} is not read", again)
-    if agent.own_memory and str(agent.folder) in Manifest.load().backends:
-        yield _own_memory(plan, agent, folders)
+    if fault := _server_fault(server):
+        yield Finding(f"{agent.title} tools", "failed", fault, again)
+    else:
+        yield Finding(f"{agent.title} tools", "ok", "the installed server answers")
+    if str(setup.transcripts) not in report["transcripts"]:
+        yield Finding(f"{agent.title} transcripts", "warning", f"{setup.transcripts} is not read", again)
+    if setup.own_memory and str(setup.folder) in Manifest.load().backends:
+        yield _own_memory(plan, agent, setup.own_memory, folders)
 
 
 def _hook_fault(command: str, pid: int) -> str:
@@ -199,30 +188,14 @@ def _output(command: list[str], given: str, environment: dict[str, str]) -> str:
     ).stdout
 
 
-def _codex_trusts(plan: Plan, agent: Agent, places: dict[str, list[list[Step]]]) -> bool:
-    """The hook for resources may have been added after the others were approved."""
-    names = {"UserPromptSubmit": "user_prompt_submit", "PreToolUse": "pre_tool_use"}
-    ours = {name: places[event][0] for event, name in names.items() if event in places}
-    keys = (f"{agent.hooks_file}:{name}:{place[2]}:{place[4]}" for name, place in ours.items())
-    return all(plan[agent.mcp_file].get("hooks", "state", key, "trusted_hash") for key in keys)
-
-
-def _own_memory(plan: Plan, agent: Agent, folders: list[str]) -> Finding:
-    assert agent.own_memory is not None
-    check, (file, key) = f"{agent.title} memory", agent.own_memory
-    turned_on = [] if plan[file].get(*key) is False else [file]
-    if agent.name == "claude-code":
-        roots = dict.fromkeys([os.getcwd(), *folders])
-        files = [Path(root, ".claude", name) for root in roots for name in ("settings.json", "settings.local.json")]
-        turned_on += [found for found in files if found != file and plan[found].get(*key) is True]
-        given = {"this shell": os.environ.get(_FORCES_MEMORY)}
-        given |= {str(found): plan[found].get("env", _FORCES_MEMORY) for found in (file, *files)}
-        if forced := [place for place, value in given.items() if str(value).lower() in ("0", "false")]:
-            detail = f"its own memory is on beside memd's, by {_FORCES_MEMORY} in {', '.join(forced)}"
-            return Finding(check, "failed", detail, "remove that variable")
+def _own_memory(plan: Plan, agent: Agent, memory: OwnMemory, folders: list[str]) -> Finding:
+    check, file, key = f"{agent.title} memory", memory.settings_file, memory.key
+    files = [Path(root, name) for root in dict.fromkeys([os.getcwd(), *folders]) for name in memory.project_settings]
+    turned_on = [] if plan.setting(file, *key) is False else [str(file)]
+    turned_on += [str(found) for found in files if found != file and plan.setting(found, *key) is True]
+    if agent.check_memory and (fault := agent.check_memory(plan.setting, [file, *files])):
+        return Finding(check, "failed", *fault)
     if turned_on:
-        where = ", ".join(map(str, turned_on))
-        return Finding(
-            check, "failed", f"its own memory is on beside memd's, by {where}", f"set {'.'.join(key)} to false there"
-        )
+        detail = f"its own memory is on beside memd's, by {', '.join(turned_on)}"
+        return Finding(check, "failed", detail, f"set {'.'.join(key)} to false there")
     return Finding(check, "ok", "memd holds it")

@@ -1,21 +1,24 @@
 """Move an agent's own memory into memd's memory files, and back. Neither direction overwrites newer text."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from memd.agents.base import OwnMemory
 from memd.cli import output
-from memd.cli.setup import claude_memory
-from memd.cli.setup.agents import Agent
-from memd.cli.setup.claude_memory import INDEX
 from memd.cli.setup.manifest import back_up
 from memd.cli.setup.settings_file import write_privately
 from memd.core.errors import MemdError
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
+from memd.sources import coerce
+from memd.sources.brain import front_matter
 from memd_client import Client, RemoteError
 
 _EVERYWHERE = ("user", "feedback")
+_INDEX = "MEMORY.md"  # in each memory folder
+_INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[.*\]\([^)]+\.md\).*)?")
 
 
 class _Owner(NamedTuple):
@@ -27,11 +30,11 @@ class _Owner(NamedTuple):
     excluded: bool = False
 
 
-def import_memory(agent: Agent, client: Client) -> int:
+def import_memory(memory: OwnMemory, client: Client) -> int:
     """Returns how many files were new. Any failure raises, so that the caller turns nothing off."""
     present = {file["path"]: file["text"].strip() for file in client.call("memory_files")["files"]}
     added = 0
-    for source, wanted, folder in _codex_files(agent) if agent.name == "codex" else _claude_files(agent, client):
+    for source, wanted, folder in _files_to_import(memory, client):
         text = _read(source)
         if not clean(text):
             continue
@@ -50,9 +53,9 @@ def import_memory(agent: Agent, client: Client) -> int:
     return added
 
 
-def copy_back(agent: Agent, client: Client) -> tuple[int, list[str]]:
+def copy_back(memory: OwnMemory, client: Client) -> tuple[int, list[str]]:
     """For Claude Code. Returns how many copies were written, and the files that have no folder there."""
-    owners = _owners(agent, client)
+    owners = _owners(memory, client)
     files, placed, written = client.call("memory_files")["files"], set(), 0
     for folder, owner in owners.items():
         homes = [f"/memories/projects/{owner.key}/", *(f"/memories/{name}/" for name in _EVERYWHERE)]
@@ -61,7 +64,7 @@ def copy_back(agent: Agent, client: Client) -> tuple[int, list[str]]:
             if home := next((home for home in homes if file["path"].startswith(home)), None):
                 name = file["path"].removeprefix(home)
                 name = name if name.endswith(".md") else f"{name}.md"
-                while name in copies or name == INDEX:
+                while name in copies or name == _INDEX:
                     name = f"{PurePosixPath(home).name}-{name}"
                 copies[name] = file["text"]
                 written += _copy(folder / name, file["text"], file["modified"])
@@ -71,36 +74,32 @@ def copy_back(agent: Agent, client: Client) -> tuple[int, list[str]]:
     return written, [file["path"] for file in files if file["path"] not in placed]
 
 
-def _codex_files(agent: Agent) -> Iterator[tuple[Path, PurePosixPath, str | None]]:
-    if (summary := agent.folder / "memories" / "memory_summary.md").exists():
-        yield summary, PurePosixPath("/memories/user/codex-memory-summary.md"), None
-
-
-def _claude_files(agent: Agent, client: Client) -> Iterator[tuple[Path, PurePosixPath, str | None]]:
-    for folder, owner in _owners(agent, client).items():
+def _files_to_import(memory: OwnMemory, client: Client) -> Iterator[tuple[Path, PurePosixPath, str | None]]:
+    """Each file, with its path in memd and its project's folder."""
+    yield from ((file, PurePosixPath("/memories", name), None) for file, name in memory.files.items() if file.exists())
+    for folder, owner in _owners(memory, client).items():
         if owner.excluded:
             if folder.is_dir():
                 output.warn(f"{folder} is not imported, because its project is excluded.")
             continue
         for file in sorted(folder.rglob("*.md")):
             text = _read(file)
-            if file.name == INDEX and not claude_memory.more_than_an_index(text):
-                continue
-            kind = claude_memory.type_of(text)
+            if file.name == _INDEX and all(map(_INDEX_LINE.fullmatch, text.splitlines())):
+                continue  # but older releases kept the memories themselves there
+            fields = front_matter.parse(text).fields
+            kind = coerce.text(fields.get("type") or coerce.mapping(fields.get("metadata")).get("type")).lower()
             home = kind if kind in _EVERYWHERE and not owner.isolated else f"projects/{owner.key}"
-            name = "memory-notes.md" if file.name == INDEX else file.relative_to(folder)
+            name = "memory-notes.md" if file.name == _INDEX else file.relative_to(folder)
             yield file, PurePosixPath("/memories", home, name), owner.folder
 
 
-def _owners(agent: Agent, client: Client) -> dict[Path, _Owner]:
+def _owners(memory: OwnMemory, client: Client) -> dict[Path, _Owner]:
     """By memory folder. One whose project is unknown goes by its slug."""
     known = [found["folder"] for found in client.call("projects")["folders"]]
-    folders = claude_memory.memory_folders(agent, known)
+    folders = memory.folders(known) if memory.folders else {}
     resolved = client.call("projects", folders=list(filter(None, folders.values())))["folders"]
     owners = {found["folder"]: _Owner(*(found[field] for field in _Owner._fields)) for found in resolved}
-    return {
-        memory: owners.get(folder) or _Owner(memory.parent.name.strip("-")[-100:]) for memory, folder in folders.items()
-    }
+    return {path: owners.get(root) or _Owner(path.parent.name.strip("-")[-100:]) for path, root in folders.items()}
 
 
 def _copy(target: Path, text: str, modified: float) -> bool:
@@ -114,10 +113,23 @@ def _copy(target: Path, text: str, modified: float) -> bool:
 
 
 def _rebuild_index(folder: Path) -> None:
-    files = {str(file.relative_to(folder)): _read(file) for file in folder.rglob("*.md") if file.name != INDEX}
-    if (folder / INDEX).exists():
-        back_up(folder / INDEX)
-    write_privately(folder / INDEX, claude_memory.index_of(files).encode())
+    files = {str(file.relative_to(folder)): _read(file) for file in folder.rglob("*.md") if file.name != _INDEX}
+    if (folder / _INDEX).exists():
+        back_up(folder / _INDEX)
+    write_privately(folder / _INDEX, _index_of(files).encode())
+
+
+def _index_of(files: dict[str, str]) -> str:
+    lines = []
+    for name, text in sorted(files.items()):
+        fields, body, _ = front_matter.parse(text)
+        title = " ".join((coerce.text(fields.get("name") or fields.get("title")) or Path(name).stem).split())
+        summary = coerce.text(fields.get("description")) or next(
+            (line for line in body.splitlines() if line.strip()), ""
+        )
+        title, summary = title.replace("[", "(").replace("]", ")"), " ".join(summary.lstrip("# ").split())[:150]
+        lines.append(f"- [{title}]({name}) — {summary}\n")
+    return "".join(lines)
 
 
 def _read(file: Path) -> str:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
+from memd.agents import AGENTS
+from memd.agents.base import Agent
 from memd.cli import output
 from memd.cli.output import say
 from memd.cli.setup import memory_migration, service
-from memd.cli.setup.agent_settings import Plan, stop_reading, unwire, wire
-from memd.cli.setup.agents import NAMES, Agent, agent_named
+from memd.cli.setup.agent_settings import Plan, is_installed, stop_reading, unwire, wire
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
 from memd.core.errors import MemdError
@@ -22,11 +23,12 @@ from memd_client.client import stop_daemon
 
 def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, yes: bool) -> bool:
     """False if an agent had to be left out."""
-    agents = [agent_named(name) for name in names] or [agent for agent in map(agent_named, NAMES) if agent.installed]
+    agents = [AGENTS[name] for name in names] or list(filter(is_installed, AGENTS.values()))
     if not agents:
-        raise MemdError("not_found", f"no agent was found; name one to set it up anyway: {', '.join(NAMES)}")
-    if memory_backend and (len(names) != 1 or agents[0].own_memory is None):
-        raise MemdError("invalid_params", "--memory-backend needs one agent: claude-code or codex")
+        raise MemdError("not_found", f"no agent was found; name one to set it up anyway: {', '.join(AGENTS)}")
+    if memory_backend and (len(names) != 1 or agents[0].setup().own_memory is None):
+        choices = " or ".join(name for name, agent in AGENTS.items() if agent.setup().own_memory)
+        raise MemdError("invalid_params", f"--memory-backend needs one agent: {choices}")
     manifest, plan = Manifest.load(), Plan()
     resources = current_settings().resources.enabled
     usable = [agent for agent in agents if _can_edit(agent, partial(wire, memory_tool=False, resources=resources))]
@@ -38,7 +40,7 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         wire(plan, agent, memory_tool=in_memd, resources=resources)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
-        say(f"{agent.title}: memd reads its transcripts in {agent.transcripts}, past and future.")
+        say(f"{agent.title}: memd reads its transcripts in {agent.setup().transcripts}, past and future.")
     for agent in switching:
         say(f"{agent.title}: its memory is {'imported into memd' if memory_backend == 'memd' else 'handed back'}.")
     if not plan.changed() and not switching:
@@ -56,14 +58,14 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
             client.call("status")
         say("\nDone. memd is reading the history; `memd status` shows how far it is, and `memd doctor` checks it all.")
         for agent in usable:
-            say(f"{agent.title}: {agent.advice}", bold=agent.name == "codex")
+            say(f"{agent.title}: {agent.advice}", bold=agent.check_approval is not None)
     return len(usable) == len(agents)
 
 
 def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
     """False if an agent had to be left out."""
     manifest, plan = Manifest.load(), Plan()
-    agents = [agent_named(name) for name in names or NAMES]
+    agents = [AGENTS[name] for name in names or AGENTS]
     usable = [agent for agent in agents if _can_edit(agent, unwire)]
     handing_back = [agent for agent in usable if _in_memd(manifest, agent)]
     for agent in usable:
@@ -113,43 +115,46 @@ def _can_edit(agent: Agent, edit: Callable[[Plan, Agent], None]) -> bool:
 
 def _name_files_elsewhere(manifest: Manifest, agents: Sequence[Agent]) -> None:
     """Setup may have run with a variable that this shell lacks."""
-    here = {str(file) for agent in agents for file in (agent.hooks_file, agent.mcp_file, agent.policy_file)}
+    setups = (agent.setup() for agent in agents)
+    here = {str(file) for its in setups for file in (its.hooks_file, its.mcp_file, its.policy and its.policy[0])}
     for file in sorted(manifest.files.keys() - here - {locations.config_file()}):
         if Path(file).exists():
             output.warn(f"Setup also edited {file}; to undo that, uninstall with the variables that setup ran with.")
 
 
 def _in_memd(manifest: Manifest, agent: Agent) -> bool:
-    return str(agent.folder) in manifest.backends
+    return str(agent.setup().folder) in manifest.backends
 
 
 def _finish(manifest: Manifest, *, handed_back: Sequence[Agent]) -> None:
     """A saved setting is dropped only once it is back in its file, so that a run that fails can be repeated."""
     for agent in handed_back:
-        del manifest.backends[str(agent.folder)]
+        del manifest.backends[str(agent.setup().folder)]
     manifest.save()
 
 
 def _set_own_memory(plan: Plan, manifest: Manifest, agent: Agent, *, off: bool) -> None:
-    if agent.own_memory is None:
+    if (memory := agent.setup().own_memory) is None:
         return
-    document, key = plan[agent.own_memory[0]], agent.own_memory[1]
+    document, key = plan[memory.settings_file], memory.key
     if off:
-        manifest.backends.setdefault(str(agent.folder), {"before": document.get(*key)})
+        manifest.backends.setdefault(str(agent.setup().folder), {"before": document.get(*key)})
         document.put(key, False, "turn its own memory off")
-    elif saved := manifest.backends.get(str(agent.folder)):
+    elif saved := manifest.backends.get(str(agent.setup().folder)):
         document.put(key, saved["before"], "put its own memory setting back")
 
 
 def _move_memory(agent: Agent, *, into_memd: bool) -> None:
+    memory = agent.setup().own_memory
+    assert memory is not None
     with Client() as client:
         client.call("status")
         if into_memd:
-            say(f"Imported {counted(memory_migration.import_memory(agent, client), 'memory file')}.")
-        elif agent.name == "claude-code":
-            written, homeless = memory_migration.copy_back(agent, client)
+            say(f"Imported {counted(memory_migration.import_memory(memory, client), 'memory file')}.")
+        elif memory.folders:
+            written, unplaced = memory_migration.copy_back(memory, client)
             say(f"Wrote {counted(written, 'memory file')} for {agent.title}. They stay in memd too.")
-            for path in homeless:
+            for path in unplaced:
                 output.warn(f"{path} has no folder in {agent.title}, and is only in memd.")
 
 

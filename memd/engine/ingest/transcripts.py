@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from memd import disk
+from memd.agents import TRANSCRIPT_FORMATS
 from memd.api import records as api
 from memd.core.errors import MemdError
 from memd.core.index_keys import message_id
@@ -136,7 +137,7 @@ class _Reader:
         try:
             modified = max(0.0, path.stat().st_mtime)
             shared = 0 if self.explicit else shared_with_original(path)
-            for turns, position, unfinished in read_new(path, position, shared):  # noqa: B020, B007
+            for turns, position, unfinished in read_new(path, position, TRANSCRIPT_FORMATS, shared):  # noqa: B020, B007
                 self.memory.check_running()
                 self.memory.foreground.step_aside()
                 made = (

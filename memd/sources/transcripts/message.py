@@ -1,4 +1,8 @@
-"""What every transcript format is read into."""
+"""The interface of a transcript format, and the message that every format is read into."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -19,6 +23,14 @@ class TranscriptMessage(Struct, frozen=True):
     project: str = ""
     cwd: str = ""
     fault: str = ""  # something that was ignored in an otherwise usable line
+
+
+class TranscriptFormat(NamedTuple):
+    """How to recognise and read one kind of JSON Lines transcript."""
+
+    recognises: Callable[[dict[str, object]], bool]  # given the first line that parses
+    read_line: Callable[[bytes, str], list[TranscriptMessage]]  # given the session, as far as it is known
+    project_folder: Callable[[Path], str] = lambda _: ""  # for files that name none
 
 
 class BadLine(ValueError):

@@ -6,7 +6,7 @@ that was cut short or replaced is read from its start.
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -17,9 +17,9 @@ from msgspec.structs import replace
 
 from memd.core.model import Problem
 from memd.sources import copy_names, files, json_limits
-from memd.sources.transcripts import claude_code, codex, gemini, session_file
+from memd.sources.transcripts import session_file
 from memd.sources.transcripts.json_lines import parse_leniently
-from memd.sources.transcripts.message import BadLine, NotJson, TranscriptMessage
+from memd.sources.transcripts.message import BadLine, NotJson, TranscriptFormat, TranscriptMessage
 
 SUFFIXES = (".jsonl", ".ndjson")
 LONGEST_LINE = 64_000_000  # bytes; agents put whole screenshots on one line
@@ -27,19 +27,7 @@ _BATCH = 2_000_000  # bytes read between two commits
 _SAMPLE = 1024
 _ONE_DOCUMENT = "it starts a JSON document, but each line must be one whole object; `jq -c` converts a file"
 
-
-class _Format(NamedTuple):
-    recognises: Callable[[dict[str, object]], bool]
-    read_line: Callable[[bytes, str], list[TranscriptMessage]]  # given the session, as far as it is known
-    project_folder: Callable[[Path], str] = lambda _: ""
-
-
-_FORMATS = {
-    "session": _Format(session_file.recognises, session_file.read_line),
-    "codex": _Format(codex.recognises, codex.read_line),
-    "gemini": _Format(gemini.recognises, gemini.read_line, gemini.project_folder),
-    "claude-code": _Format(claude_code.recognises, claude_code.read_line),
-}
+Formats = dict[str, TranscriptFormat]  # by the name that a position stores, in the order in which they are tried
 
 
 class Position(Struct, frozen=True):
@@ -54,7 +42,7 @@ class Position(Struct, frozen=True):
 
 
 class Batch(NamedTuple):
-    turns: list[TranscriptMessage]
+    messages: list[TranscriptMessage]
     position: Position
     unfinished: bool = False  # the last line isn't whole yet
 
@@ -81,18 +69,19 @@ def shared_with_original(path: Path) -> int:
     return shared
 
 
-def read_new(path: Path, position: Position, read_elsewhere: int = 0) -> Iterator[Batch]:
-    """The turns after `position`, in batches, each with the position to store along with it.
+def read_new(path: Path, position: Position, agents: Formats, read_elsewhere: int = 0) -> Iterator[Batch]:
+    """The messages after `position`, in batches, each with the position to store along with it.
 
     A session file's lines within its first `read_elsewhere` bytes are left out, since their ids may hash its name.
     """
+    formats = {"session": TranscriptFormat(session_file.recognises, session_file.read_line), **agents}
     with files.open_as_utf8(path) as file:
         if _check(file, position.offset) != position.check:
             was_read, position = bool(position.offset), Position()
             if was_read:
                 yield Batch([], position)  # its old faults go, even if it is empty now
         while True:
-            batch = _read_batch(file, position, path, read_elsewhere)
+            batch = _read_batch(file, position, path, formats, read_elsewhere)
             if batch.position.offset == position.offset and not batch.unfinished:
                 return
             yield batch
@@ -108,9 +97,9 @@ def _check(file: BinaryIO, offset: int) -> str:
     return blake2b(head + file.read(min(offset, _SAMPLE)), digest_size=8).hexdigest()
 
 
-def _read_batch(file: BinaryIO, start: Position, path: Path, read_elsewhere: int) -> Batch:
+def _read_batch(file: BinaryIO, start: Position, path: Path, formats: Formats, read_elsewhere: int) -> Batch:
     session, file_name = start.session, os.fsencode(path.stem).decode(errors="replace")
-    turns: list[TranscriptMessage] = []
+    messages: list[TranscriptMessage] = []
     offset, number, format_name = start.offset, start.line, start.format
     bad_lines, fault, unfinished = start.bad_lines, start.fault, False
     file.seek(offset)
@@ -121,12 +110,12 @@ def _read_batch(file: BinaryIO, start: Position, path: Path, read_elsewhere: int
                 raise BadLine(f"longer than {LONGEST_LINE:,} bytes")
             if line.strip(b" \t\r\n\xef\xbb\xbf"):
                 json_limits.refuse_crowded(line)
-                format_name = format_name or _detect(line, number)
-                found = _FORMATS[format_name].read_line(line, session or file_name)
+                format_name = format_name or _detect(line, number, formats)
+                found = formats[format_name].read_line(line, session or file_name)
                 if found and not found[0].role:
                     session = session or found[0].session
                 if format_name != "session" or file.tell() > read_elsewhere:
-                    turns += found
+                    messages += found
                 if found and found[0].fault:
                     fault = fault or f"line {number + 1}: {found[0].fault}"
         except ValueError as error:
@@ -138,14 +127,14 @@ def _read_batch(file: BinaryIO, start: Position, path: Path, read_elsewhere: int
         offset, number = file.tell(), number + whole
         if offset - start.offset >= _BATCH:
             break
-    cwd = start.cwd or next((turn.cwd for turn in turns if turn.cwd), "")
+    cwd = start.cwd or next((message.cwd for message in messages if message.cwd), "")
     if format_name and not cwd:
-        cwd = _FORMATS[format_name].project_folder(path)
+        cwd = formats[format_name].project_folder(path)
     position = replace(start, offset=offset, line=number, check=_check(file, offset), format=format_name)
-    return Batch(turns, replace(position, cwd=cwd, session=session, bad_lines=bad_lines, fault=fault), unfinished)
+    return Batch(messages, replace(position, cwd=cwd, session=session, bad_lines=bad_lines, fault=fault), unfinished)
 
 
-def _detect(line: bytes, lines_before: int) -> str:
+def _detect(line: bytes, lines_before: int, formats: Formats) -> str:
     try:
         fields = parse_leniently(line)
     except BadLine:
@@ -153,7 +142,7 @@ def _detect(line: bytes, lines_before: int) -> str:
         if not lines_before and re.match(rb"\[\s*(?:\{|$)|\{\r?\n", start):
             raise BadLine(_ONE_DOCUMENT) from None
         raise
-    for name, candidate in _FORMATS.items():
+    for name, candidate in formats.items():
         if candidate.recognises(fields):
             return name
     raise BadLine("neither a session line with `text` nor a line of a known agent's transcript")

@@ -1,17 +1,26 @@
-"""Claude Code transcripts: what the person and the agent said, commands run and files edited.
+"""Claude Code: its transcripts, hooks, settings and memory folders.
 
-The format is the vendor's own and changes, so unknown line types and fields are passed over.
+The transcript format is the vendor's own and changes, so unknown line types and fields are passed over.
 """
 
+import json
+import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from memd.agents import base
+from memd.config import absolute
 from memd.sources import coerce
 from memd.sources.transcripts.actions import Said, edited, fetched, ran
 from memd.sources.transcripts.json_lines import moment_or_none, parse_leniently
-from memd.sources.transcripts.message import BadLine, TranscriptMessage, without_injections
+from memd.sources.transcripts.message import BadLine, TranscriptFormat, TranscriptMessage, without_injections
+from memd.sources.workspace import workspace_of
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_SPOKEN = re.compile(
@@ -21,6 +30,8 @@ _NOT_SPOKEN = re.compile(
 _EDITOR_STATE = re.compile(r"\s*<(ide_\w+)>.*?</\1>", re.DOTALL)
 _COMMAND_PART = re.compile(r"<(command-name|command-args|bash-input)>(.*?)</\1>", re.DOTALL)
 _BUILT_IN_COMMANDS = ("/compact", "/clear", "/model", "/resume", "/config", "/mcp", "/effort", "/export")
+_LONGEST_SLUG = 200  # past this Claude Code adds a hash of its own
+_FORCES_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"  # 0 wins over every setting
 
 
 class _ToolInput(Struct):
@@ -130,3 +141,76 @@ def _from_agent(blocks: list[_Block]) -> Said:
             elif block.name in _EDITING_TOOLS and (path := block.input.file_path or block.input.notebook_path):
                 said += edited(coerce.text(path))
     return said
+
+
+def _setup() -> base.Setup:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    folder = absolute(chosen or "~/.claude")
+    settings, in_projects = folder / "settings.json", (".claude/settings.json", ".claude/settings.local.json")
+    return base.Setup(
+        folder=folder,
+        hooks_file=settings,
+        hook_timeout=5,
+        hooks_off=(settings, (("disableAllHooks",),), True),
+        mcp_file=folder / ".claude.json" if chosen else absolute("~/.claude.json"),
+        mcp_key="mcpServers",
+        mcp_fields=(("type", "stdio"),),
+        transcripts=folder / "projects",
+        own_memory=base.OwnMemory(settings, ("autoMemoryEnabled",), {}, in_projects, _memory_folders),
+    )
+
+
+def slug_of(folder: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", folder)
+
+
+def _memory_folders(also: list[str]) -> dict[Path, str | None]:
+    """Each project's memory folder, whether or not it exists yet, with the folder that it is the memory of.
+
+    A slug can't be decoded, so it is compared with the folders that transcripts and settings name, and `also`.
+    """
+    setup = _setup()
+    # Memory is filed under the repository's root, whichever folder the session began in.
+    roots = {workspace_of(folder).root if _in_repository(folder) else folder for folder in set(_folders_named(setup))}
+    paths = (path for folder in (*roots, *also) for path in (Path(folder), *Path(folder).parents))
+    candidates = {slug_of(str(path)): str(path) for path in paths}
+    found = {folder: candidates.get(folder.parent.name) for folder in sorted(setup.transcripts.glob("*/memory"))}
+    return found | {setup.transcripts / slug_of(root) / "memory": root for root in roots if len(root) <= _LONGEST_SLUG}
+
+
+def _in_repository(folder: str) -> bool:
+    return any((path / ".git").exists() for path in (Path(folder), *Path(folder).parents))
+
+
+def _folders_named(setup: base.Setup) -> Iterator[str]:
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        yield from (
+            folder for folder in json.loads(setup.mcp_file.read_bytes()).get("projects", {}) if folder.startswith("/")
+        )
+    for transcript in setup.transcripts.glob("*/*.jsonl"):
+        with suppress(OSError), transcript.open("rb") as lines:
+            for line in islice(lines, 50):
+                with suppress(ValueError, AttributeError):
+                    if (folder := json.loads(line).get("cwd")).startswith("/"):
+                        yield folder
+                        break
+
+
+def _check_memory(read: base.ReadSetting, files: list[Path]) -> base.Fault | None:
+    given = {"this shell": os.getenv(_FORCES_MEMORY)} | {str(file): read(file, "env", _FORCES_MEMORY) for file in files}
+    if forced := [place for place, value in given.items() if str(value).lower() in ("0", "false")]:
+        return f"its own memory is on beside memd's, by {_FORCES_MEMORY} in {', '.join(forced)}", "remove that variable"
+    return None
+
+
+AGENT = base.Agent(
+    name="claude-code",
+    title="Claude Code",
+    program="claude",
+    transcript=TranscriptFormat(recognises, read_line),
+    hook=base.HookDialect(base.USUAL_EVENTS, "PreToolUse", "Bash|WebFetch", limits={"max_chars": 10_000}),
+    mcp=base.McpDialect("claude", project_variable="CLAUDE_PROJECT_DIR", session_variable="CLAUDE_CODE_SESSION_ID"),
+    setup=_setup,
+    advice="Hooks run only in trusted folders. With `claude -p`, tools need `--allowedTools mcp__memd`.",
+    check_memory=_check_memory,
+)
