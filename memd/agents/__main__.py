@@ -4,20 +4,13 @@ from pprint import pformat
 
 from memd.agents import AGENTS
 
-_HEAD = '''"""Each agent's hook and MCP dialect. Generated from `memd/agents/` by `make docs`; don't edit."""
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-# fmt: off
-DIALECTS: "dict[str, dict[str, Any]]" = (
-'''
+_HEAD = '"""The agents\' hook and MCP dialects. Generated from `memd/agents/` by `make docs`; do not edit."""'
+_TYPED = "dict[str, dict] = (  # type: ignore[type-arg]"  # `typing` is too slow to import
 
 
 def dialects_module() -> str:
     dialects = {name: agent.hook._asdict() | agent.mcp._asdict() for name, agent in AGENTS.items()}
-    return f"{_HEAD}{pformat(dialects, width=120, sort_dicts=False)}\n)\n"
+    return f"{_HEAD}\n\n# fmt: off\nDIALECTS: {_TYPED}\n{pformat(dialects, width=120, sort_dicts=False)}\n)\n"
 
 
 if __name__ == "__main__":

@@ -11,11 +11,8 @@ HookPlaces = dict[str, list[list[str | int]]]  # by event, the keys of memd's ha
 Fault = tuple[str, str]  # what is wrong, and the fix
 
 SESSION_EVENTS = {"SessionStart": "session_start", "SessionEnd": "session_end"}
-USUAL_EVENTS = SESSION_EVENTS | {
-    "UserPromptSubmit": "auto_recall",
-    "Stop": "turn_end",
-    "PostCompact": "session_compact",
-}
+TURN_EVENTS = {"UserPromptSubmit": "auto_recall", "Stop": "turn_end", "PostCompact": "session_compact"}
+USUAL_EVENTS = SESSION_EVENTS | TURN_EVENTS  # Claude Code's, which others have adopted
 
 
 class HookDialect(NamedTuple):

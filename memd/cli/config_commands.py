@@ -54,12 +54,10 @@ def config() -> None:
 @json_option
 def get(key: str | None) -> None:
     """Print the setting KEY, or all, as the file and the environment give them."""
-    settings = current_settings()
-    values = {name: _shown(name, value) for name, value in _flat(settings).items()}
+    values = {name: _shown(name, value) for name, value in _flat(current_settings()).items()}
     if key:
-        output.present(
-            {key: values[key]}, lambda _: say(values[key] if isinstance(values[key], str) else json.dumps(values[key]))
-        )
+        value = values[key]
+        output.present({key: value}, lambda _: say(value if isinstance(value, str) else json.dumps(value)))
     else:
         output.present(values, lambda _: output.table((name, json.dumps(value)) for name, value in values.items()))
 

@@ -1,8 +1,7 @@
 """Commands that run, inspect and stop the daemon."""
 
 import sys
-import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import Any
 
 import click
@@ -10,11 +9,12 @@ from click.shell_completion import get_completion_class
 
 from memd import disk
 from memd.cli import output
-from memd.cli.options import json_option, namespace_option
+from memd.cli.options import json_option, store_options
 from memd.cli.output import Answer, say
 from memd.core.errors import MemdError
 from memd.core.text.formatting import counted
 from memd_client import Client, socket_path
+from memd_client.background import call_in_background
 from memd_client.client import stop_daemon
 from memd_client.launch import ALREADY_RUNNING, answers, is_forwarded
 
@@ -37,8 +37,7 @@ def serve() -> None:
 
 
 @click.command()
-@namespace_option
-@json_option
+@store_options
 def status(**params: Any) -> None:
     """Show counts, the state of the index and the model, and problems."""
     output.call("status", _show_status, **params)
@@ -78,37 +77,15 @@ def settle() -> None:
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with (
-        Client() as watching,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
-    ):
+    with Client() as watching, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         watching.call("status")
-        settled, task = _call_in_background("settle"), bar.add_task("")
+        settled, task = call_in_background("settle", {}), bar.add_task("")
         while not wait([settled], 0.3).done:
             report = watching.call("status")
-            doing = "Downloading the model" if report["model"]["state"] == "downloading" else "Embedding"
-            bar.update(
-                task,
-                description=doing,
-                completed=report["index"]["embedded"],
-                total=report["index"]["passages"],
-            )
+            index, state = report["index"], report["model"]["state"]
+            doing = "Downloading the model" if state == "downloading" else "Embedding"
+            bar.update(task, description=doing, completed=index["embedded"], total=index["passages"])
     output.present(settled.result(), _show_settled)
-
-
-def _call_in_background(method: str) -> Future[Answer]:
-    """On a daemon thread, unlike an executor's, so that Ctrl-C doesn't wait for the answer."""
-    answer: Future[Answer] = Future()
-
-    def call() -> None:
-        try:
-            with Client() as client:
-                answer.set_result(client.call(method))
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=call, daemon=True).start()
-    return answer
 
 
 def _show_settled(answer: Answer) -> None:

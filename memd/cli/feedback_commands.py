@@ -33,10 +33,8 @@ def why(**params: Any) -> None:
 
 def _show_why(answer: Answer) -> None:
     for prompt in reversed(answer["prompts"]):
-        say(
-            " · ".join(filter(None, (output.moment(prompt["time"]), prompt.get("project"), prompt["session"]))),
-            dim=True,
-        )
+        facts = (output.moment(prompt["time"]), prompt.get("project"), prompt["session"])
+        say(" · ".join(filter(None, facts)), dim=True)
         say(f"> {prompt['prompt']}", bold=True)
         outcome = (
             f"{_REASONS.get(prompt['reason'], prompt['reason'])}; {counted(prompt['chars'], 'character')} injected"

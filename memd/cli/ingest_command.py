@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from memd.cli import output
-from memd.cli.options import json_option, namespace_option, project_option
+from memd.cli.options import project_option, store_options
 from memd.cli.output import Answer, say
 from memd.core.text.formatting import counted
 from memd.sources.transcripts.tail import find_transcripts
@@ -20,8 +20,7 @@ _BYTES_PER_CALL = 8_000_000
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True))
 @project_option("File everything under this project.")
-@namespace_option
-@json_option
+@store_options
 def ingest(paths: tuple[str, ...], **params: Any) -> None:
     """Read the agents' transcripts and session files at PATHS.
 

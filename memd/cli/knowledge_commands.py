@@ -9,7 +9,7 @@ import click
 from memd.api.knowledge import EntityType
 from memd.cli import output
 from memd.cli.config_commands import change_setting
-from memd.cli.options import current_folder, json_option, namespace_option, project_option, text_from
+from memd.cli.options import current_folder, json_option, project_option, store_options, text_from
 from memd.cli.output import Answer, say
 from memd.cli.record_commands import show_hits, show_remembered
 from memd.config import absolute, current_settings, load_settings
@@ -62,8 +62,7 @@ def remove(folder: str) -> None:
 @_limit_option
 @project_option("With a query, the project to favour; without, only this project's.")
 @click.option("--session", help="With a query, the agent session that is reading; without, only this session's.")
-@namespace_option
-@json_option
+@store_options
 def facts(query: tuple[str, ...], **params: Any) -> None:
     """List the decisions, preferences and constraints stated in sessions; or search them, and notes, for QUERY."""
     if query:
@@ -84,8 +83,7 @@ def _show_facts(answer: Answer) -> None:
 @click.option("--category", help="Only this kind of tool, such as database.")
 @_limit_option
 @project_option("Only this project's.")
-@namespace_option
-@json_option
+@store_options
 def entities(**params: Any) -> None:
     """List the people, projects, tools, files and symbols that sessions name, the most named first."""
     output.call("entities", _show_entities, **params)
@@ -107,8 +105,7 @@ def _show_count(shown: int, total: int, if_none: str) -> None:
 
 @click.command()
 @click.argument("id")
-@namespace_option
-@json_option
+@store_options
 def promote(**params: Any) -> None:
     """Keep the fact ID as a note."""
     output.call("promote", show_remembered, **params)

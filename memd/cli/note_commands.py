@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from memd.cli import output
-from memd.cli.options import current_folder, json_option, namespace_option, tag_option, text_from
+from memd.cli.options import current_folder, store_options, tag_option, text_from
 from memd.cli.output import Answer, say
 from memd.core.text.formatting import shorten
 from memd_client import Client, RemoteError
@@ -21,8 +21,7 @@ from memd_client import Client, RemoteError
 @click.option("--expires-in", metavar="SPAN", help="Hide it after this long, such as 7d; or `never`.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="A note that it replaces. Repeatable.")
 @click.option("--if-version", help="Fail unless it still has this version, which `show --json` gives.")
-@namespace_option
-@json_option
+@store_options
 def edit(text: tuple[str, ...], tags: list[str], **params: Any) -> None:
     """Give the note ID a new TEXT (`-` reads standard input), or other fields.
 
@@ -53,8 +52,7 @@ def _show_updated(note: Answer) -> None:
 @click.command()
 @click.argument("id")
 @click.option("--off", is_flag=True, help="Unpin it.")
-@namespace_option
-@json_option
+@store_options
 def pin(off: bool, **params: Any) -> None:
     """Give the note ID in full at each session start, and keep it from fading."""
     output.call("update", _show_updated, pinned=not off, **params)
@@ -62,8 +60,7 @@ def pin(off: bool, **params: Any) -> None:
 
 @click.command()
 @click.argument("id")
-@namespace_option
-@json_option
+@store_options
 def history(**params: Any) -> None:
     """Show how the note ID has changed, hand edits included."""
     output.call("history", _show_history, **params)
@@ -80,8 +77,7 @@ def _show_history(answer: Answer) -> None:
 @click.command()
 @click.argument("id")
 @click.argument("number", type=click.IntRange(1), required=False)
-@namespace_option
-@json_option
+@store_options
 def revert(**params: Any) -> None:
     """Give the note ID the text of version NUMBER, by default the one before."""
     output.call("revert", _show_updated, **params)
@@ -90,8 +86,7 @@ def revert(**params: Any) -> None:
 @click.command()
 @click.argument("id")
 @click.argument("rival", required=False)
-@namespace_option
-@json_option
+@store_options
 def contest(**params: Any) -> None:
     """Mark the note ID as in doubt, or as conflicting with RIVAL."""
     output.call("contest", _show_contests, **params)
@@ -100,8 +95,7 @@ def contest(**params: Any) -> None:
 @click.command()
 @click.argument("id", required=False)
 @click.option("--both", is_flag=True, help="Its rivals are right too; replace none.")
-@namespace_option
-@json_option
+@store_options
 def resolve(**params: Any) -> None:
     """Settle a contest in favour of the note ID, which then replaces its rivals.
 

@@ -65,6 +65,11 @@ session_option = click.option("--session", help="The agent session that is readi
 _KINDS = get_args(Kind)
 
 
+def store_options(command: Command) -> Command:
+    """Add `--namespace` and `--json`."""
+    return namespace_option(json_option(command))
+
+
 def filter_options(command: Command) -> Command:
     for option in (
         namespace_option,

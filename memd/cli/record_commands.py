@@ -11,9 +11,9 @@ from memd.cli.options import (
     current_folder,
     filter_options,
     json_option,
-    namespace_option,
     project_option,
     session_option,
+    store_options,
     tag_option,
     text_from,
 )
@@ -35,8 +35,7 @@ _PREVIEW_LINES, _PREVIEW_LENGTH = 8, 700
 @click.option("--related", metavar="ID", multiple=True, help="Link it with this note. Repeatable.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="A note that it replaces. Repeatable.")
 @click.option("--pin", "pinned", is_flag=True, help="Give it in full at each session start, and never let it fade.")
-@namespace_option
-@json_option
+@store_options
 def remember(text: tuple[str, ...], **params: Any) -> None:
     """Keep TEXT as a note; `-` reads standard input."""
     output.call("remember", show_remembered, text=text_from(text), **params)
@@ -88,11 +87,8 @@ def show_hits(answer: Answer) -> None:
         say(f"\n{hit['relevance']:4.0%}  {output.heading(hit)}{similar}", bold=relevant, dim=not relevant)
         output.source(hit, indent=6, dim=True)
         # An agent's session is credited with the whole text, so it must get the whole text.
-        say(
-            hit["text"] if click.get_current_context().params["session"] else _preview(hit["text"]),
-            indent=6,
-            dim=not relevant,
-        )
+        text = hit["text"] if click.get_current_context().params["session"] else _preview(hit["text"])
+        say(text, indent=6, dim=not relevant)
         if factors := hit.get("factors"):
             listed = ", ".join(f"{name} {value:.2f}" for name, value in factors.items())
             say(f"score {hit['score']:.3f}: {listed}", indent=6, fg="cyan")
@@ -100,10 +96,8 @@ def show_hits(answer: Answer) -> None:
 
 
 def _show_listing(listing: Answer) -> None:
-    say(
-        listing_line(listing["subject"], listing["total"], [entity["name"] for entity in listing["entities"]]),
-        bold=True,
-    )
+    names = [entity["name"] for entity in listing["entities"]]
+    say(listing_line(listing["subject"], listing["total"], names), bold=True)
     for fact in listing["facts"]:
         say(f"{fact['id']}  {day(fact['time'])}  {shorten(fact['text'], 200)}", indent=2)
     say()
@@ -150,8 +144,7 @@ def _show_list(answer: Answer) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--archived", is_flag=True, help="Show it even if it is archived.")
 @session_option
-@namespace_option
-@json_option
+@store_options
 def show(ids: tuple[str, ...], **params: Any) -> None:
     """Print the record ID, whole."""
     for record_id in ids:
@@ -179,8 +172,7 @@ def _show_record(record: Answer) -> None:
 @click.option("--session", help="Every message of this session.")
 @project_option("Every note and message of this project.")
 @click.option("--purge", is_flag=True, help="Erase from every file that memd holds, for good.")
-@namespace_option
-@json_option
+@store_options
 def forget(**params: Any) -> None:
     """Archive the record ID, a session or a project; or erase it."""
     output.call("forget", _show_forgotten, **params)

@@ -5,7 +5,7 @@ import sys
 import click
 
 from memd.cli import output
-from memd.cli.options import current_folder, json_option, namespace_option, project_option
+from memd.cli.options import current_folder, project_option, store_options
 from memd.cli.output import Answer, say
 from memd.core.prompt.quoting import quoted
 from memd.core.text.formatting import counted
@@ -34,8 +34,7 @@ def resources() -> None:
 @resources.command("list")
 @project_option("Only those that this project's sessions mention.")
 @click.option("-n", "--limit", type=click.IntRange(1, 10_000), default=100, show_default=True)
-@namespace_option
-@json_option
+@store_options
 def list_(project: str | None, limit: int, namespace: str | None) -> None:
     """List them, the last mentioned first. `memd resources` alone does the same."""
     output.call("resources", _show_list, project=project, limit=limit, namespace=namespace)
@@ -67,8 +66,7 @@ def _show_facts(resource: Answer, indent: int = 0) -> None:
 @resources.command()
 @click.argument("name")
 @project_option("Look from this project instead of the current folder's.")
-@namespace_option
-@json_option
+@store_options
 def show(name: str, project: str | None, namespace: str | None) -> None:
     """Print the stored copy of NAME.
 
@@ -85,8 +83,7 @@ def _show_copy(answer: Answer) -> None:
 
 @resources.command("sweep")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
-@namespace_option
-@json_option
+@store_options
 @click.pass_context
 def sweep_(context: click.Context, names: tuple[str, ...], namespace: str | None) -> None:
     """Fetch those that are new and refresh the rest, or only each NAME.

@@ -8,9 +8,9 @@ from memd.agents import AGENTS
 from memd.cli import output
 from memd.cli.options import json_option
 from memd.cli.output import Answer, say
-from memd.cli.setup import doctor as examination
 from memd.cli.setup import run
 from memd.cli.setup import service as user_service
+from memd.cli.setup.doctor import run_checks
 
 _agents = click.argument("agents", metavar="[AGENT]...", nargs=-1, type=click.Choice(tuple(AGENTS)))
 _dry_run = click.option("--dry-run", is_flag=True, help="Only say what would change.")
@@ -18,12 +18,7 @@ _yes = click.option("-y", "--yes", is_flag=True, help="Don't ask.")
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
-@click.command(
-    help=f"""Connect your coding agents: hooks, tools and transcripts.
-
-    AGENT is one of {", ".join(AGENTS)}; left out, every one that is installed. It is safe to run again.
-    """
-)
+@click.command(epilog=f"The agents are {', '.join(AGENTS)}.")
 @_agents
 @click.option(
     "--memory-backend",
@@ -33,6 +28,10 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 @_dry_run
 @_yes
 def setup(agents: tuple[str, ...], memory_backend: str | None, dry_run: bool, yes: bool) -> None:
+    """Connect your coding agents: hooks, tools and transcripts.
+
+    Without AGENT, every one that is installed. It is safe to run again.
+    """
     sys.exit(not run.set_up(agents, memory_backend, dry_run=dry_run, yes=yes))
 
 
@@ -49,7 +48,7 @@ def uninstall(agents: tuple[str, ...], dry_run: bool, yes: bool) -> None:
 @json_option
 def doctor() -> None:
     """Check the daemon, the service and each agent's wiring, and name the fixes."""
-    findings = [finding._asdict() for finding in examination.examine()]
+    findings = [finding._asdict() for finding in run_checks()]
     healthy = all(finding["state"] != "failed" for finding in findings)
     output.present({"ok": healthy, "findings": findings}, _show_findings)
     sys.exit(not healthy)

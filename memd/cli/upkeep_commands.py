@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from memd.cli import output
-from memd.cli.options import json_option, namespace_option, project_option
+from memd.cli.options import json_option, project_option, store_options
 from memd.cli.output import Answer, say
 from memd.core.text.formatting import counted
 
@@ -16,8 +16,7 @@ from memd.core.text.formatting import counted
 @click.argument("memory_ids", metavar="[ID]...", nargs=-1)
 @click.option("-t", "--tag", help="Every note with this tag.")
 @project_option("The project that they were used in.")
-@namespace_option
-@json_option
+@store_options
 def reinforce(**params: Any) -> None:
     """Strengthen records, by id or by tag."""
     if output.call("observe_memory_usage", _show_reinforced, **params)["not_found"]:
@@ -36,8 +35,7 @@ def _show_reinforced(answer: Answer) -> None:
 @click.command()
 @click.option("-n", "--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most notes.")
 @project_option("Only this project's.")
-@namespace_option
-@json_option
+@store_options
 def review(**params: Any) -> None:
     """List the notes that are about to fade."""
     output.call("review", _show_review, **params)
@@ -52,8 +50,7 @@ def _show_review(answer: Answer) -> None:
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
-@namespace_option
-@json_option
+@store_options
 def gc(**params: Any) -> None:
     """Archive the notes that have faded. `memd restore` brings one back."""
     output.call("gc", _show_collected, **params)
@@ -69,8 +66,7 @@ def _show_collected(answer: Answer) -> None:
 @click.command()
 @project_option("Left out, the project with the oldest note.")
 @click.option("-t", "--tag", help="Only notes with this tag.")
-@namespace_option
-@json_option
+@store_options
 def summarize(**params: Any) -> None:
     """Combine up to 20 notes older than a week into one summary."""
     output.call("summarize", _show_summarized, **params)
@@ -87,8 +83,7 @@ def _show_summarized(answer: Answer) -> None:
 @click.argument("id", required=False)
 @click.option("--session", help="Every archived message of this session.")
 @project_option("Every archived record of this project.")
-@namespace_option
-@json_option
+@store_options
 def restore(**params: Any) -> None:
     """Bring back the archived, replaced, expired or deleted record ID, or undo the summary ID."""
     output.call("restore", _show_restored, **params)
@@ -110,8 +105,7 @@ def upkeep() -> None:
 @click.command()
 @click.option("-n", "--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most sessions.")
 @project_option("Only this project's.")
-@namespace_option
-@json_option
+@store_options
 def sessions(**params: Any) -> None:
     """List recorded sessions, newest first, with their digests."""
     output.call("sessions", _show_sessions, **params)
@@ -129,8 +123,7 @@ def _show_sessions(answer: Answer) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
-@namespace_option
-@json_option
+@store_options
 def export(file: str, **params: Any) -> None:
     """Write notes, messages, versions, usage and links to the new FILE, as JSON Lines."""
     output.call(
@@ -140,8 +133,7 @@ def export(file: str, **params: Any) -> None:
 
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True))
-@namespace_option
-@json_option
+@store_options
 def import_(path: str, **params: Any) -> None:
     """Add what is in an export, or in CortexGraph's store, at PATH. Nothing is overwritten."""
     if output.call("import", _show_imported, path=os.path.abspath(path), **params)["problems"]:

@@ -66,7 +66,4 @@ def settings(_: Request) -> JSONResponse:
     return JSONResponse({"file": os.fsencode(file).decode(errors="backslashreplace"), "sections": shown})
 
 
-ROUTES = [
-    Route("/dashboard/call/{method}", call, methods=["POST"]),
-    Route("/dashboard/settings", settings),
-]
+ROUTES = [Route("/dashboard/call/{method}", call, methods=["POST"]), Route("/dashboard/settings", settings)]

@@ -25,11 +25,7 @@ class Client:
     """
 
     def __init__(
-        self,
-        path: "str | os.PathLike[str] | None" = None,
-        *,
-        start: bool = True,
-        timeout: float | None = None,
+        self, path: "str | os.PathLike[str] | None" = None, *, start: bool = True, timeout: float | None = None
     ) -> None:
         self._path = os.fspath(path or socket_path())
         self._start = start and self._path == socket_path()

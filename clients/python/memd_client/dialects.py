@@ -1,11 +1,7 @@
-"""Each agent's hook and MCP dialect. Generated from `memd/agents/` by `make docs`; don't edit."""
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+"""The agents' hook and MCP dialects. Generated from `memd/agents/` by `make docs`; do not edit."""
 
 # fmt: off
-DIALECTS: "dict[str, dict[str, Any]]" = (
+DIALECTS: dict[str, dict] = (  # type: ignore[type-arg]
 {'claude-code': {'events': {'SessionStart': 'session_start',
                             'SessionEnd': 'session_end',
                             'UserPromptSubmit': 'auto_recall',

@@ -33,7 +33,7 @@ class Finding(NamedTuple):
     fix: str = ""
 
 
-def examine() -> Iterator[Finding]:
+def run_checks() -> Iterator[Finding]:
     try:
         resources = current_settings().resources
         if resources.enabled:
@@ -75,9 +75,8 @@ def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
     if report["version"] == __version__:
         yield Finding("daemon", "ok", running)
     else:
-        yield Finding(
-            "daemon", "failed", f"{running}, but this install is {__version__}", "`memd stop`, and keep one install"
-        )
+        fix = "`memd stop`, and keep one install"
+        yield Finding("daemon", "failed", f"{running}, but this install is {__version__}", fix)
 
     model, problems = report["model"], report["problems"]
     cause = next((problem["cause"] for problem in problems if problem["path"] == model["name"]), "")
@@ -103,9 +102,8 @@ def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
     if report["watching"]:
         yield Finding("watcher", "ok", ", ".join([report["brain_dir"], *report["transcripts"]]))
     else:
-        yield Finding(
-            "watcher", "failed", "folders can't be watched, so changes show late", "raise fs.inotify.max_user_watches"
-        )
+        fix = "raise fs.inotify.max_user_watches"
+        yield Finding("watcher", "failed", "folders can't be watched, so changes show late", fix)
 
 
 def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: bool) -> Iterator[Finding]:
@@ -148,9 +146,7 @@ def _hook_fault(command: str, pid: int) -> str:
     """The command hides its own failure, so that it can never block a prompt. Only an answer shows that it works."""
     try:
         path = next(word for word in shlex.split(command) if word.endswith("memd-hook"))
-        answer = _output(
-            ["/bin/sh", "-c", command], json.dumps({"hook_event_name": PROBE}), {"MEMD_HOOK_DEADLINE_MS": "20000"}
-        )
+        answer = _output(["/bin/sh", "-c", command], {"hook_event_name": PROBE}, {"MEMD_HOOK_DEADLINE_MS": "20000"})
     except (OSError, ValueError, StopIteration, subprocess.TimeoutExpired) as error:
         return f"`{command}` could not run: {disk.cause(error)}"
     if answer.strip() == str(pid):
@@ -165,9 +161,7 @@ def _server_fault(server: Any) -> str:
         return "no MCP server memd"
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_topic"}}
     try:
-        answer = _output(
-            [server["command"], *server.get("args", ())], json.dumps(request) + "\n", server.get("env", {})
-        )
+        answer = _output([server["command"], *server.get("args", ())], request, server.get("env", {}))
         result = json.loads(answer)["result"]
         return str(result["content"][0]["text"]) if result["isError"] else ""
     except OSError as error:
@@ -176,16 +170,11 @@ def _server_fault(server: Any) -> str:
         return f"{server['command']} does not answer"
 
 
-def _output(command: list[str], given: str, environment: dict[str, str]) -> str:
-    return subprocess.run(
-        command,
-        input=given,
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=_PATIENCE,
-    ).stdout
+def _output(command: list[str], request: object, environment: dict[str, str]) -> str:
+    """What the command prints when it is given the request as a line of JSON."""
+    line = json.dumps(request).encode() + b"\n"
+    done = subprocess.run(command, input=line, env=os.environ | environment, capture_output=True, timeout=_PATIENCE)
+    return done.stdout.decode(errors="replace")
 
 
 def _own_memory(plan: Plan, agent: Agent, memory: OwnMemory, folders: list[str]) -> Finding:

@@ -32,22 +32,21 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
     manifest, plan = Manifest.load(), Plan()
     resources = current_settings().resources.enabled
     usable = [agent for agent in agents if _can_edit(agent, partial(wire, memory_tool=False, resources=resources))]
-    switching = [
-        agent for agent in usable if memory_backend and (memory_backend == "memd") != _in_memd(manifest, agent)
-    ]
+    into_memd = memory_backend == "memd"
+    switching = [agent for agent in usable if memory_backend and into_memd != _in_memd(manifest, agent)]
     for agent in usable:
-        in_memd = memory_backend == "memd" if memory_backend else _in_memd(manifest, agent)
+        in_memd = into_memd if memory_backend else _in_memd(manifest, agent)
         wire(plan, agent, memory_tool=in_memd, resources=resources)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
         say(f"{agent.title}: memd reads its transcripts in {agent.setup().transcripts}, past and future.")
     for agent in switching:
-        say(f"{agent.title}: its memory is {'imported into memd' if memory_backend == 'memd' else 'handed back'}.")
+        say(f"{agent.title}: its memory is {'imported into memd' if into_memd else 'handed back'}.")
     if not plan.changed() and not switching:
         say("Nothing to change.")
     elif _confirmed(plan, dry_run=dry_run, yes=yes):
         for agent in switching:
-            _move_memory(agent, into_memd=memory_backend == "memd")
+            _move_memory(agent, into_memd=into_memd)
         for document in plan.changed():
             if backup := manifest.write(document):
                 say(f"Backed up {backup}", dim=True)
@@ -91,9 +90,8 @@ def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
                 output.warn(f"{agent.title}'s own memory is back on, but memd's notes were not copied to it: {error}")
         for document in plan.changed():
             # Other agents may still be named in memd's own settings, so those aren't rolled back whole.
-            if backup := (manifest.write if document.path == Path(locations.config_file()) else manifest.undo)(
-                document
-            ):
+            save = manifest.write if document.path == Path(locations.config_file()) else manifest.undo
+            if backup := save(document):
                 say(f"Backed up {backup}", dim=True)
         _finish(manifest, handed_back=handing_back)
         if service_files:

@@ -45,10 +45,8 @@ def manager() -> Manager:
             "launchd", files, [enable], [disable], ["launchctl", "kickstart", job], ["launchctl", "print", job]
         )
     folder = absolute(environment.get("XDG_CONFIG_HOME") or "~/.config") / "systemd" / "user"
-    files = {
-        folder / name: content
-        for name, content in units.systemd_units(memd, locations.socket_path(), environment).items()
-    }
+    by_name = units.systemd_units(memd, locations.socket_path(), environment)
+    files = {folder / name: content for name, content in by_name.items()}
     systemctl, both = ["systemctl", "--user"], ["memd.socket", "memd.service"]
     return Manager(
         "systemd",
