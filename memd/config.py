@@ -24,6 +24,8 @@ MaxChars = Annotated[int, Meta(ge=400, le=200_000)]
 
 
 class Sources(Struct, frozen=True):
+    """`[sources]`: the folders that memd reads."""
+
     brain_dir: Place = "~/.brain"
     transcripts: tuple[Place, ...] = ()
     documents: tuple[Place, ...] = ()
@@ -32,12 +34,16 @@ class Sources(Struct, frozen=True):
 
 
 class Model(Struct, frozen=True):
+    """`[model]`: the embedding and reranking models."""
+
     embedding: str = "Xenova/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     threads: Annotated[int, Meta(ge=1, le=64)] = 2
 
 
 class Lanes(Struct, frozen=True):
+    """`[lanes]`: how many candidates each lane of a search gives."""
+
     notes: LaneSize = 40
     meaning: LaneSize = 40
     words: LaneSize = 40
@@ -49,6 +55,8 @@ class Lanes(Struct, frozen=True):
 
 
 class AutoRecall(Struct, frozen=True):
+    """`[auto_recall]`: when and how memory is added to a prompt."""
+
     enabled: bool = True
     mode: Mode = "subtle"
     relevance_threshold: Chance = 0.7
@@ -60,16 +68,22 @@ class AutoRecall(Struct, frozen=True):
 
 
 class Projects(Struct, frozen=True):
+    """`[projects]`: the projects that are kept apart, or not recorded."""
+
     isolated: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
 
 
 class SessionStart(Struct, frozen=True):
+    """`[session_start]`: the briefing."""
+
     enabled: bool = True
     resume: bool = True
 
 
 class Upkeep(Struct, frozen=True):
+    """`[upkeep]`: GC, summaries, retention and backups."""
+
     interval: Annotated[float, Meta(ge=1, le=1e7)] = 3600
     gc: bool = True
     gc_threshold: Chance = 0.05
@@ -82,24 +96,34 @@ class Upkeep(Struct, frozen=True):
 
 
 class Resources(Struct, frozen=True):
+    """`[resources]`: stored copies of GitHub items."""
+
     enabled: bool = False
     api_url: str = "https://api.github.com"
     token: str = ""
 
 
 class Hook(Struct, frozen=True):
+    """`[hook]`: read by `memd-hook` itself."""
+
     deadline_ms: Annotated[int, Meta(ge=1, le=60_000)] = 300
 
 
 class Mcp(Struct, frozen=True):
+    """`[mcp]`: read by `memd-mcp` itself."""
+
     memory_tool: bool = False
 
 
 class Log(Struct, frozen=True):
+    """`[log]`: the daemon's log."""
+
     level: Literal["debug", "info", "warning", "error"] = "info"
 
 
 class Settings(Struct, frozen=True):
+    """All settings, a field for each table of `config.toml`."""
+
     sources: Sources = Sources()
     model: Model = Model()
     lanes: Lanes = Lanes()
@@ -114,6 +138,8 @@ class Settings(Struct, frozen=True):
 
 
 class Paths(Struct, frozen=True):
+    """The absolute folders that the settings and the environment give."""
+
     data: Path
     cache: Path
     brain: Path

@@ -1,4 +1,4 @@
-"""Read `config.toml` into tables, or say what is wrong with it."""
+"""The reader of `config.toml`. It gives the file's tables, or says what is wrong with it."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _SLIPS = (
 
 
 def read_tables(file: Path) -> dict[str, Any]:
-    """Keys are in lower case, with underscores. Without a file there are none."""
+    """The file's tables, with keys in lower case and with underscores. Without a file there are none."""
     try:
         return dict(_with_plain_keys(_parsed(_text(file))))
     except FileNotFoundError:
@@ -68,7 +68,7 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _with_plain_keys(value: Any, depth: int = 0) -> Any:
-    """`[Sources]` and `[sources]` are one table, as when `memd config set` adds to a file that has the first."""
+    """Normalise the keys, merging `[Sources]` with the `[sources]` that `memd config set` may have added."""
     if depth > DEEPEST:
         raise ValueError(_TOO_DEEP)
     if isinstance(value, list):

@@ -1,0 +1,1 @@
+"""The `memd` command line. It reaches the daemon only through `memd_client`."""

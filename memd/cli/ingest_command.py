@@ -1,4 +1,4 @@
-"""Read transcripts in batches, so that progress shows."""
+"""The `ingest` command. It sends transcripts in batches, so that progress shows."""
 
 import os
 import sys

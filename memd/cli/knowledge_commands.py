@@ -1,4 +1,4 @@
-"""Documents, stated facts and entities."""
+"""Commands for documents, stated facts and entities."""
 
 import os
 from pathlib import Path

@@ -35,6 +35,8 @@ _SECTIONS = {
 
 
 class _SectionedGroup(click.Group):
+    """A group whose help lists its commands under headings."""
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):

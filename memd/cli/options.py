@@ -32,6 +32,8 @@ def _tags(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
 
 
 class Moment(click.ParamType):  # type: ignore[type-arg]
+    """An option's time, given as a date or as an age such as `7d`."""
+
     name = "when"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> float:

@@ -1,4 +1,4 @@
-"""Printing. Stored text reaches the terminal as text, never as escape sequences."""
+"""The commands' output. Stored text reaches the terminal as text, never as escape sequences."""
 
 import json
 import re

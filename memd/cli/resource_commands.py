@@ -1,4 +1,4 @@
-"""GitHub items that sessions mention."""
+"""Commands for the GitHub items that sessions mention."""
 
 import sys
 
@@ -12,7 +12,7 @@ from memd.core.text.formatting import counted
 
 
 class _WithDefaults(click.Group):
-    """Without a command, a name is shown and anything else lists."""
+    """A group with default commands: a name alone is shown, and options alone list."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else "--"

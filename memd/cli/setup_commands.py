@@ -1,4 +1,4 @@
-"""Commands that wire memd in, check it, and take it out."""
+"""Commands that connect agents and the service, check them, and remove them."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The dashboard and the HTTP API."""
+"""The `ui` command, which serves the dashboard and the HTTP API."""
 
 import json
 import sys

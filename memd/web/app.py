@@ -1,4 +1,4 @@
-"""The routes, put together. Only the pages' own files, which hold no data, need no token."""
+"""The ASGI application: all routes, behind the token. Only the pages' own files, which hold no data, need none."""
 
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def application(keys: Keys) -> ASGIApp:
 
 
 def _page_routes() -> list[Route]:
-    """Read once, so that an upgrade under a running server can't mix two versions."""
+    """Routes for the dashboard's files. They are read once, so that an upgrade can't mix two versions."""
     here = Path(__file__).parent
     root = here / "static" if (here / "static").is_dir() else here.parents[1] / "clients/web"  # a wheel, or a checkout
     files = {f"/{file.relative_to(root).as_posix()}": file for file in root.rglob("*") if file.suffix in _TYPES}

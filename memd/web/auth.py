@@ -1,4 +1,4 @@
-"""Who may ask: a holder of the token, addressing this machine, from no other site's page."""
+"""Access control. A request needs the token, a loopback Host, and no other site's Origin."""
 
 import re
 import secrets
@@ -61,7 +61,7 @@ def _unauthorized(cause: str) -> HttpError:
 
 
 class SameOrigin:
-    """Refuses a foreign Host or Origin, and adds the protective headers to every answer."""
+    """Middleware that refuses a foreign Host or Origin, and adds the protective headers to every answer."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -72,12 +72,12 @@ class SameOrigin:
                 MutableHeaders(scope=message).update(_ALWAYS_SENT)
             await send(message)
 
-        objection = _objection(Headers(scope=scope))
-        app = HttpError("forbidden", objection).response() if objection else self._app
+        rejection = _rejection(Headers(scope=scope))
+        app = HttpError("forbidden", rejection).response() if rejection else self._app
         await app(scope, receive, send_protected)
 
 
-def _objection(headers: Headers) -> str:
+def _rejection(headers: Headers) -> str:
     host, origin = headers.get("host", ""), headers.get("origin")
     if not _LOOPBACK.fullmatch(host):
         return f"the Host {host[:100]!r} is refused; use 127.0.0.1 or localhost"

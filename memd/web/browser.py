@@ -1,4 +1,4 @@
-"""Open the dashboard in the user's browser."""
+"""The launch of the user's browser on the dashboard."""
 
 import html
 import os
@@ -15,7 +15,7 @@ from memd_client import locations
 
 @contextmanager
 def opened(link: str) -> Iterator[bool]:
-    """Yields whether a browser was asked.
+    """Open `link` in a browser, and yield whether one was asked.
 
     Other users can read a process's arguments, so the browser is given a private file that leads on to `link`.
     """

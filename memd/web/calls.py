@@ -4,24 +4,24 @@ import asyncio
 from typing import Any
 
 from memd.web.errors import HttpError
-from memd.web.redaction import discreet
+from memd.web.redaction import redacted_cause
 from memd_client import DaemonUnavailable, RemoteError
 from memd_client.background import call_in_background
 
 Answer = dict[str, Any]
-_PATIENCE = 120  # seconds
+_TIMEOUT = 120  # seconds
 _AT_ONCE = asyncio.Semaphore(16)
 
 
 async def ask(method: str, /, **params: object) -> Answer:
     try:
         async with _AT_ONCE:
-            return await asyncio.wrap_future(call_in_background(method, params, _PATIENCE))
+            return await asyncio.wrap_future(call_in_background(method, params, _TIMEOUT))
     except asyncio.CancelledError:  # only a shutdown cancels
         raise HttpError("unavailable", "`memd ui` is stopping, and the daemon hasn't answered") from None
     except RemoteError as error:
         raise HttpError(error.code, error.message) from None
     except DaemonUnavailable as error:
-        raise HttpError("unavailable", discreet(str(error))) from None
+        raise HttpError("unavailable", redacted_cause(str(error))) from None
     except (OverflowError, ValueError) as error:  # JSON can say what MessagePack can't
         raise HttpError("invalid_params", f"a parameter is out of range: {error}") from None

@@ -1,4 +1,4 @@
-"""What the dashboard's pages call. It is not public, and reaches only what they need."""
+"""The routes that the dashboard's pages call. They are not public, and reach only what the pages need."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ from memd.core.errors import MemdError
 from memd.web.calls import ask
 from memd.web.errors import HttpError
 from memd.web.params import json_body
-from memd.web.redaction import discreet, shown_setting
+from memd.web.redaction import redacted_cause, shown_setting
 from memd_client import locations
 
 # By method, its parameters. None names a file or erases for good.
@@ -61,7 +61,7 @@ def settings(_: Request) -> JSONResponse:
     try:
         sections = msgspec.to_builtins(load_settings(file, os.environ))
     except MemdError as error:
-        raise HttpError("conflict", discreet(error.message)) from None
+        raise HttpError("conflict", redacted_cause(error.message)) from None
     shown = {name: {key: shown_setting(key, value) for key, value in table.items()} for name, table in sections.items()}
     return JSONResponse({"file": os.fsencode(file).decode(errors="backslashreplace"), "sections": shown})
 

@@ -1,4 +1,4 @@
-"""Every failure is answered as JSON, with a stable code and its cause."""
+"""HTTP errors. Every failure is answered as JSON, with a stable code and its cause."""
 
 from collections.abc import Mapping
 
@@ -22,6 +22,8 @@ _STATUS = {
 
 
 class HttpError(Exception):
+    """A failure whose code decides the HTTP status."""
+
     def __init__(self, code: str, message: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(f"{code}: {message}")
         self.code, self.message, self.headers = code, message, headers

@@ -18,11 +18,15 @@ _PAGE = 10_000  # the most that `list` gives at once
 
 
 class NewEntry(Struct, forbid_unknown_fields=True):
+    """The body of a request to store an entry."""
+
     content: str
     expires_in: str | float | None = None
 
 
 class Entries(HTTPEndpoint):
+    """The endpoint that stores and lists a user's entries."""
+
     async def post(self, request: Request) -> JSONResponse:
         namespace, entry = _namespace(request), await json_body(request, NewEntry)
         if not entry.content.strip():
@@ -90,7 +94,7 @@ def _entry(record: Answer) -> Answer:
 
 
 async def _whole(records: list[Answer], namespace: str) -> list[Answer]:
-    """The daemon lists a long text as one passage. A record that has gone meanwhile is left out."""
+    """The records with their whole texts, since the daemon lists one passage. One that has gone is left out."""
     found = []
     for record in records:
         try:

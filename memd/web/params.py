@@ -1,4 +1,4 @@
-"""What a request says, checked."""
+"""Validated readers of a request's body, path and query."""
 
 from typing import TypeVar
 from urllib.parse import unquote_to_bytes
@@ -13,7 +13,7 @@ Shape = TypeVar("Shape")
 
 
 async def json_body(request: Request, shape: type[Shape]) -> Shape:
-    """Whatever the content type says, since `curl -d` calls everything a form."""
+    """Decode the body as JSON whatever its content type, since `curl -d` calls everything a form."""
     try:
         return msgspec.json.decode((await _body(request)).decode("utf-8-sig"), type=shape)
     except msgspec.ValidationError as error:
@@ -38,7 +38,7 @@ async def _body(request: Request) -> bytearray:
 
 
 def segment(request: Request, name: str) -> str:
-    """Decoded strictly, or two different names could come to one namespace."""
+    """A path parameter, decoded strictly, or two different names could come to one namespace."""
     try:
         value = unquote_to_bytes(request.path_params[name]).decode()
     except UnicodeDecodeError:

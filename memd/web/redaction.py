@@ -1,4 +1,4 @@
-"""Credentials in the settings never leave through HTTP."""
+"""Redaction of settings and error messages, so that credentials never leave through HTTP."""
 
 import re
 
@@ -12,8 +12,8 @@ def shown_setting(key: str, value: object) -> object:
     return _LOGIN_IN_URL.sub("", value) if isinstance(value, str) else value
 
 
-def discreet(cause: str) -> str:
-    """The complaint about a bad setting quotes its value."""
+def redacted_cause(cause: str) -> str:
+    """An error's cause, unless it may hold a credential: the message for a bad setting quotes its value."""
     if _SECRET_KEY.search(cause) or _LOGIN_IN_URL.search(cause):
         return "the cause may quote a credential, so it isn't sent; `memd doctor` shows it"
     return cause

@@ -1,4 +1,4 @@
-"""Listen on loopback, and serve until a signal comes."""
+"""The HTTP server. It listens on loopback, and serves until a signal comes."""
 
 import errno
 import signal

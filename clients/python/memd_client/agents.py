@@ -33,7 +33,7 @@ def translate(agent: str, payload: dict[str, str], seconds_left: float) -> Call 
 
 
 def _before_fetch(arguments: object, cwd: str | None) -> Call | None:
-    """Most commands can't be a fetch, and don't wait for the daemon."""
+    """The call for a tool that may fetch from GitHub. Most commands can't, and don't wait for the daemon."""
     if not isinstance(arguments, dict):
         return None
     command = str(arguments.get("command") or "")[:_LONGEST_TEXT]

@@ -6,15 +6,15 @@ class MemdError(Exception):
 
 
 class DaemonUnavailable(MemdError):
-    """The daemon can't be reached or started, or its answer didn't come."""
+    """A call that got no answer: the daemon can't be reached or started, or didn't reply."""
 
 
 class NotRunning(DaemonUnavailable):
-    """Nothing listens on the socket."""
+    """A call to a socket on which nothing listens."""
 
 
 class RemoteError(MemdError):
-    """The daemon refused a call. `code` is stable; `message` is for people."""
+    """A call that the daemon refused. `code` is stable; `message` is for people."""
 
     def __init__(self, error: str) -> None:
         super().__init__(error)

@@ -1,4 +1,4 @@
-"""Pack a hook's request without `msgpack`, so that the daemon is already working while that package loads.
+"""A packer of hook requests without `msgpack`, so that the daemon is already working while that package loads.
 
 Loading it takes a fifth of a hook's whole time. Only flat parameters are needed here.
 """

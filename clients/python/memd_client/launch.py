@@ -1,4 +1,4 @@
-"""Get a daemon running, once, however many clients ask at the same moment."""
+"""The daemon's launch. It is started once, however many clients ask at the same moment."""
 
 import _socket
 import fcntl
@@ -55,7 +55,7 @@ def runs_here(path: str) -> bool:
 
 
 def start() -> Process | None:
-    """Without waiting. None if another client has already launched one, or the socket isn't ours to take."""
+    """Launch the daemon without waiting. None if another client has, or the socket isn't ours to take."""
     if is_forwarded(socket_path()):
         return None
     os.makedirs(state_dir(), 0o700, exist_ok=True)
@@ -72,7 +72,7 @@ def start() -> Process | None:
 
 
 def replace_in_background() -> None:
-    """Any command replaces an older daemon."""
+    """Replace an older daemon, by running a command: any command does that."""
     _detached([*_MEMD, "auto-recall"], quiet=True)
 
 
@@ -93,7 +93,7 @@ def start_and_wait(connect: Callable[[], Connection | None]) -> Connection:
 
 
 def wait_until_stopped(path: str, pid: int) -> None:
-    """The daemon holds its lock until it exits."""
+    """Wait for the daemon to release its lock, which it holds until it exits."""
     with suppress(FileNotFoundError, ProcessLookupError), open(_lock_file(path)) as lock:
         while True:
             with suppress(BlockingIOError):

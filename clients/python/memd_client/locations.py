@@ -21,12 +21,12 @@ def socket_path() -> str:
 
 
 def forwarded_mark(socket: str) -> str:
-    """The user makes this file to say that the socket leads to another machine, even while the tunnel is down."""
+    """The file with which the user says that the socket leads to another machine, even while the tunnel is down."""
     return f"{socket}.forwarded"
 
 
 def short_socket_dir() -> str:
-    """For homes that are too deep to hold a socket."""
+    """The socket's folder for homes that are too deep to hold one."""
     return f"/tmp/memd-{os.getuid()}"
 
 
@@ -39,7 +39,7 @@ def log_file() -> str:
 
 
 def service_file() -> str:
-    """Exists while a service is installed, and holds the command that starts it, a word a line."""
+    """The file that exists while a service is installed. It holds the command that starts it, a word a line."""
     return os.path.join(state_dir(), "service")
 
 

@@ -29,12 +29,16 @@ _OPT_IN = {"memory": ("mcp", "memory_tool"), "resource": ("resources", "enabled"
 _LONGEST_LINE = 16 * 1024 * 1024
 
 
-class _Refusal(Exception):
+class _RpcError(Exception):
+    """A JSON-RPC error."""
+
     def __init__(self, code: int, message: str) -> None:
         self.error = {"code": code, "message": message}
 
 
 class Server:
+    """The MCP server of one client: it answers JSON-RPC messages, and passes tool calls to the daemon."""
+
     def __init__(self) -> None:
         tools = json.loads(Path(__file__).with_name("tools.json").read_bytes())
         self._tools = [tool for tool in tools if tool["name"] not in _OPT_IN or _is_on(*_OPT_IN[tool["name"]])]
@@ -45,13 +49,13 @@ class Server:
         if isinstance(message, list) and message:
             return [response for part in message if (response := self.answer(part))] or None
         if not isinstance(message, dict):
-            return _failure(None, _Refusal(_INVALID_REQUEST, "not a JSON-RPC request"))
+            return _failure(None, _RpcError(_INVALID_REQUEST, "not a JSON-RPC request"))
         if "id" not in message or "method" not in message:
             return None
         params = message.get("params")
         try:
             result = self._handle(message["method"], params if isinstance(params, dict) else {})
-        except _Refusal as refusal:
+        except _RpcError as refusal:
             return _failure(message["id"], refusal)
         return {"jsonrpc": "2.0", "id": message["id"], "result": result}
 
@@ -72,11 +76,11 @@ class Server:
             return {"tools": self._tools}
         if method == "tools/call":
             return self._call(params)
-        raise _Refusal(_NO_SUCH_METHOD, f"no method {method}")  # which sends `server/discover` on to `initialize`
+        raise _RpcError(_NO_SUCH_METHOD, f"no method {method}")  # which sends `server/discover` on to `initialize`
 
     def _call(self, params: dict[str, Any]) -> object:
         if params.get("name") not in [tool["name"] for tool in self._tools]:
-            raise _Refusal(_INVALID_PARAMS, f"no tool {params.get('name')}")
+            raise _RpcError(_INVALID_PARAMS, f"no tool {params.get('name')}")
         meta, dialect = params.get("_meta"), DIALECTS.get(self._agent or "", {})
         field, hints = dialect.get("session_field"), (os.getenv(each["session_variable"]) for each in DIALECTS.values())
         try:
@@ -112,14 +116,14 @@ def _response_to(server: Server, line: bytes) -> object:
     if len(line) == _LONGEST_LINE and not line.endswith(b"\n"):
         while (rest := sys.stdin.buffer.readline(1 << 20)) and not rest.endswith(b"\n"):
             pass
-        return _failure(None, _Refusal(_PARSE_ERROR, f"a message holds at most {_LONGEST_LINE:,} bytes"))
+        return _failure(None, _RpcError(_PARSE_ERROR, f"a message holds at most {_LONGEST_LINE:,} bytes"))
     try:
         return server.answer(json.loads(line.decode(errors="replace"), parse_constant=int)) if line.strip() else None
     except (ValueError, RecursionError):
-        return _failure(None, _Refusal(_PARSE_ERROR, "not JSON"))
+        return _failure(None, _RpcError(_PARSE_ERROR, "not JSON"))
 
 
-def _failure(request_id: object, refusal: _Refusal) -> dict[str, object]:
+def _failure(request_id: object, refusal: _RpcError) -> dict[str, object]:
     return {"jsonrpc": "2.0", "id": request_id, "error": refusal.error}
 
 

@@ -6,7 +6,7 @@ from memd_client.locations import config_file
 
 
 def setting(section: str, key: str) -> str:
-    """In lower case; empty if it isn't set or can't be read, which the daemon reports."""
+    """A setting's value in lower case; empty if it isn't set or can't be read, which the daemon reports."""
     try:
         return str(os.environ.get(f"MEMD_{section}_{key}".upper()) or _from_file(section, key)).strip().lower()
     except (OSError, ValueError, RecursionError):

@@ -4,7 +4,7 @@ VERSION = "0.2.0"
 
 
 def daemon_is_older(socket_path: str) -> bool:
-    """A daemon writes its version into its lock file. A forwarded socket has none, or a stale one."""
+    """Whether the daemon's lock file names an older version. A forwarded socket has none, or a stale one."""
     try:
         with open(f"{socket_path}.lock", "rb") as lock:
             return _numbers(lock.read(40).decode()) < _numbers(VERSION)

@@ -1,4 +1,4 @@
-"""GitHub's REST API: one request at a time, and none to any address but the configured one."""
+"""A client of GitHub's REST API. It sends one request at a time, and only to the configured address."""
 
 import time
 from contextlib import suppress
@@ -29,38 +29,42 @@ _REFUSALS = {
 }
 
 
-class Failed(Exception):
-    """This item can't be had now. Others may."""
+class FetchFailed(Exception):
+    """A failure to fetch one item. Others may still succeed."""
 
 
-class Refused(Failed):
-    """GitHub says that there is no such item for this login."""
+class Unavailable(FetchFailed):
+    """GitHub's answer that there is no such item for this login."""
 
     def __init__(self, status: int, cause: str) -> None:
         super().__init__(cause)
         self.status = status
 
 
-class Halted(Exception):
-    """Any further request would fail too."""
+class SweepStopped(Exception):
+    """A failure that ends the sweep, since any further request would fail too."""
 
 
 class Page(NamedTuple, Generic[Body]):
+    """One decoded answer, with its ETag and the address of the next page."""
+
     body: Body
     url: str  # after redirects, without a query
     etag: str
     next: str
 
 
-class _Complaint(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
     message: str = ""
 
 
 class GitHub:
+    """A connection to the API, which follows redirects and pages and turns error answers into exceptions."""
+
     def __init__(self, api_url: str, login: Login | None) -> None:
         self.api_url = api_url.rstrip("/")
         self._login = login
-        self._spent = ""  # why the next request must wait
+        self._rate_limited = ""  # why the next request must wait
         headers = {
             "Accept": "application/vnd.github+json",
             "User-Agent": f"memd/{__version__}",
@@ -76,7 +80,7 @@ class GitHub:
 
     def get(self, url: str, shape: type[Body]) -> Page[Body]:
         if (page := self.get_if_changed(url, shape, "")) is None:
-            raise Failed("GitHub sent nothing (304)")
+            raise FetchFailed("GitHub sent nothing (304)")
         return page
 
     def get_if_changed(self, url: str, shape: type[Body], etag: str) -> Page[Body] | None:
@@ -87,7 +91,7 @@ class GitHub:
             if not response.has_redirect_location:
                 return self._page(response, content, shape)
             url = self._own_address(response, response.headers["location"])
-        raise Failed("too many redirects")
+        raise FetchFailed("too many redirects")
 
     def listing(self, url: str, shape: type[list[Body]]) -> tuple[list[Body], bool]:
         """The entries, and whether there were more than memd reads."""
@@ -101,25 +105,25 @@ class GitHub:
         return entries, True
 
     def without_token(self, text: str) -> str:
-        """Redaction knows GitHub's formats, but not every server's."""
+        """Replace the login's token in `text`. Redaction knows GitHub's formats, but not every server's."""
         return text.replace(self._login.token, "[redacted]") if self._login and len(self._login.token) > 7 else text
 
     def _request(self, url: str, headers: dict[str, str]) -> tuple[httpx2.Response, bytes]:
-        if self._spent:
-            raise Halted(self._spent)
+        if self._rate_limited:
+            raise SweepStopped(self._rate_limited)
         content = bytearray()
         try:
             with self._http.stream("GET", url, headers=headers) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
                     if len(content) > _LARGEST_BODY:
-                        raise Failed("the answer is too large")
+                        raise FetchFailed("the answer is too large")
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
-            raise Halted(f"{self.api_url} can't be reached: {error}") from None
+            raise SweepStopped(f"{self.api_url} can't be reached: {error}") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise Failed(f"no whole answer came ({type(error).__name__})") from None
+            raise FetchFailed(f"no whole answer came ({type(error).__name__})") from None
         if response.headers.get("x-ratelimit-remaining") == "0":
-            self._spent = self._rate_limit(response)
+            self._rate_limited = self._rate_limit(response)
         return response, bytes(content)
 
     def _page(self, response: httpx2.Response, content: bytes, shape: type[Body]) -> Page[Body]:
@@ -128,7 +132,7 @@ class GitHub:
         try:
             body = msgspec.json.decode(content, type=shape)
         except (ValueError, msgspec.DecodeError, RecursionError):
-            raise Failed("the answer is not what GitHub's API sends; check resources.api_url") from None
+            raise FetchFailed("the answer is not what GitHub's API sends; check resources.api_url") from None
         following, etag = response.links.get("next", {}).get("url"), response.headers.get("etag", "")
         return Page(
             body,
@@ -142,26 +146,26 @@ class GitHub:
             url, own = response.url.join(given), httpx2.URL(self.api_url)
             if (url.scheme, url.netloc) == (own.scheme, own.netloc) and not url.userinfo:
                 return str(url)
-        raise Failed("the answer points away from resources.api_url, and was not followed")
+        raise FetchFailed("the answer points away from resources.api_url, and was not followed")
 
     def _failure(self, response: httpx2.Response, content: bytes) -> Exception:
         status, said = response.status_code, ""
         with suppress(ValueError, msgspec.DecodeError, RecursionError):
-            said = shorten(self.without_token(msgspec.json.decode(content, type=_Complaint).message), 200)
+            said = shorten(self.without_token(msgspec.json.decode(content, type=_ErrorBody).message), 200)
         detail = f"({status}: {said})" if said else f"({status})"
-        limited = self._spent or "retry-after" in response.headers or "rate limit" in said.lower()
+        limited = self._rate_limited or "retry-after" in response.headers or "rate limit" in said.lower()
         if status == 429 or (status == 403 and limited):
-            return Halted(self._rate_limit(response))
+            return SweepStopped(self._rate_limit(response))
         if status == 401:  # more of these would get the user's valid logins refused too
             cause = f"refused the token from {self._login.source}" if self._login else "wants a login"
-            return Halted(f"GitHub {cause} {detail}; run `gh auth login`, or set resources.token")
+            return SweepStopped(f"GitHub {cause} {detail}; run `gh auth login`, or set resources.token")
         if status in (400, 410) and "version" in said.lower():
-            return Halted(f"GitHub doesn't serve version {_API_VERSION} of its API {detail}; upgrade memd")
+            return SweepStopped(f"GitHub doesn't serve version {_API_VERSION} of its API {detail}; upgrade memd")
         if status == 403 and "x-github-sso" in response.headers:
-            return Refused(status, f"the token isn't authorised for this organisation's single sign-on {detail}")
+            return Unavailable(status, f"the token isn't authorised for this organisation's single sign-on {detail}")
         if status in _REFUSALS:
-            return Refused(status, f"{_REFUSALS[status]} {detail}")
-        return Failed(f"GitHub could not answer {detail}")
+            return Unavailable(status, f"{_REFUSALS[status]} {detail}")
+        return FetchFailed(f"GitHub could not answer {detail}")
 
     def _rate_limit(self, response: httpx2.Response) -> str:
         headers, now = response.headers, time.time()

@@ -1,4 +1,4 @@
-"""Fetch an issue, a pull request or a repository, and write it out as one text of bounded length."""
+"""Text copies of issues, pull requests and repositories, each of bounded length."""
 
 import base64
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from memd.api.resources import LONGEST_COPY
-from memd.cli.github.client import GitHub, Page, Refused
+from memd.cli.github.client import GitHub, Page, Unavailable
 from memd.cli.github.schemas import ChangedFile, Issue, Post, Pull, Readme, Repository
 from memd.core.github.references import Ref, present_place
 from memd.core.text.decoding import decode_text
@@ -20,6 +20,8 @@ _ROOM_FOR_REMARKS = 200
 
 
 class Copy(NamedTuple):
+    """One item as memd stores it."""
+
     url: str
     title: str
     text: str
@@ -27,7 +29,7 @@ class Copy(NamedTuple):
 
 
 def fetch_copy(github: GitHub, ref: Ref, etag: str) -> Copy | None:
-    """None if it is as it was when `etag` was given."""
+    """Fetch an item. None if it is unchanged since `etag`."""
     url = f"{github.api_url}/repos/{ref.repository}"
     if ref.number:
         issue = github.get_if_changed(f"{url}/issues/{ref.number}", Issue, etag)
@@ -101,7 +103,7 @@ def _of_repository(github: GitHub, asked: Ref, page: Page[Repository]) -> Copy:
 def _if_there() -> Iterator[None]:
     try:
         yield
-    except Refused as refusal:
+    except Unavailable as refusal:
         if refusal.status != 404:
             raise
 
@@ -119,13 +121,13 @@ def _post(post: Post) -> str:
 
 
 def _cut(cleaned: str, limit: int) -> str:
-    """Only after cleaning: half a credential would no longer be recognised."""
+    """Shorten a text that has been cleaned; half a credential would no longer be recognised."""
     text = cleaned.replace("\r\n", "\n").strip()
     return text if len(text) <= limit else f"{text[:limit]}\n[The rest is left out.]"
 
 
 def _fitted(posts: list[str], room: int) -> list[str]:
-    """A long thread loses its middle: the start has the problem, and the end what came of it."""
+    """Fit a thread in `room` by dropping its middle: the start has the problem, and the end what came of it."""
     size, start, end = sum(len(post) + 2 for post in posts), len(posts) // 2, len(posts) // 2
     while size > room - _ROOM_FOR_REMARKS:
         if start >= len(posts) - end:

@@ -1,4 +1,4 @@
-"""Find the user's token for a host."""
+"""The user's GitHub token, from the settings, the environment or `gh`."""
 
 import os
 import subprocess
@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from memd.core.errors import MemdError
 from memd.core.github.references import PUBLIC_HOST
 
-_PATIENCE = 30  # seconds; a keyring may ask to be unlocked
+_TIMEOUT = 30  # seconds; a keyring may ask to be unlocked
 
 
 @dataclass(frozen=True)
 class Login:
+    """A token, and where it was found."""
+
     source: str
     token: str = field(repr=False)
 
@@ -31,7 +33,7 @@ def find_login(configured: str, host: str) -> Login | None:
 def _from_gh(host: str) -> str:
     command = ["gh", "auth", "token", "--hostname", host]
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE, check=True)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT, check=True)
     except (OSError, subprocess.SubprocessError):
         return ""
     return done.stdout.decode(errors="replace").strip()

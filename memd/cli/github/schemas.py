@@ -4,10 +4,14 @@ from msgspec import Struct
 
 
 class User(Struct):
+    """An author or assignee."""
+
     login: str = ""
 
 
 class Label(Struct):
+    """An issue's label."""
+
     name: str = ""
 
 
@@ -32,6 +36,8 @@ class Post(Struct, kw_only=True):
 
 
 class Issue(Post, kw_only=True):
+    """An issue, or the part of a pull request that it shares with issues."""
+
     title: str
     html_url: str = ""
     state_reason: str | None = None
@@ -42,10 +48,14 @@ class Issue(Post, kw_only=True):
 
 
 class Branch(Struct):
+    """A pull request's head or base."""
+
     ref: str = ""
 
 
 class Pull(Struct):
+    """The fields that only a pull request has."""
+
     merged: bool = False
     draft: bool = False
     head: Branch | None = None
@@ -54,16 +64,22 @@ class Pull(Struct):
 
 
 class ChangedFile(Struct):
+    """A file that a pull request changes."""
+
     filename: str = ""
     additions: int = 0
     deletions: int = 0
 
 
 class Licence(Struct):
+    """A repository's licence."""
+
     name: str | None = None
 
 
 class Repository(Struct):
+    """A repository's description."""
+
     full_name: str
     html_url: str = ""
     description: str | None = None
@@ -77,4 +93,6 @@ class Repository(Struct):
 
 
 class Readme(Struct):
+    """A repository's README."""
+
     content: str = ""  # in base64

@@ -1,11 +1,11 @@
-"""Fetch what the daemon has noted, and hand each copy over as soon as it is whole."""
+"""The sweep: it fetches the items that the daemon has noted, and stores each copy as soon as it is whole."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
 from memd.cli import output
-from memd.cli.github.client import Failed, GitHub, Halted, Refused
+from memd.cli.github.client import FetchFailed, GitHub, SweepStopped, Unavailable
 from memd.cli.github.copies import fetch_copy
 from memd.cli.github.login import find_login
 from memd.cli.options import current_folder
@@ -32,13 +32,13 @@ def sweep(names: Sequence[str], namespace: str | None, on_each: Callable[[Answer
             with closing(_connect(settings, host)) as github:
                 try:
                     for item in wanted:
-                        _stop_if_hopeless(done)
+                        _stop_after_failures(done)
                         outcome, found = _fetch(github, Ref.from_key(f"{host}/{item['name']}"), item.get("etag", ""))
                         kept = "failed" if outcome == "unavailable" else outcome
                         client.call("store_resource", name=item["name"], outcome=kept, namespace=namespace, **found)
                         done.append({"name": item["name"], "outcome": outcome, "fault": found.get("fault", "")})
                         on_each(done[-1])
-                except Halted as halt:
+                except SweepStopped as halt:
                     stopped = str(halt)
     counts = {outcome: sum(item["outcome"] == outcome for item in done) for outcome in OUTCOMES}
     return {**counts, "left": len(wanted) - len(done), "stopped": stopped, "resources": done}
@@ -53,11 +53,11 @@ def _connect(settings: Resources, host: str) -> GitHub:
 def _fetch(github: GitHub, ref: Ref, etag: str) -> tuple[str, dict[str, Any]]:
     try:
         copy = fetch_copy(github, ref, etag)
-    except Failed as failure:
-        return "unavailable" if isinstance(failure, Refused) else "failed", {"fault": str(failure)}
+    except FetchFailed as failure:
+        return "unavailable" if isinstance(failure, Unavailable) else "failed", {"fault": str(failure)}
     return ("fetched", copy._asdict()) if copy else ("unchanged", {})
 
 
-def _stop_if_hopeless(done: list[Answer]) -> None:
+def _stop_after_failures(done: list[Answer]) -> None:
     if [item["outcome"] for item in done[-_FAILURES_IN_A_ROW:]] == ["failed"] * _FAILURES_IN_A_ROW:
-        raise Halted(f"{_FAILURES_IN_A_ROW} fetches in a row failed")
+        raise SweepStopped(f"{_FAILURES_IN_A_ROW} fetches in a row failed")

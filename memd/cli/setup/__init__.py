@@ -1,1 +1,1 @@
-"""Wiring memd into agents and service managers, checking that wiring, and taking it out again."""
+"""Setup, doctor and uninstall: memd's entries in agents' settings and service managers."""

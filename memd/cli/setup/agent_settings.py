@@ -9,7 +9,7 @@ from typing import Any
 from memd.agents import AGENTS
 from memd.agents.base import Agent
 from memd.cli.setup.jsonc import Step
-from memd.cli.setup.programs import PLACES, pinned_environment, program
+from memd.cli.setup.programs import PATH_VARIABLES, pinned_environment, program
 from memd.cli.setup.settings_file import SettingsFile
 from memd.config import absolute
 from memd_client import locations
@@ -41,7 +41,7 @@ def is_installed(agent: Agent) -> bool:
     return agent.setup().folder.is_dir() or shutil.which(agent.program) is not None
 
 
-def wire(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> None:
+def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> None:
     setup = agent.setup()
     hooks, environment = plan[setup.hooks_file], pinned_environment()
     words = ["env", *(f"{name}={value}" for name, value in environment.items())] if environment else []
@@ -63,7 +63,7 @@ def wire(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> Non
 
     servers, entry = plan[setup.mcp_file], [setup.mcp_key, "memd"]
     present = servers.container(dict, *entry, "env")
-    users_own = {name: value for name, value in present.items() if name not in (*PLACES, _MEMORY_TOOL)}
+    users_own = {name: value for name, value in present.items() if name not in (*PATH_VARIABLES, _MEMORY_TOOL)}
     environment = users_own | environment | ({_MEMORY_TOOL: "true"} if memory_tool else {})
     wanted = dict(setup.mcp_fields) | servers.container(dict, *entry)
     wanted |= {"command": str(program("memd-mcp")), "args": [], "env": environment}
@@ -78,7 +78,7 @@ def wire(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> Non
         plan.config.put(_TRANSCRIPTS, [*watched, str(setup.transcripts)], "the transcript folders to read")
 
 
-def unwire(plan: Plan, agent: Agent) -> None:
+def remove_entries(plan: Plan, agent: Agent) -> None:
     setup = agent.setup()
     hooks = plan[setup.hooks_file]
     for event in hooks.get("hooks") if isinstance(hooks.get("hooks"), dict) else ():

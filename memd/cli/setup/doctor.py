@@ -1,4 +1,4 @@
-"""Check each part by using it, and name the fix for what fails."""
+"""The checks of `memd doctor`. Each uses the part that it checks, and names the fix for a failure."""
 
 import json
 import os
@@ -23,10 +23,12 @@ from memd_client import MemdError as ClientError
 from memd_client.agents import PROBE
 from memd_client.launch import service_command
 
-_PATIENCE = 30  # seconds
+_TIMEOUT = 30  # seconds
 
 
 class Finding(NamedTuple):
+    """The result of one check."""
+
     check: str
     state: Literal["ok", "warning", "failed"]
     detail: str
@@ -43,7 +45,7 @@ def run_checks() -> Iterator[Finding]:
         return
     yield _service()
     try:
-        with Client(timeout=_PATIENCE) as client:
+        with Client(timeout=_TIMEOUT) as client:
             client.call("recall", query="doctor", limit=1, rerank=False)  # which loads the model
             report, folders = client.call("status"), [found["folder"] for found in client.call("projects")["folders"]]
             damage = client.call("check_store")["faults"]
@@ -143,7 +145,7 @@ def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: 
 
 
 def _hook_fault(command: str, pid: int) -> str:
-    """The command hides its own failure, so that it can never block a prompt. Only an answer shows that it works."""
+    """Why an installed hook command fails, if it does. It hides its failures, so only an answer shows that it works."""
     try:
         path = next(word for word in shlex.split(command) if word.endswith("memd-hook"))
         answer = _output(["/bin/sh", "-c", command], {"hook_event_name": PROBE}, {"MEMD_HOOK_DEADLINE_MS": "20000"})
@@ -173,7 +175,7 @@ def _server_fault(server: Any) -> str:
 def _output(command: list[str], request: object, environment: dict[str, str]) -> str:
     """What the command prints when it is given the request as a line of JSON."""
     line = json.dumps(request).encode() + b"\n"
-    done = subprocess.run(command, input=line, env=os.environ | environment, capture_output=True, timeout=_PATIENCE)
+    done = subprocess.run(command, input=line, env=os.environ | environment, capture_output=True, timeout=_TIMEOUT)
     return done.stdout.decode(errors="replace")
 
 

@@ -1,4 +1,4 @@
-"""Edit JSON in place. Comments, order and layout stay as they are, which no round trip through `json` allows."""
+"""In-place edits of JSON with comments. A round trip through `json` would lose comments and layout."""
 
 import json
 import re
@@ -17,6 +17,8 @@ _STRING_OR_COMMENT = re.compile(rf"({_STRING})|{_COMMENT}", re.DOTALL)
 
 @dataclass
 class _Node:
+    """The position of one value in the text."""
+
     start: int  # of its key, if it has one
     value_start: int
     end: int
@@ -25,7 +27,7 @@ class _Node:
 
 
 def loads(text: str) -> dict[str, Any]:
-    """Raises ValueError unless it is an object, or blank."""
+    """Parse JSON with comments. Raises ValueError unless it is an object, or blank."""
     bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text.lstrip("\ufeff"))
     content = json.loads(bare) if bare.strip(" \t\r\n") else {}
     if not isinstance(content, dict):

@@ -1,4 +1,4 @@
-"""What setup has done, so that it can be undone exactly, and the backups that go with it."""
+"""The record of setup's changes and their backups, so that they can be undone exactly."""
 
 import hashlib
 import shutil
@@ -14,14 +14,18 @@ from memd.core.errors import MemdError
 from memd_client import locations
 
 
-class Touched(Struct):
+class EditedFile(Struct):
+    """A settings file that setup has changed."""
+
     written: str  # the hash of what memd last wrote
     backup: str | None  # of the file before memd's first change; None if memd created it
     only_ours: bool = True  # nobody else has changed it since
 
 
 class Manifest(Struct):
-    files: dict[str, Touched] = msgspec.field(default_factory=dict)
+    """The content of `setup.json`: the files that setup changed, and the memory settings that it replaced."""
+
+    files: dict[str, EditedFile] = msgspec.field(default_factory=dict)
     # By agent's folder, of which a user may have several: what its own memory setting was before memd took over.
     backends: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
 
@@ -42,7 +46,7 @@ class Manifest(Struct):
         path, known = document.path, self.files.get(str(document.path))
         _refuse_if_changed(document)
         backup = back_up(path) if document.original is not None else None
-        self.files[str(path)] = Touched(
+        self.files[str(path)] = EditedFile(
             _hash(document.text),
             known.backup if known else str(backup) if backup else None,
             known is None or (known.only_ours and known.written == _hash(document.original or "")),
@@ -58,7 +62,7 @@ class Manifest(Struct):
             with suppress(MemdError):
                 first = SettingsFile(Path(known.backup), like=document.path)
                 # The backup may itself hold memd's entries, from an earlier install.
-                if first.original is not None and _filled(first.content) == _filled(document.content):
+                if first.original is not None and _without_empty(first.content) == _without_empty(document.content):
                     document.text = first.text
         backup = None
         if known and known.backup is None and not document.content and not document.path.is_symlink():
@@ -71,7 +75,7 @@ class Manifest(Struct):
 
 
 def back_up(path: Path) -> Path:
-    """Beside the file, with its mode. No backup is ever overwritten."""
+    """Copy a file to a backup beside it, with its mode. No backup is ever overwritten."""
     content, backup, number = path.read_bytes(), path.with_name(f"{path.name}.memd-backup"), 1
     while backup.exists() and backup.read_bytes() != content:
         number += 1
@@ -82,15 +86,15 @@ def back_up(path: Path) -> Path:
     return backup
 
 
-def _filled(value: object) -> object:
-    """Without the empty lists and tables, which go when the last entry of memd's leaves them."""
+def _without_empty(value: object) -> object:
+    """A copy without empty lists and tables, which go when the last entry of memd's leaves them."""
     if not isinstance(value, dict):
         return value
-    return {key: inner for key, member in value.items() if (inner := _filled(member)) not in ({}, [])}
+    return {key: inner for key, member in value.items() if (inner := _without_empty(member)) not in ({}, [])}
 
 
 def _refuse_if_changed(document: SettingsFile) -> None:
-    """An agent rewrites its settings while it runs, perhaps while the user was reading the plan."""
+    """Raise if the file has changed since it was read. An agent may rewrite it while the user reads the plan."""
     if (document.path.read_bytes().decode(errors="replace") if document.path.exists() else None) != document.original:
         raise MemdError("conflict", f"{document.path} changed just now and was left alone; run the command again")
 

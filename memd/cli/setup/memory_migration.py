@@ -1,4 +1,4 @@
-"""Move an agent's own memory into memd's memory files, and back. Neither direction overwrites newer text."""
+"""The import of an agent's own memory into memd, and the copy back. Neither overwrites newer text."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ class _Owner(NamedTuple):
 
 
 def import_memory(memory: OwnMemory, client: Client) -> int:
-    """Returns how many files were new. Any failure raises, so that the caller turns nothing off."""
+    """Import the agent's memory, and count the new files. A failure raises, so that the caller turns nothing off."""
     present = {file["path"]: file["text"].strip() for file in client.call("memory_files")["files"]}
     added = 0
     for source, wanted, folder in _files_to_import(memory, client):
@@ -54,7 +54,7 @@ def import_memory(memory: OwnMemory, client: Client) -> int:
 
 
 def copy_back(memory: OwnMemory, client: Client) -> tuple[int, list[str]]:
-    """For Claude Code. Returns how many copies were written, and the files that have no folder there."""
+    """Copy memd's memory files to the agent's folders. Returns how many, and the files that have no folder there."""
     owners = _owners(memory, client)
     files, placed, written = client.call("memory_files")["files"], set(), 0
     for folder, owner in owners.items():
@@ -94,7 +94,7 @@ def _files_to_import(memory: OwnMemory, client: Client) -> Iterator[tuple[Path, 
 
 
 def _owners(memory: OwnMemory, client: Client) -> dict[Path, _Owner]:
-    """By memory folder. One whose project is unknown goes by its slug."""
+    """The project of each memory folder. One whose project is unknown goes by its slug."""
     known = [found["folder"] for found in client.call("projects")["folders"]]
     folders = memory.folders(known) if memory.folders else {}
     resolved = client.call("projects", folders=list(filter(None, folders.values())))["folders"]

@@ -10,7 +10,7 @@ from memd.config import absolute
 from memd.core.errors import MemdError
 
 # Agents and service managers don't pass the shell's variables on, so those that move memd's files are written down.
-PLACES = (
+PATH_VARIABLES = (
     "MEMD_HOME",
     "MEMD_SOCKET",
     "BRAIN_DIR",
@@ -23,7 +23,7 @@ PLACES = (
 
 
 def program(name: str) -> Path:
-    """By its absolute path, because an agent's PATH may not be the shell's."""
+    """The absolute path of one of memd's programs, because an agent's PATH may not be the shell's."""
     folders = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"))
     found = shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name)
     if found is None:
@@ -32,6 +32,6 @@ def program(name: str) -> Path:
 
 
 def pinned_environment() -> dict[str, str]:
-    given = {name: os.environ[name] for name in PLACES if os.environ.get(name)}
+    given = {name: os.environ[name] for name in PATH_VARIABLES if os.environ.get(name)}
     # A relative XDG path counts as unset; made absolute, it would give the agents a store of their own.
     return {name: str(absolute(path)) for name, path in given.items() if os.path.isabs(path) or "XDG_" not in name}

@@ -11,7 +11,7 @@ from memd.agents.base import Agent
 from memd.cli import output
 from memd.cli.output import say
 from memd.cli.setup import memory_migration, service
-from memd.cli.setup.agent_settings import Plan, is_installed, stop_reading, unwire, wire
+from memd.cli.setup.agent_settings import Plan, add_entries, is_installed, remove_entries, stop_reading
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
 from memd.core.errors import MemdError
@@ -22,7 +22,7 @@ from memd_client.client import stop_daemon
 
 
 def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, yes: bool) -> bool:
-    """False if an agent had to be left out."""
+    """Add memd to the agents' settings. False if an agent had to be left out."""
     agents = [AGENTS[name] for name in names] or list(filter(is_installed, AGENTS.values()))
     if not agents:
         raise MemdError("not_found", f"no agent was found; name one to set it up anyway: {', '.join(AGENTS)}")
@@ -31,12 +31,13 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         raise MemdError("invalid_params", f"--memory-backend needs one agent: {choices}")
     manifest, plan = Manifest.load(), Plan()
     resources = current_settings().resources.enabled
-    usable = [agent for agent in agents if _can_edit(agent, partial(wire, memory_tool=False, resources=resources))]
+    trial = partial(add_entries, memory_tool=False, resources=resources)
+    usable = [agent for agent in agents if _can_edit(agent, trial)]
     into_memd = memory_backend == "memd"
     switching = [agent for agent in usable if memory_backend and into_memd != _in_memd(manifest, agent)]
     for agent in usable:
         in_memd = into_memd if memory_backend else _in_memd(manifest, agent)
-        wire(plan, agent, memory_tool=in_memd, resources=resources)
+        add_entries(plan, agent, memory_tool=in_memd, resources=resources)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
         say(f"{agent.title}: memd reads its transcripts in {agent.setup().transcripts}, past and future.")
@@ -62,13 +63,13 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
 
 
 def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
-    """False if an agent had to be left out."""
+    """Remove memd from the agents' settings. False if an agent had to be left out."""
     manifest, plan = Manifest.load(), Plan()
     agents = [AGENTS[name] for name in names or AGENTS]
-    usable = [agent for agent in agents if _can_edit(agent, unwire)]
+    usable = [agent for agent in agents if _can_edit(agent, remove_entries)]
     handing_back = [agent for agent in usable if _in_memd(manifest, agent)]
     for agent in usable:
-        unwire(plan, agent)
+        remove_entries(plan, agent)
         _set_own_memory(plan, manifest, agent, off=False)
     try:
         for agent in usable:
@@ -102,7 +103,7 @@ def uninstall(names: Sequence[str], *, dry_run: bool, yes: bool) -> bool:
 
 
 def _can_edit(agent: Agent, edit: Callable[[Plan, Agent], None]) -> bool:
-    """Tried on a copy, so that one bad file leaves all of that agent's files alone."""
+    """Try an edit on a copy, so that one bad file leaves all of that agent's files alone."""
     try:
         edit(Plan(), agent)
     except MemdError as error:
@@ -112,7 +113,7 @@ def _can_edit(agent: Agent, edit: Callable[[Plan, Agent], None]) -> bool:
 
 
 def _name_files_elsewhere(manifest: Manifest, agents: Sequence[Agent]) -> None:
-    """Setup may have run with a variable that this shell lacks."""
+    """Warn of edited files that this run can't reach. Setup may have run with a variable that this shell lacks."""
     setups = (agent.setup() for agent in agents)
     here = {str(file) for its in setups for file in (its.hooks_file, its.mcp_file, its.policy and its.policy[0])}
     for file in sorted(manifest.files.keys() - here - {locations.config_file()}):
@@ -125,7 +126,10 @@ def _in_memd(manifest: Manifest, agent: Agent) -> bool:
 
 
 def _finish(manifest: Manifest, *, handed_back: Sequence[Agent]) -> None:
-    """A saved setting is dropped only once it is back in its file, so that a run that fails can be repeated."""
+    """Save the manifest.
+
+    A replaced setting is dropped only once it is back in its file, so a failed run can be repeated.
+    """
     for agent in handed_back:
         del manifest.backends[str(agent.setup().folder)]
     manifest.save()

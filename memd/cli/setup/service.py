@@ -1,4 +1,4 @@
-"""Install memd as a user service of systemd or launchd."""
+"""memd as a user service of systemd or launchd: install, uninstall and state."""
 
 import os
 import subprocess
@@ -19,6 +19,8 @@ Command = list[str]
 
 
 class Manager(NamedTuple):
+    """A service manager's files and commands."""
+
     name: str
     files: dict[Path, bytes]
     enable: list[Command]
@@ -28,6 +30,8 @@ class Manager(NamedTuple):
 
 
 class State(NamedTuple):
+    """Whether the service is installed, current and loaded."""
+
     manager: str
     files: list[str]  # those that are installed
     current: bool  # they are what this install would write

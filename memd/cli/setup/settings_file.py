@@ -1,4 +1,4 @@
-"""A settings file being edited, JSON or TOML, behind one small interface. Nothing is written until it is saved."""
+"""Edits of JSON and TOML settings files, which keep their comments and layout."""
 
 import copy
 import os
@@ -19,7 +19,7 @@ Container = TypeVar("Container", list[Any], dict[str, Any])
 
 
 def write_privately(path: Path, data: bytes) -> None:
-    """Settings hold keys, so neither a new file nor the draft of an old one may be open to others."""
+    """Write a file atomically. Settings hold keys, so neither a new file nor a draft may be open to others."""
     before = os.umask(0o077)
     try:
         disk.write_atomically(path, data)
@@ -28,8 +28,10 @@ def write_privately(path: Path, data: bytes) -> None:
 
 
 class SettingsFile:
+    """A JSON or TOML file being edited in memory. The caller writes `text` when the user has agreed."""
+
     def __init__(self, path: Path, *, like: Path | None = None) -> None:
-        """`like` gives the format of a backup, whose own name doesn't."""
+        """Read the file. `like` gives the format of a backup, whose own name doesn't."""
         self.path = path
         self.changes: list[str] = []  # in words
         try:
@@ -37,7 +39,7 @@ class SettingsFile:
         except FileNotFoundError:
             self.original = None
         except (OSError, ValueError) as error:
-            raise self._refusal(error) from None
+            raise self._error(error) from None
         self.text = self.original or ""
         self._is_toml = (like or path).suffix == ".toml"
         self.content = self._parsed()
@@ -56,11 +58,11 @@ class SettingsFile:
         value = self.get(*path)
         if value is not None and not isinstance(value, kind):
             wanted = "a list" if kind is list else "an object"
-            raise self._refusal(ValueError(f"`{'.'.join(map(str, path))}` is not {wanted}"))
+            raise self._error(ValueError(f"`{'.'.join(map(str, path))}` is not {wanted}"))
         return kind() if value is None else value
 
     def put(self, path: Sequence[Step], value: object, change: str) -> None:
-        """None removes the member."""
+        """Set a member, or with None remove it. `change` describes that to the user."""
         if self.get(*path) == value:
             return
         try:
@@ -69,7 +71,7 @@ class SettingsFile:
             else:
                 self.text = jsonc.remove(self.text, path) if value is None else jsonc.put(self.text, path, value)
         except (ValueError, TypeError, TOMLKitError) as error:
-            raise self._refusal(error) from None
+            raise self._error(error) from None
         self.content = self._parsed()
         if change not in self.changes:
             self.changes.append(change)
@@ -78,9 +80,9 @@ class SettingsFile:
         try:
             return tomllib.loads(self.text.lstrip("\ufeff")) if self._is_toml else jsonc.loads(self.text)
         except (ValueError, RecursionError) as error:
-            raise self._refusal(error) from None
+            raise self._error(error) from None
 
-    def _refusal(self, error: Exception) -> MemdError:
+    def _error(self, error: Exception) -> MemdError:
         return MemdError("invalid_setting", f"{self.path} was left alone: {disk.cause(error)}")
 
 

@@ -72,7 +72,7 @@ def launchd_agent(program: str, log: str | None, environment: Mapping[str, str])
 
 
 def samples() -> dict[str, bytes]:
-    """For a default install, to copy by hand."""
+    """The files of a default install, to copy by hand."""
     return _units("%h/.local/bin/memd", "%h/.local/state/memd/memd.sock", "") | launchd_agent(
         "/usr/local/bin/memd", None, {}
     )

@@ -26,7 +26,7 @@ def ran(command: str) -> Said:
 
 
 def fetched(urls: str) -> Said:
-    """By a web-fetch tool."""
+    """The GitHub pages among the URLs that a web-fetch tool was given."""
     return [(ACTION, f"Fetched: {url.rstrip('.')}") for url in dict.fromkeys(_GITHUB_PAGE.findall(urls))]
 
 

@@ -1,4 +1,4 @@
-"""What the readers of JSON Lines share."""
+"""JSON Lines parsing that the transcript formats share."""
 
 import json
 from typing import Any
@@ -13,7 +13,7 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 def parse_leniently(line: bytes) -> dict[str, object]:
-    """Takes byte-order marks, other encodings, lone surrogates and raw control characters."""
+    """Parse a line despite byte-order marks, other encodings, lone surrogates and raw control characters."""
     try:
         value = json.loads(decode_text(line).strip().removesuffix(","), strict=False)
     except RecursionError:

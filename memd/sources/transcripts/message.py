@@ -38,7 +38,7 @@ class BadLine(ValueError):
 
 
 class NotJson(BadLine):
-    """As a file's last line, it may be only half written."""
+    """A line that isn't JSON. As a file's last line, it may be only half written."""
 
 
 def without_injections(text: str) -> str:

@@ -14,7 +14,7 @@ def recognises(line: dict[str, object]) -> bool:
 
 
 def _label(given: str) -> str:
-    """Any tool may write these, and one could use an API key as its session's id."""
+    """An id or name, cleaned: any tool may write these, and one could use an API key as its session's id."""
     return clean(given) if len(given) > _TOO_SHORT_FOR_A_SECRET else given
 
 

@@ -1,4 +1,4 @@
-"""Read what is new in a transcript, from a stored position.
+"""The transcript reader. It gives what is new in a file since a stored position.
 
 A half-written last line is left for next time, a damaged line is skipped and reported, and a file
 that was cut short or replaced is read from its start.
@@ -31,6 +31,8 @@ Formats = dict[str, TranscriptFormat]  # by the name that a position stores, in 
 
 
 class Position(Struct, frozen=True):
+    """How far a transcript has been read, and what its earlier lines said. It is stored, so reading can resume."""
+
     offset: int = 0
     line: int = 0
     check: str = ""  # of the file's first bytes and those before the offset
@@ -42,6 +44,8 @@ class Position(Struct, frozen=True):
 
 
 class Batch(NamedTuple):
+    """Some new messages, and the position after them."""
+
     messages: list[TranscriptMessage]
     position: Position
     unfinished: bool = False  # the last line isn't whole yet
