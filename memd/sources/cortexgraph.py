@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memd.core.model import Problem
-from memd.core.text.decoding import WESTERN_FALLBACK, decode_text
+from memd.core.text.decoding import decode_text
 from memd.sources import coerce, files, json_limits
 
 _FILES = ("memories.jsonl", "jsonl/memories.jsonl", "cortexgraph.db", "jsonl/cortexgraph.db")
@@ -97,7 +97,7 @@ def _needed(row: dict[str, object]) -> dict[str, object]:
 def _table(file: Path, name: str) -> list[dict[str, object]]:
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
         database.row_factory = sqlite3.Row
-        database.text_factory = lambda data: data.decode(errors=WESTERN_FALLBACK)
+        database.text_factory = bytes  # decoded with the rest of the row
         try:
             return [_needed(dict(row)) for row in database.execute(f"SELECT * FROM {name}")]
         except sqlite3.Error as error:

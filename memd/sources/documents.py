@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from memd.core.model import Problem
-from memd.core.text.decoding import decode_text, encoding_fault
+from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
 from memd.core.text.sections import Section, sections_of
 from memd.sources import copy_names, files
@@ -17,6 +17,7 @@ from memd.sources.brain import front_matter
 
 LARGEST_DOCUMENT = 5_000_000  # bytes
 MOST_HEADINGS = 50_000
+MOST_LINES = 200_000  # the Markdown parser takes up to a kilobyte for each
 _HEADING_MARK = re.compile(r"^ {0,3}(?:#{1,6}[ \t]|===|---)", re.MULTILINE)
 _MARKDOWN = (".md", ".markdown", ".mdx")
 SUFFIXES = (*_MARKDOWN, ".txt", ".text", ".rst")
@@ -39,15 +40,14 @@ def find_documents(root: Path, problems: list[Problem]) -> Iterator[Path]:
 
 def read_document(path: Path) -> list[Section]:
     """Raises OSError, or ValueError with the cause."""
-    data = files.read_at_most(path, LARGEST_DOCUMENT)
-    text, suffix = decode_text(data), path.suffix.lower()
+    text, suffix = decode_text(files.read_at_most(path, LARGEST_DOCUMENT)), path.suffix.lower()
     if "\0" in text:
         raise ValueError("not a text file: it holds NUL bytes")
-    if fault := encoding_fault(data):
-        raise ValueError(fault)
     has_headings = suffix in (*_MARKDOWN, ".rst")
     if has_headings and any(islice(_HEADING_MARK.finditer(text), MOST_HEADINGS, None)):
         raise ValueError(f"more than {MOST_HEADINGS:,} headings")
+    if has_headings and text.count("\n") > MOST_LINES:
+        raise ValueError(f"more than {MOST_LINES:,} lines")
     if suffix in _MARKDOWN and not (parsed := front_matter.parse(text)).fault:  # a broken one may hold prose
         text = parsed.body
     # Cleaned whole, since a private passage or a key can span a heading.

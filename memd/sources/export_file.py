@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from memd.core.text.decoding import decode_text, encoding_fault
+from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
 from memd.sources import json_limits
 
@@ -121,6 +121,4 @@ def _parsed(data: bytes) -> Line:
     try:
         return _DECODER.decode(data)
     except UnicodeDecodeError:  # an editor saved it in its own encoding
-        if fault := encoding_fault(data):
-            raise ValueError(fault) from None
         return _DECODER.decode(decode_text(data))

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from memd import disk
 from memd.core.model import Problem
-from memd.core.text.decoding import decode_text, wide_encoding
+from memd.core.text.decoding import decode_text
 
 DEEPEST_FOLDER = 100
 LARGEST_CONVERTED = 100_000_000  # bytes; a file that isn't UTF-8 with line feeds is converted in memory
@@ -78,7 +78,8 @@ def open_as_utf8(path: Path) -> BinaryIO:
     """A file of JSON lines."""
     file = open_regular(path)
     head = file.peek(1024)
-    if not wide_encoding(head[:4]) and b"}\r{" not in head:  # the last is a file with old Mac line ends
+    # Only UTF-16, UTF-32 and old Mac line ends keep a file from being split at its line feeds.
+    if head[:4].count(0) in (0, 4) and b"}\r{" not in head:
         return file
     file.close()
     try:

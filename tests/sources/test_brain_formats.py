@@ -18,7 +18,6 @@ NINE_AM = 1_771_059_600
         NOTE.encode(),
         NOTE.encode("utf-8-sig"),
         NOTE.encode("utf-16"),
-        NOTE.encode("cp1252"),
         NOTE.replace("\n", "\r\n").encode(),
         NOTE.replace(" [no, 1.10]", "\n  - no\n  - 1.10").encode(),
         NOTE.replace("[no, 1.10]", "no, 1.10").replace("title", "Title").encode(),
@@ -72,11 +71,11 @@ def test_a_field_that_cannot_be_used_is_named_and_the_note_is_kept(tmp_path, hea
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("Кэш живёт час.", "cp1251"), ("キャッシュは一時間。", "shift_jis")])
-def test_a_note_in_another_legacy_encoding_is_named(tmp_path, text, encoding):
+def test_a_note_in_another_legacy_encoding_is_read(tmp_path, text, encoding):
     (tmp_path / "foreign.md").write_bytes(text.encode(encoding))
     (tmp_path / "western.md").write_bytes("“Größe” – ação, é já…".encode("cp1252"))
-    [problem] = BrainFolder(tmp_path).survey({}).problems
-    assert problem.path.endswith("foreign.md") and "save it as UTF-8" in problem.cause
+    survey = BrainFolder(tmp_path).survey({})
+    assert {note.text for note in survey.notes.values()} == {text, "“Größe” – ação, é já…"} and not survey.problems
 
 
 @given(st.text(), st.lists(st.text()), st.text())

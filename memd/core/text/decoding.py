@@ -1,50 +1,53 @@
-"""Bytes to text, in the encodings that editors save."""
+"""Conversion between a file's bytes and text, in the encodings that editors save."""
 
 import codecs
-import re
+from contextlib import suppress
 
-WESTERN_FALLBACK = "memd-windows-1252"  # an error handler for `bytes.decode`
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# Western text has an accented letter here and there; other scripts' legacy encodings are runs of such bytes.
-_FOREIGN_RUN = re.compile(r"(?:[\udc80-\udcff][^\udc80-\udcff\s]?){5}")
+from memd.core.errors import MemdError
 
-
-def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 or UTF-32 form that a file starting with `head` is in, if any."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) >= 4 and head[1] == head[3] == 0 and head[0] and head[2]:
-        return "utf-16-le"
-    if len(head) >= 4 and head[0] == head[2] == 0 and head[1] and head[3]:
-        return "utf-16-be"
-    return None
+_LIKE_TERMINAL_OUTPUT = ("iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext")  # these are ASCII with escapes
 
 
 def decode_text(data: bytes) -> str:
-    """Text with `\\n` line ends. Bytes that aren't UTF-8 are read as Windows-1252."""
-    if wide := wide_encoding(data):
-        text = data.decode(wide, errors="replace")
-    else:
-        text = data.decode("utf-8-sig", errors=WESTERN_FALLBACK)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Text with `\\n` line ends. A byte that the detected encoding lacks becomes U+FFFD."""
+    return _with_line_feeds(data.decode(_encoding_of(data), errors="replace"))
+
+
+def encode_like(original: bytes, text: str, name: str) -> bytes:
+    """Encode the edited `text` of the file `name` with the encoding, mark and line ends of its `original` bytes.
+
+    Detection can err, so this refuses unless the original survives a round trip and the result reads back as `text`.
+    """
+    encoding, mark = _encoding_of(original), ""
+    if original.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" writes the machine's byte order
+        encoding, mark = "utf-16-be", "\ufeff"
+    with suppress(UnicodeError):
+        before, text = original.decode(encoding), _with_line_feeds(text)
+        line_end = "\r\n" if "\r\n" in before else "\n"
+        data = (mark + text.replace("\n", line_end)).encode(encoding)
+        if before.encode(encoding) == original and decode_text(data) == text:
+            return data
+    cause = f"it was read as {encoding}, and writing it back could garble some characters"
+    raise MemdError("conflict", f"{name} was left alone: {cause}; save it as UTF-8")
 
 
 def encoding_fault(data: bytes) -> str:
-    """Says so if `decode_text` is likely to garble these bytes."""
-    if data.isascii() or wide_encoding(data) or not _FOREIGN_RUN.search(data.decode(errors="surrogateescape")):
-        return ""
-    return "it is neither UTF-8, UTF-16 nor Windows-1252, so some letters can't be read; save it as UTF-8"
+    """What to tell the user if these bytes are not UTF-8, as JSON must be."""
+    return "" if data == data.decode(errors="ignore").encode() else "its encoding was guessed; save it as UTF-8"
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+def _encoding_of(data: bytes) -> str:
+    import chardet  # here, since most commands decode nothing
+
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) or 1,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_LIKE_TERMINAL_OUTPUT,
+        compat_names=False,
+    )["encoding"]
+    return "utf-8" if found is None or found == "ascii" else found
 
 
-codecs.register_error(WESTERN_FALLBACK, _as_windows_1252)
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

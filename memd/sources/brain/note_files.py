@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from memd import disk
 from memd.core.model import Problem, digest
-from memd.core.text.decoding import decode_text, encoding_fault
+from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean, was_masked
 from memd.sources import coerce, copy_names, files
 from memd.sources.brain import front_matter
@@ -83,8 +83,7 @@ class NoteFiles:
         known_signature, known = self._known.get(path, (None, None))
         if known and signature and signature == known_signature:
             return signature, known
-        data = files.read_at_most(entry.path, LARGEST_NOTE)
-        text = decode_text(data)
+        text = decode_text(files.read_at_most(entry.path, LARGEST_NOTE))
         if known and known.digest == digest(text):
             return signature, known
         if "\0" in text:
@@ -92,7 +91,7 @@ class NoteFiles:
         fields, body, fault = front_matter.parse(text)
         cleaned, modified = clean(body), max(0, status.st_mtime)
         masked = was_masked(body, cleaned)
-        return signature, NoteFile(path, fields, cleaned, digest(text), modified, encoding_fault(data) or fault, masked)
+        return signature, NoteFile(path, fields, cleaned, digest(text), modified, fault, masked)
 
     def _without_copies(self, found: dict[str, NoteFile], problems: list[Problem]) -> dict[str, NoteFile]:
         """Where only the content tells that a file is a copy, one with words of its own stays a note."""

@@ -5,13 +5,14 @@ alone, so machines that share one arrive at the same.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
 from memd import disk
-from memd.core.model import digest
-from memd.core.text.decoding import decode_text
+from memd.core.errors import MemdError
+from memd.core.model import Problem, digest
+from memd.core.text.decoding import decode_text, encode_like
 from memd.sources.brain import archive, writer
 from memd.sources.brain.entries import brought_up_to_date
 from memd.sources.brain.folder import BrainFolder, Survey
@@ -24,13 +25,19 @@ Repair = Callable[[], object]
 
 
 def note_repairs(brain: BrainFolder, survey: Survey) -> list[Repair]:
-    """For conflicts that need no person: those in fields alone, and two new notes of one name."""
-    conflicted = (file for file in brain.files.found.values() if isinstance(file, ConflictedFile))
-    return [
-        partial(_resolve, brain, file)
-        for file in conflicted
-        if file.holds_several_notes or not (file.fault or file.brain_id in survey.erased)
-    ]
+    """The repairs of conflicts that need no person: those in fields alone, and two new notes of one name."""
+    repairs: list[Repair] = []
+    for file in brain.files.found.values():
+        if isinstance(file, ConflictedFile) and (
+            file.holds_several_notes or not (file.fault or file.brain_id in survey.erased)
+        ):
+            try:
+                _resolution(brain, file)  # tried now, or one refusal would hold up every other repair
+            except MemdError as refusal:
+                survey.problems.append(Problem(str(brain.root / file.path), refusal.message))
+            else:
+                repairs.append(partial(_resolve, brain, file))
+    return repairs
 
 
 def index_repairs(brain: BrainFolder, survey: Survey, erased: Collection[str], now: float) -> list[Repair]:
@@ -77,22 +84,30 @@ def _shelve(brain: BrainFolder, file: NoteFile, now: float) -> None:
     archive.unlist(brain, file.brain_id, now)
 
 
-def _resolve(brain: BrainFolder, file: ConflictedFile) -> None:
+def _resolution(brain: BrainFolder, file: ConflictedFile) -> list[bytes]:
+    """The content of each note in a conflicted file, or nothing if someone has got there first."""
     path = brain.root / file.path
-    text = decode_text(path.read_bytes())
-    if tuple(sides_of(text)) != file.texts:  # someone has got there first
-        return
-    if file.holds_several_notes:
-        _split(brain, file.path, zip(file.sides, file.texts, strict=True))
-    else:
-        disk.write_atomically(path, resolved(text).encode())
+    before = path.read_bytes() if path.is_file() else b""
+    if tuple(sides_of(text := decode_text(before))) != file.texts:
+        return []
+    return [
+        encode_like(before, one, file.path) for one in (file.texts if file.holds_several_notes else [resolved(text)])
+    ]
 
 
-def _split(brain: BrainFolder, path: str, sides: Iterable[tuple[NoteFile, str]]) -> None:
-    """Neither keeps the name, or taking one side afterwards would overwrite it."""
-    stem, suffix = os.path.splitext(path)
-    for side, text in sides:
+def _resolve(brain: BrainFolder, file: ConflictedFile) -> None:
+    contents = _resolution(brain, file)
+    if len(contents) == 1:
+        disk.write_atomically(brain.root / file.path, contents[0])
+    elif contents:
+        _split(brain, file, contents)
+
+
+def _split(brain: BrainFolder, file: ConflictedFile, contents: list[bytes]) -> None:
+    """Give each side a file. Neither keeps the name, or taking one side afterwards would overwrite it."""
+    stem, suffix = os.path.splitext(file.path)
+    for side, text, data in zip(file.sides, file.texts, contents, strict=True):
         target = f"{stem}-{digest(side.brain_id or text)[:6]}{suffix}"
-        if not ((brain.root / target).is_file() and (brain.root / target).read_bytes() == text.encode()):
-            disk.write_atomically(brain.root / archive.unused_path(brain, target), text.encode())
-    (brain.root / path).unlink()
+        if not ((brain.root / target).is_file() and (brain.root / target).read_bytes() == data):
+            disk.write_atomically(brain.root / archive.unused_path(brain, target), data)
+    (brain.root / file.path).unlink()

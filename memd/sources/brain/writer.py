@@ -15,7 +15,7 @@ from memd import disk
 from memd.core.errors import MemdError
 from memd.core.lifecycle import decay
 from memd.core.model import Note, Usage
-from memd.core.text.decoding import decode_text
+from memd.core.text.decoding import decode_text, encode_like
 from memd.core.text.formatting import day
 from memd.core.text.terms import fold
 from memd.sources import coerce
@@ -133,15 +133,16 @@ def edit_note(
     body: str | None = None,
     title: str | None = None,
 ) -> None:
-    """Set fields (None removes one), in the file and in its index entry."""
+    """Set fields (None removes one), in the file and in its index entry. The file keeps its encoding."""
     path = brain.root / note.path
     before = path.read_bytes()
     in_file = {**changes, "title": stated_title(title, body or note.text)} if title else changes
     if body is not None and quotes_markers(body):
         in_file = {**in_file, VERBATIM: True}
     text = resolved(decode_text(before))
-    after = front_matter.edit(text, in_file, body).encode()
-    mirrored, mirrored_after = (mirror_digest(front_matter.parse(one).fields) for one in (text, after.decode()))
+    edited = front_matter.edit(text, in_file, body)
+    after = encode_like(before, edited, note.path)
+    mirrored, mirrored_after = (mirror_digest(front_matter.parse(one).fields) for one in (text, edited))
     in_index = dict(changes)
     if body is not None:
         in_index["token_estimate"] = token_estimate(body)
