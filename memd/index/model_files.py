@@ -5,6 +5,7 @@ stop it at any moment, and doesn't keep an HTTP stack and the `onnx` package in 
 """
 
 import os
+import platform
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,9 @@ from huggingface_hub import constants
 
 from memd.core.model import digest
 
-_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+# Sentence Transformers publishes an 8-bit graph for each kind of processor.
+_FOR_THIS_CPU = "model_qint8_arm64" if platform.machine() in ("arm64", "aarch64") else "model_quint8_avx2"
+_GRAPHS = [f"{folder}{name}.onnx" for name in ("model_quantized", _FOR_THIS_CPU, "model") for folder in ("onnx/", "")]
 _WEIGHTS = "model.safetensors"
 POOLING = "1_Pooling/config.json"
 
