@@ -6,7 +6,6 @@ from contextlib import suppress
 import yaml
 
 from memd.sources import coerce
-from memd.sources.brain.plain_fields import plain_fields
 
 LARGEST = 200_000  # characters, with every alias written out
 DEEPEST = 50
@@ -32,8 +31,6 @@ class _PastLimit(Exception):
 
 def read_fields(head: str) -> tuple[dict[str, object], str]:
     """The fields, and what was wrong with them."""
-    if len(head) <= LARGEST and (plain := plain_fields(head)):
-        return coerce.mapping(plain), ""
     head = _HASH_TAGS.sub(r'\1"\2"', head)  # to YAML they are a comment
     try:
         whole, top_fields = _as_yaml(head), list(_TOP_FIELD.finditer(head))
