@@ -62,6 +62,12 @@ def test_an_import_gives_up_on_a_file_of_another_kind(tmp_path):
     assert cortexgraph.read_store(file, problems := []) == ([], []) and len(problems) == 1000
 
 
+def test_a_document_of_too_many_lines_is_refused(tmp_path):
+    (file := tmp_path / "a.md").write_text("a\n\n" * 100_001)
+    with pytest.raises(ValueError, match="more than 200,000 lines"):
+        read_document(file)
+
+
 @pytest.mark.parametrize("cause", ["larger than 5,000,000 bytes", "more than 50,000 headings"])
 def test_a_document_past_a_limit_is_refused(tmp_path, cause):
     (file := tmp_path / "a.md").write_text("# a\nb\n" * (50_001 if "headings" in cause else 900_000))

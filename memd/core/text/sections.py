@@ -1,15 +1,18 @@
 """Cut a document at its headings."""
 
-import re
+from itertools import pairwise
 from typing import NamedTuple
+
+from markdown_it import MarkdownIt
 
 from memd.core.text.chunking import passage_spans
 from memd.core.text.formatting import shorten
 
 _LONGEST = 4000  # characters; a longer section goes on in a further one
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})(.*)")
+# Titles stay raw, since section ids hash them. Without containers, a line gives at most three tokens; and an HTML
+# block would hide a heading on the line after it.
+_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "list", "blockquote", "html_block", "reference"])
+_NOT_A_TITLE = ("- ", "* ", "|", ">")
 
 
 class Section(NamedTuple):
@@ -19,7 +22,7 @@ class Section(NamedTuple):
 
 def sections_of(text: str, *, markdown: bool = True) -> list[Section]:
     """A heading with nothing under it makes no section; it stays among the headings of those below."""
-    parts = _by_heading(text.split("\n")) if markdown else [Section((), text)]
+    parts = _by_heading(text) if markdown else [Section((), text)]
     pieces = (
         Section(part.headings, part.text[start:end].strip("\n").rstrip())
         for part in parts
@@ -28,34 +31,17 @@ def sections_of(text: str, *, markdown: bool = True) -> list[Section]:
     return [piece for piece in pieces if piece.text]
 
 
-def _by_heading(lines: list[str]) -> list[Section]:
+def _by_heading(text: str) -> list[Section]:
     found: list[Section] = []
     open_headings: dict[int, str] = {}  # by level
-    body: list[str] = []
-    fence = ""
-    for line in lines:
-        if marks := _FENCE.fullmatch(line):
-            closes = bool(fence) and marks[1].startswith(fence) and not marks[2].strip()
-            fence = "" if closes else fence or ("" if "`" in marks[2] else marks[1])
-        level, title = (0, "") if fence else _heading(line, body)
-        if not level:
-            body.append(line)
+    lines, start = text.split("\n"), 0
+    for token, title in pairwise(_MARKDOWN.parse(text)):
+        if token.type != "heading_open" or not token.map or not title.content:
             continue
-        if _UNDERLINE.fullmatch(line):
-            body.pop()
-        found.append(Section(tuple(open_headings.values()), "\n".join(body)))
-        open_headings = {outer: name for outer, name in open_headings.items() if outer < level}
-        open_headings[level], body = shorten(title, 120), []
-    return [*found, Section(tuple(open_headings.values()), "\n".join(body))]
-
-
-def _heading(line: str, before: list[str]) -> tuple[int, str]:
-    """The level and title, or level 0."""
-    if marked := _HEADING.fullmatch(line):
-        title = marked[2].rstrip()
-        unclosed = title.rstrip("#")
-        return len(marked[1]), unclosed if unclosed.endswith(" ") else title
-    stands_alone = bool(before and before[-1].strip()) and (len(before) == 1 or not before[-2].strip())
-    if stands_alone and _UNDERLINE.fullmatch(line) and not before[-1].lstrip().startswith(("- ", "* ", "|", ">")):
-        return 1 if "=" in line else 2, before[-1]
-    return 0, ""
+        # Above a rule, a list item or a paragraph of several lines is not meant as a title.
+        if "\n" not in title.content and not lines[token.map[0]].lstrip().startswith(_NOT_A_TITLE):
+            found.append(Section(tuple(open_headings.values()), "\n".join(lines[start : token.map[0]])))
+            level, start = int(token.tag[1]), token.map[1]
+            open_headings = {outer: name for outer, name in open_headings.items() if outer < level}
+            open_headings[level] = shorten(title.content, 120)
+    return [*found, Section(tuple(open_headings.values()), "\n".join(lines[start:]))]

@@ -15,6 +15,9 @@ from memd.core.text.sections import sections_of
         ("Title\n=====\none\n\nPart\n----\ntwo", {("Title",): "one", ("Title", "Part"): "two"}),
         ("one\n\n---\ntwo\n#hashtag", {(): "one\n\n---\ntwo\n#hashtag"}),
         ("````\n```\n# code\n````\n# A\none", {(): "````\n```\n# code\n````", ("A",): "one"}),
+        ("<br>\n# The *raw* `title` &amp; [link](x)\none", {(): "<br>", ("The *raw* `title` &amp; [link](x)",): "one"}),
+        ("> # quoted\n\none\ntwo\n---", {(): "> # quoted\n\none\ntwo\n---"}),
+        ("- item\n---\none", {(): "- item\n---\none"}),
         ("```inline``` text\n# A\none", {(): "```inline``` text", ("A",): "one"}),
     ],
 )
