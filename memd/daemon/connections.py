@@ -5,9 +5,9 @@ it, at the cost of whoever has kept the daemon waiting longest. A call that is r
 """
 
 import resource
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
-from functools import cached_property
+from contextlib import contextmanager
 from itertools import count
 
 import anyio
@@ -15,32 +15,13 @@ import anyio
 MOST_CONNECTIONS = 512
 MOST_HELD = 128 * 1024 * 1024  # bytes of requests and answers, over all connections
 ALWAYS_ALLOWED = 64 * 1024  # bytes for each connection, however much the others hold
-_URGENT_CALLS, _OTHER_CALLS = 2, 4  # of one process at once; each that runs slows the rest by its share of the GIL
-
-
-class Process:
-    """A client program. Its connections take turns, so that opening many gains it little over others."""
-
-    def __init__(self) -> None:
-        self.connections = 0
-        self._shares: dict[bool, anyio.Semaphore] = {}
-
-    @cached_property
-    def reading(self) -> anyio.Lock:
-        """Taking it lets other tasks run first."""
-        return anyio.Lock()
-
-    def share(self, *, urgent: bool) -> AbstractAsyncContextManager[object]:
-        if self.connections == 1:  # as a hook has, which then pays nothing for this
-            return nullcontext()
-        if urgent not in self._shares:
-            self._shares[urgent] = anyio.Semaphore(_URGENT_CALLS if urgent else _OTHER_CALLS, fast_acquire=True)
-        return self._shares[urgent]
 
 
 class Connection:
-    def __init__(self, process: Process) -> None:
-        self.process = process
+    """One client's connection: what it holds, and how recently it has made progress."""
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
         self.scope = anyio.CancelScope()
         self.dropped_because = ""
         self.held = 0
@@ -54,29 +35,24 @@ class Connections:
         # Half of the descriptors stay free for the stores, even where a process gets few.
         self._most = min(MOST_CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] % 2**63 // 2)
         self._open: set[Connection] = set()
-        self._processes: dict[int, Process] = {}
         self._moves = count()
 
     @contextmanager
     def admitted(self, pid: int) -> Iterator[Connection]:
         """The block ends early if the connection is dropped."""
-        process = self._processes[pid] = self._processes.get(pid) or Process()
-        process.connections += 1
-        connection = Connection(process)
+        connection = Connection(pid)
         try:
             self._open.add(connection)
             self.moved(connection, 0)
             if len(self._open) > self._most:
                 # A program that leaks connections loses its own.
-                idlest = min(self._waiting(), key=lambda other: (-other.process.connections, other.last_moved))
+                by_pid = Counter(other.pid for other in self._open)
+                idlest = min(self._waiting(), key=lambda other: (-by_pid[other.pid], other.last_moved))
                 self._drop(idlest, f"{self._most} connections are open, and this one had been idle longest")
             with connection.scope:
                 yield connection
         finally:
             self._open.discard(connection)
-            process.connections -= 1
-            if not process.connections:
-                del self._processes[pid]
 
     def moved(self, connection: Connection, held: int) -> None:
         """Bytes came or went, and the connection now holds so many."""

@@ -1,9 +1,9 @@
-"""Accept connections and answer them. One client, however it behaves, can't hold up another."""
+"""The socket server. Urgent calls have threads of their own, so that slow ones can't hold up a prompt."""
 
 import os
 import socket
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 import anyio
 import structlog
@@ -89,19 +89,15 @@ class Server:
 
     async def _next_call(self, stream: SocketStream, connection: Connection, framer: Framer) -> wire.Call:
         self._connections.moved(connection, framer.held)
-        while True:
-            if just_waited := framer.needs_more:
-                framer.add(await stream.receive())
-                self._connections.moved(connection, framer.held)
-            needs_no_turn = just_waited and connection.process.connections == 1
-            async with nullcontext() if needs_no_turn else connection.process.reading:
-                if found := framer.take():
-                    frame, weight = found
-                    self._connections.moved(connection, weight + framer.held)
-                    return wire.parse(frame)
+        while not (found := framer.take()):
+            framer.add(await stream.receive())
+            self._connections.moved(connection, framer.held)
+        message, weight = found
+        self._connections.moved(connection, weight + framer.held)
+        return wire.parse(message)
 
     async def _run(self, connection: Connection, call: wire.Call, urgent: bool) -> bytes:
-        async with connection.process.share(urgent=urgent), self._urgent_calls if urgent else self._other_calls:
+        async with self._urgent_calls if urgent else self._other_calls:
             connection.running = True
             try:
                 return await anyio.to_thread.run_sync(dispatch.answer, self._memory, call, limiter=self._threads)

@@ -22,12 +22,7 @@ class Call(NamedTuple):
     params: object
 
 
-def parse(frame: bytes | bytearray) -> Call:
-    try:
-        # Editors send whatever bytes a buffer holds, so bad UTF-8 is mended, not refused.
-        message = msgpack.unpackb(frame, unicode_errors="replace", strict_map_key=False)
-    except (ValueError, TypeError, msgpack.UnpackException):
-        message = None
+def parse(message: object) -> Call:
     match message:
         case [int(kind), int(call_id), method, params] if kind == _REQUEST:
             return Call(call_id, method, params)

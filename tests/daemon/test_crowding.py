@@ -77,15 +77,6 @@ def test_writes_that_wait_on_a_locked_store_keep_no_prompt_out_and_none_is_half_
         assert code == "storage" or (f"Ticket T-{number}" in stored) == (code == "ok")
 
 
-def test_one_programs_blocked_calls_leave_threads_for_other_programs(memd, connect):
-    note = memd.call("list")["records"][0]["id"]
-    with closing(sqlite3.connect(memd.memd_home / "memd.db")) as other_program:
-        other_program.execute("BEGIN IMMEDIATE")
-        crowd = [connect().say(request("mark_unhelpful", id=note, prompt="walrus")) for _ in range(100)]
-        assert "walrus" in memd.run("memd", "list").stdout
-        assert sum(map(has_spoken, crowd)) < 50  # in the order of arrival, it would have waited for most of them
-
-
 def test_unfinished_requests_share_one_allowance_and_the_longest_stalled_go(memd, connect):
     small, data, fit = connect().say(request("status")[:-1]), unfinished_request(), MOST_HELD // LARGEST_REQUEST
     crowd = [connect().say(data) for _ in range(fit + 3)]

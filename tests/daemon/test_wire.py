@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from memd.api.table import METHODS
 from memd.daemon.dispatch import HANDLERS
+from memd.daemon.framing import LARGEST_REQUEST
 from memd_client import RemoteError
 from tests.daemon.raw import Raw, request
 from tests.daemon.test_framing import EDITS, VALUES, damaged
@@ -41,7 +42,7 @@ def test_what_is_not_a_request_gets_one_error_and_harms_nobody(memd):
         (msgpack.packb([1, 1, None, None]), "invalid_request"),
         (b"\x91" * 5000 + b"\x00", "invalid_request"),
         (b"\x94\x00\x01\xa4list\x91\x81\x90\x01", "invalid_request"),  # a list as a map's key
-        (b"\xdb\xff\xff\xff\xff", "too_large"),
+        (b"\xdb\xff\xff\xff\xff" + bytes(LARGEST_REQUEST), "too_large"),
         (request("list", tags=[[]] * 1_000_000), "too_large"),
     ]:
         with Raw(memd) as connection:
