@@ -1,13 +1,12 @@
 """What the search index holds of a record: its key, and the text of each passage."""
 
-from memd.core.kinds import ExtractKind
+from memd.core.kinds import KINDS, ExtractKind
 from memd.core.model import Extract, Message, Record, digest
 from memd.core.text.chunking import Span, passage_spans
 
 # Raise this when terms, passages or the text below change: it retires every saved keyword index.
 RECIPE = 1
-_MESSAGE_PREFIX = "msg_"
-_EXTRACT_PREFIXES = {"fact": "fact_", "document": "doc_", "resource": "res_"}
+_MESSAGE_PREFIX = KINDS["message"].id_prefix
 FIRST_EXTRACT_KEY = 1 << 60
 
 
@@ -24,7 +23,7 @@ def message_id_of(key: int) -> str:
 
 
 def extract_id(kind: ExtractKind, *identity: str) -> str:
-    return _EXTRACT_PREFIXES[kind] + digest(*identity)[:15]
+    return KINDS[kind].id_prefix + digest(*identity)[:15]
 
 
 def index_key(record: Record) -> int:

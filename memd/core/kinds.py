@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 NoteKind = Literal["note", "rule", "voice", "trait", "colleague", "topic", "summary"]
 ExtractKind = Literal["fact", "document", "resource"]
 Kind = Literal[NoteKind, "message", ExtractKind]
+Lane = Literal["notes", "messages", "facts", "documents"]
 
 
 class KindSpec(NamedTuple):
@@ -13,11 +14,12 @@ class KindSpec(NamedTuple):
     name: Kind
     code: int  # stored in caches, so never reused; a scope's mask has room for 0 to 15
     table: Literal["notes", "messages", "extracts"]
-    lane: str  # the records of one lane compete with each other for its places
+    lane: Lane  # the records of one lane compete with each other for its places
     crosses_projects: bool  # whether a prompt in another project may get it
     recalled_by_default: bool = True  # by a `recall` that names no kind
     searched_on_prompts: bool = False
     id_prefix: str = ""
+    follows_message: bool = False  # an extract whose source is a message, and that moves and goes with it
 
 
 _ROWS = (
@@ -29,7 +31,16 @@ _ROWS = (
     KindSpec("topic", 5, "notes", "notes", crosses_projects=True, recalled_by_default=False, searched_on_prompts=True),
     KindSpec("summary", 6, "notes", "notes", crosses_projects=True, searched_on_prompts=True),
     KindSpec("message", 7, "messages", "messages", crosses_projects=False, searched_on_prompts=True, id_prefix="msg_"),
-    KindSpec("fact", 8, "extracts", "facts", crosses_projects=False, recalled_by_default=False, id_prefix="fact_"),
+    KindSpec(
+        "fact",
+        8,
+        "extracts",
+        "facts",
+        crosses_projects=False,
+        recalled_by_default=False,
+        id_prefix="fact_",
+        follows_message=True,
+    ),
     KindSpec("document", 9, "extracts", "documents", crosses_projects=True, searched_on_prompts=True, id_prefix="doc_"),
     KindSpec("resource", 10, "extracts", "documents", crosses_projects=True, id_prefix="res_"),
 )

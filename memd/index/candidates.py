@@ -17,7 +17,7 @@ from memd.core.ranking.query import Query
 from memd.core.text.terms import terms
 from memd.index.arrays import Array, best
 from memd.index.bm25 import WordMatch, match_words
-from memd.index.catalog import FACT, MESSAGE, NONE, Catalog
+from memd.index.catalog import LANE_BITS, NONE, Catalog
 from memd.index.scope import Scope, allowed_records
 from memd.index.search_index import SearchIndex
 from memd.index.vectors import Walk
@@ -52,10 +52,9 @@ def _gather(
     records = allowed_records(catalog, scope)
     if not records.any():
         return Candidates()
-    # One gather for all masks: 1 marks an allowed note, 2 a message, 4 a fact and 8 a document or resource.
-    lane_of_record = catalog.kind.values.clip(np.uint8(MESSAGE - 1), np.uint8(FACT + 1)) - np.uint8(MESSAGE - 1)
-    lane = (records.view(np.uint8) << lane_of_record).take(catalog.record.values)
-    is_message = lane == 2
+    # One gather for all masks: each allowed passage gets its lane's bit.
+    lane = (records.view(np.uint8) * catalog.lane.values).take(catalog.record.values)
+    is_message = lane == LANE_BITS["messages"]
     speakers = _named_speakers(catalog, query)
     names = {term for name in speakers.values() for term in name}
     implied = {term: _only_passages(catalog, keys) for term, keys in (scope.implied or {}).items()}
@@ -63,11 +62,11 @@ def _gather(
     search = _Search(index, vector, walk, scale, words, list(speakers), int(np.count_nonzero(lane)))
 
     # These first, while the graph is still being walked.
-    notes = search.standalone(lane == 1, lanes.notes, scope.home)
+    notes = search.standalone(lane == LANE_BITS["notes"], lanes.notes, scope.home)
     facts = documents = None
-    if lane.max() > 2:
-        facts = search.standalone(lane == 4, lanes.facts, scope.home)
-        documents = search.standalone(lane == 8, lanes.documents, scope.home)
+    if lane.max() > LANE_BITS["messages"]:
+        facts = search.standalone(lane == LANE_BITS["facts"], lanes.facts, scope.home)
+        documents = search.standalone(lane == LANE_BITS["documents"], lanes.documents, scope.home)
     said = np.concatenate([search.by_words(is_message, lanes.words), search.by_meaning(is_message, lanes.meaning)])
     if scope.brought:
         brought = np.isin(catalog.key.values, list(scope.brought)).take(catalog.record.values)

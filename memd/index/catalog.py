@@ -9,14 +9,17 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from memd.core.kinds import Kind
+from memd.core.kinds import KINDS as KINDS
+from memd.core.kinds import Lane
 from memd.core.model import Message, Record
 from memd.core.ranking.evidence import cues_of
 from memd.core.text.chunking import Span
 from memd.index.arrays import Array, Growing, Names
 
-KINDS: tuple[str, ...] = get_args(Kind)
-MESSAGE, FACT = KINDS.index("message"), KINDS.index("fact")  # notes come before these, the other extracts after
+MESSAGE = KINDS["message"].code
+LANE_BITS: dict[Lane, int] = {lane: 1 << number for number, lane in enumerate(get_args(Lane))}
+_LANE_BY_CODE = np.zeros(16, np.uint8)
+_LANE_BY_CODE[[kind.code for kind in KINDS.values()]] = [LANE_BITS[kind.lane] for kind in KINDS.values()]
 NONE = -1
 
 
@@ -33,6 +36,7 @@ class Catalog:
         # One row for each record.
         self.key = Growing(np.int64)
         self.kind = Growing(np.uint8)
+        self.lane = Growing(np.uint8)  # as its bit; not saved, so that a kind can change its lane
         self.project = Growing(np.intp)
         self.session = Growing(np.int32)
         self.speaker = Growing(np.int32)
@@ -59,7 +63,8 @@ class Catalog:
         said = [record if isinstance(record, Message) else None for record in records]
         counts = np.array([len(entry.spans) for entry in entries])
         self.key.extend([entry.key for entry in entries])
-        self.kind.extend([KINDS.index(record.kind) for record in records])
+        self.kind.extend([KINDS[record.kind].code for record in records])
+        self._assign_lanes()
         self.project.extend([self.projects[record.project] for record in records])
         self.session.extend([self.sessions[message.session] if message else NONE for message in said])
         self.speaker.extend([self.speakers[message.name] if message else 0 for message in said])
@@ -79,7 +84,7 @@ class Catalog:
         return np.flatnonzero(np.isin(self.key.values, keys) & self.alive.values)
 
     def live_keys(self, *, notes: bool) -> Array:
-        keys: Array = self.key.values[self.alive.values & ((self.kind.values < MESSAGE) == notes)]
+        keys: Array = self.key.values[self.alive.values & ((self.key.values < 0) == notes)]  # see `index_key`
         return keys
 
     def live_passages(self) -> Array:
@@ -87,14 +92,21 @@ class Catalog:
         return mask
 
     def state(self) -> dict[str, Array | list[str]]:
-        return {name: part.values if isinstance(part, Growing) else part.by_number for name, part in vars(self).items()}
+        return {name: part.values if isinstance(part, Growing) else part.by_number for name, part in self._saved()}
 
     def restore(self, arrays: Mapping[str, Array], names: Mapping[str, list[str]]) -> None:
-        for name, part in vars(self).items():
+        for name, part in self._saved():
             if isinstance(part, Growing):
                 part.extend(arrays[name])
             else:
                 setattr(self, name, Names(names[name]))
+        self._assign_lanes()
+
+    def _saved(self) -> list[tuple[str, Growing | Names]]:
+        return [(name, part) for name, part in vars(self).items() if part is not self.lane]
+
+    def _assign_lanes(self) -> None:
+        self.lane.extend(_LANE_BY_CODE[self.kind.values[len(self.lane) :]])
 
     def _chain_turns(self, first_row: int) -> None:
         for column in (self.previous, self.next):

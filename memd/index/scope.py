@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memd.core.kinds import KINDS
 from memd.index.arrays import Array
-from memd.index.catalog import FACT, KINDS, MESSAGE, Catalog
+from memd.index.catalog import Catalog
 
 
 class Scope(NamedTuple):
     now: float
-    notes_from: Callable[[str], bool]  # by project label
-    messages_from: Callable[[str], bool]
-    kinds: Collection[str] = KINDS
+    notes_from: Callable[[str], bool]  # by project label, for the kinds that cross projects
+    messages_from: Callable[[str], bool]  # for the kinds that don't
+    kinds: Collection[str] = tuple(KINDS)
     archived: bool = False
     since: float = 0.0
     until: float = math.inf
@@ -28,13 +29,17 @@ class Scope(NamedTuple):
 
 
 def allowed_records(catalog: Catalog, scope: Scope) -> Array:
-    labels = catalog.projects.by_number
-    by_label_and_kind = np.zeros((len(labels), len(KINDS)), bool)
-    by_label_and_kind[:] = np.array([scope.notes_from(label) for label in labels], bool)[:, np.newaxis]
-    by_label_and_kind[:, MESSAGE] = by_label_and_kind[:, FACT] = [scope.messages_from(label) for label in labels]
-    by_label_and_kind &= [kind in scope.kinds for kind in KINDS]
     # Each project's kinds as the bits of one small number, which makes the passes over all records cheap.
-    kinds_by_label = (by_label_and_kind @ (1 << np.arange(len(KINDS)))).astype(np.uint16)
+    wanted = [kind for kind in KINDS.values() if kind.name in scope.kinds]
+    shared = sum(1 << kind.code for kind in wanted if kind.crosses_projects)
+    local = sum(1 << kind.code for kind in wanted if not kind.crosses_projects)
+    kinds_by_label = np.array(
+        [
+            (shared if scope.notes_from(label) else 0) | (local if scope.messages_from(label) else 0)
+            for label in catalog.projects.by_number
+        ],
+        np.uint16,
+    )
     allowed: Array = (kinds_by_label.take(catalog.project.values) >> catalog.kind.values & 1).astype(bool)
     allowed &= catalog.alive.values
     in_state = catalog.archived.values == scope.archived

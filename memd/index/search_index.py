@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.core.index_keys import index_key, indexed_passages, passage_digest
+from memd.core.kinds import KINDS
 from memd.core.model import Record
 from memd.core.text.chunking import Span
 from memd.core.text.terms import terms
 from memd.index.arrays import Array, Growing, best
-from memd.index.catalog import KINDS, MESSAGE, Catalog, Entry
+from memd.index.catalog import MESSAGE, Catalog, Entry
 from memd.index.keywords import Keywords
 from memd.index.vectors import Vectors
 
@@ -169,7 +170,7 @@ class SearchIndex:
             catalog, live = self.catalog, self.catalog.live_passages()
             said = catalog.alive.values & (catalog.kind.values == MESSAGE)
             current = said & ~catalog.archived.values
-            kinds = np.bincount(catalog.kind.values[catalog.alive.values & ~catalog.archived.values], None, len(KINDS))
+            kinds = np.bincount(catalog.kind.values[catalog.alive.values & ~catalog.archived.values], minlength=16)
             return Tally(
                 messages=int(current.sum()),
                 archived_messages=int(said.sum() - current.sum()),
@@ -178,5 +179,5 @@ class SearchIndex:
                 dead_passages=int((~live).sum()),
                 embedded=int((live & (self.slot.values >= 0)).sum()),
                 in_graph=len(self.vectors.graph or ()) if self.vectors else 0,
-                by_kind=dict(zip(KINDS, kinds.tolist(), strict=True)),
+                by_kind={name: int(kinds[kind.code]) for name, kind in KINDS.items()},
             )

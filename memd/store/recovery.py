@@ -14,6 +14,7 @@ from pathlib import Path
 
 from memd import disk
 from memd.core.errors import MemdError
+from memd.core.kinds import KINDS
 from memd.store import backups, choices, connections, integrity, mentions, resources, wal
 from memd.store.salvage import salvage
 from memd.store.schema import MIGRATIONS
@@ -28,12 +29,13 @@ _READ_SOURCES_AGAIN = f"""
     DELETE FROM choices WHERE name = '{mentions.PROGRESS}' OR name GLOB '{resources.PROGRESS_ON}*';
     DELETE FROM snapshot;
 """
+_FROM_MESSAGES = ", ".join(f"'{name}'" for name, kind in KINDS.items() if kind.follows_message)
 # Tables may come from different times. A fact without its message could be neither forgotten nor purged.
-_FOLLOW_MESSAGES = """
-    DELETE FROM extracts WHERE kind = 'fact' AND source NOT IN (SELECT id FROM messages);
+_FOLLOW_MESSAGES = f"""
+    DELETE FROM extracts WHERE kind IN ({_FROM_MESSAGES}) AND source NOT IN (SELECT id FROM messages);
     DELETE FROM mentions WHERE message NOT IN (SELECT id FROM messages);
     UPDATE extracts SET (project, archived) = (SELECT project, archived FROM messages WHERE id = source)
-    WHERE kind = 'fact';
+    WHERE kind IN ({_FROM_MESSAGES});
 """
 
 
