@@ -1,4 +1,4 @@
-"""What anyone could build in an hour: plain FTS5, and exact vector search."""
+"""The baselines: plain FTS5, and exact vector search."""
 
 import re
 import sqlite3
@@ -15,6 +15,8 @@ def passages_of(record):
 
 
 class PlainFts:
+    """The keyword baseline: SQLite's FTS5."""
+
     def __init__(self, records):
         self._records = records
         self._database = sqlite3.connect(":memory:")
@@ -31,7 +33,7 @@ class PlainFts:
 
 
 class ExactVectors:
-    """A record counts as its nearest passage, since the model reads only the start of a long text."""
+    """The vector baseline. A record counts as its nearest passage, since the model reads only a text's start."""
 
     def __init__(self, records, saved):
         self._records = records
@@ -45,6 +47,6 @@ class ExactVectors:
 
 
 def _vector(text, saved):
-    """The daemon's own where it has one: embedding everything again would add minutes to each run."""
+    """A text's vector. The daemon's own where it has one: embedding everything again would add minutes to each run."""
     slots = saved.slots_of([int(digest(text), 16) >> 1])
     return saved.unit(slots)[0] if slots[0] >= 0 else model.embedder().embed(text)

@@ -18,7 +18,7 @@ _PAGE = 10_000
 
 
 class Daemon:
-    """Of an earlier run in `folder` only the vectors stay, which are keyed by model and text."""
+    """A daemon under test. Of an earlier run in `folder` only the vectors stay, which are keyed by model and text."""
 
     def __init__(self, folder, *, cold=False, **variables):
         self.folder = folder
@@ -100,7 +100,10 @@ class Daemon:
         return files
 
     def settle(self):
-        """A model that is missing would quietly turn every figure into that of words only."""
+        """Wait for background work, and check that the models are there.
+
+        A model that is missing would quietly turn every figure into that of words only.
+        """
         self.call("settle")
         status = self.call("status")
         if status["index"]["pending"] and status["model"]["state"] != "off":
@@ -119,7 +122,7 @@ class Daemon:
         return [self.call("get", id=record["id"]) if record.get("partial") else record for record in records]
 
     def cpu_seconds(self):
-        """Linux only."""
+        """The processor time that the daemon has used. Linux only."""
         user, system = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 

@@ -17,6 +17,8 @@ _PAUSE = 0.01  # seconds; the daemon's writes after an answer must not slow the 
 
 
 class Runs(NamedTuple):
+    """The times of the hook and of a bare interpreter, and how the hook's runs ended."""
+
     hook: list
     baseline: list
     outcomes: Counter
@@ -40,7 +42,7 @@ def run_on(daemon, project, prompts):
 
 
 def _outcome(process):
-    """The hook exits 0 whatever happens, and a broken one is very fast."""
+    """How a run ended. The hook exits 0 whatever happens, and a broken one is very fast."""
     if process.stdout and json.loads(process.stdout)["hookSpecificOutput"]["additionalContext"]:
         return "injected"
     said = process.stderr.decode().strip()

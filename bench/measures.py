@@ -15,7 +15,10 @@ def session_hit(hits, query, k):
 
 
 def limit_for(query):
-    """40 leaves hits to sort again by relevance, yet searches the same lanes as a limit of 10 does."""
+    """The number of hits to ask for.
+
+    40 leaves hits to sort again by relevance, yet searches the same lanes as a limit of 10 does.
+    """
     return 40 if "messages" in query else 50
 
 
@@ -29,7 +32,7 @@ def add_ranking(scores, suite, query, hits, variant=""):
 
 
 def auto_recall(daemon, prompt, project, *, dry_run=False):
-    """In a fresh session, so that no cooldown or earlier delivery holds anything back."""
+    """Run auto-recall in a fresh session, so that no cooldown or earlier delivery holds anything back."""
     return daemon.call("auto_recall", session=uuid4().hex, prompt=prompt, project=project, dry_run=dry_run)
 
 

@@ -23,7 +23,7 @@ def embedder():
 
 
 def saved_vectors(daemon):
-    """Without the graph."""
+    """The vectors that a daemon left, without the graph."""
     vectors = Vectors(embedder().identity, embedder().dimension)
     for path in daemon.vectors.glob(f"{vectors.model}-*.i8"):
         for digests, codes in VectorFile(path, vectors.dimension).read():

@@ -16,6 +16,8 @@ TIMES = "{:.2f}×"
 
 
 class Target(NamedTuple):
+    """A bound that a measure should meet."""
+
     sign: str
     bound: float
 

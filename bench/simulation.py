@@ -30,6 +30,8 @@ _TARGETS = {_KEPT: report.at_least(0.95), _STRAY: report.at_most(0.02)}
 
 
 class Share(NamedTuple):
+    """A count out of a total."""
+
     part: int
     whole: int
 

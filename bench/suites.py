@@ -10,6 +10,8 @@ _NOTES = Path(__file__).with_name("notes")
 
 
 class Corpus(NamedTuple):
+    """One body of transcripts from a suite, with its queries."""
+
     suite: str
     name: str
     files: list

@@ -18,6 +18,8 @@ _SMALL = 3  # sessions
 
 
 class Prompt(NamedTuple):
+    """A prompt to try, with the records that should come up."""
+
     kind: str
     fitted: bool
     text: str
@@ -25,6 +27,8 @@ class Prompt(NamedTuple):
 
 
 class Store(NamedTuple):
+    """A set of records, and the prompts that are put to it."""
+
     family: str
     size: str
     records: Sequence[Record]

@@ -10,7 +10,7 @@ from bench.fitting.regression import Choice, log_loss, logistic, softmax
 from bench.fitting.trials import Trial, session_heads
 from memd.core.ranking.evidence import Array, Evidence
 from memd.core.ranking.features import Features, message_features, note_features, ranking_features
-from memd.core.ranking.relevance import Judge, Weights, behind_best, weigh
+from memd.core.ranking.relevance import Judge, Weights, discount_runners_up, weigh
 
 Seen = Sequence[tuple[Trial, Evidence]]
 _MESSAGE = ("one", "size", "substance", "long", "long_size", "coverage", "matched")
@@ -54,7 +54,10 @@ def _message(seen: Seen, ranks: Sequence[Array], by_words: bool) -> Weights:
 
 
 def _fall_and_cap(seen: Seen, ranks: Sequence[Array], message: Weights, by_words: bool) -> tuple[float, float]:
-    """On the best messages of the second and third sessions, which are the ones that could ride along."""
+    """Fit the fall and its cap.
+
+    On the best messages of the second and third sessions, which are the ones that could ride along.
+    """
     samples = []
     for (trial, found), rank in zip(seen, ranks, strict=True):
         best, *others = session_heads(found, rank)[:3]
@@ -70,7 +73,10 @@ def _fall_and_cap(seen: Seen, ranks: Sequence[Array], message: Weights, by_words
 
 
 def _note(seen: Seen, by_words: bool) -> Weights:
-    """On the note that a prompt is about, against the nearest note to a prompt that is about none."""
+    """Fit the verdict on notes.
+
+    On the note that a prompt is about, against the nearest note to a prompt that is about none.
+    """
     names = (*_NOTE, *(_NOTE_BY_WORDS if by_words else _NOTE_BY_MEANING))
     samples = []
     for trial, found in seen:
@@ -82,13 +88,13 @@ def _note(seen: Seen, by_words: bool) -> Weights:
 
 
 def _note_fall(seen: Seen, note: Weights, by_words: bool) -> float:
-    """On the second and third notes, which are mostly others of the same project."""
+    """Fit the fall from the best note. On the second and third notes, which are mostly others of the same project."""
     samples = []
     for trial, found in seen:
         logits, weight = weigh(note_features(found), note), priors.prior(trial, by_words=by_words)
         for at in np.argsort(-logits)[1:3]:
             doubt = priors.UNLABELLED if trial.prompt.gold and not trial.gold[at] else 1.0
-            samples.append((logits[at], behind_best(logits)[at], trial.gold[at], weight * doubt))
+            samples.append((logits[at], discount_runners_up(logits)[at], trial.gold[at], weight * doubt))
     logits, gaps, labels, weights = map(np.array, zip(*samples, strict=True))
     return round(float(min(_FALLS, key=lambda fall: log_loss(logits - fall * gaps, labels, weights))), 2)
 

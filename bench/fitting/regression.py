@@ -12,6 +12,8 @@ _STEPS = 20
 
 
 class Choice(NamedTuple):
+    """One list of candidates for the softmax fit, and which of them are wanted."""
+
     features: Array  # candidates by features
     wanted: Array
     any_will_do: bool  # or else each wanted one should come first

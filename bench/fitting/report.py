@@ -36,7 +36,10 @@ def quality(trials: Sequence[Trial], judges: Judges) -> Iterator[str]:
 
 
 def reliability(trials: Sequence[Trial], judges: Judges, *, by_words: bool) -> Iterator[str]:
-    """Only labelled answers count as right, so for runners-up the observed share is a lower bound."""
+    """The table of predicted against observed relevance.
+
+    Only labelled answers count as right, so for runners-up the observed share is a lower bound.
+    """
     samples = defaultdict(list)
     for trial in trials:
         if trial.found and not trial.prompt.fitted:

@@ -18,6 +18,8 @@ _EVERYTHING = Scope(NOW, lambda _: True, lambda _: True)
 
 
 class Trial(NamedTuple):
+    """One prompt put to one store: the evidence, and which candidates are right."""
+
     family: str
     size: str
     prompt: Prompt
@@ -28,7 +30,7 @@ class Trial(NamedTuple):
 
 
 def run(library: Library, stores: Iterable[Store]) -> tuple[list[Trial], list[Trial]]:
-    """With the model, and by words alone."""
+    """Run every trial, with the model and by words alone."""
     hybrid: list[Trial] = []
     words: list[Trial] = []
     for store in stores:

@@ -18,6 +18,8 @@ Code = Literal[
 
 
 class MemdError(Exception):
+    """A failure that is reported to the caller: a code for programs, and a message for people."""
+
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(f"{code}: {message}")
         self.code = code

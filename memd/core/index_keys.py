@@ -1,4 +1,4 @@
-"""What the search index holds of a record: its key, and the text of each passage."""
+"""Record ids and index keys, and the text that is indexed for each passage."""
 
 from memd.core.kinds import KINDS, ExtractKind
 from memd.core.model import Extract, Message, Record, digest
@@ -27,7 +27,9 @@ def extract_id(kind: ExtractKind, *identity: str) -> str:
 
 
 def index_key(record: Record) -> int:
-    """Keys come from content, so a saved index can be brought up to date by comparing keys alone.
+    """The number that identifies a record in the index.
+
+    Keys come from content, so a saved index can be brought up to date by comparing keys alone.
 
     Notes have negative keys, messages positive ones, and extracts the highest. An edit gives a new key.
     """

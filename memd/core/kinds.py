@@ -1,4 +1,4 @@
-"""The kinds of record, a row each. To add one, add its name to a `Literal` here, its row, and what produces it."""
+"""The table of record kinds. To add one, add its name to a `Literal` here, its row, and what produces it."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""What memd remembers. Times are epoch seconds; an empty project means global."""
+"""The record types: notes, messages and extracts. Times are epoch seconds; an empty project means global."""
 
 from collections.abc import Callable
 from hashlib import blake2b
@@ -17,7 +17,7 @@ EDITED = "Edited: "  # how the text of the latter begins
 
 
 class Usage(Struct, frozen=True):
-    """Strength as it was at the last use. It decays on read and is never stored decayed."""
+    """A record's strength and counts as of its last use. Strength decays on read and is never stored decayed."""
 
     strength: float
     decay_rate: float
@@ -35,6 +35,8 @@ class Context(Struct, frozen=True):
 
 
 class Note(Struct, frozen=True, kw_only=True):
+    """A memory that is kept as a Markdown file in the Brain folder."""
+
     id: str
     kind: NoteKind = "note"
     path: str  # relative to the Brain folder
@@ -80,6 +82,8 @@ class Note(Struct, frozen=True, kw_only=True):
 
 
 class Message(Struct, frozen=True):
+    """One thing said or done in a recorded session."""
+
     id: str
     session: str
     source_id: str  # the id that its transcript gave it
@@ -119,7 +123,7 @@ Record = Note | Message | Extract
 
 
 class Problem(Struct, frozen=True):
-    """Something that the user should hear of. It never holds memory text."""
+    """A fault in a file, to be reported to the user. It never holds memory text."""
 
     path: str
     cause: str

@@ -1,4 +1,4 @@
-"""Who is connected, how much memory they hold, and who has to go when there is no more room.
+"""The open connections, and the caps on their number and memory.
 
 Nothing times out, since a connection may sit through a laptop's sleep. Room is made when someone needs
 it, at the cost of whoever has kept the daemon waiting longest. A call that is running is never cut off.
@@ -31,6 +31,8 @@ class Connection:
 
 
 class Connections:
+    """The set of open connections. It drops the longest stalled when a cap is passed."""
+
     def __init__(self) -> None:
         # Half of the descriptors stay free for the stores, even where a process gets few.
         self._most = min(MOST_CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] % 2**63 // 2)
@@ -39,7 +41,7 @@ class Connections:
 
     @contextmanager
     def admitted(self, pid: int) -> Iterator[Connection]:
-        """The block ends early if the connection is dropped."""
+        """Count a connection as open for the block, which ends early if it is dropped."""
         connection = Connection(pid)
         try:
             self._open.add(connection)
@@ -55,7 +57,7 @@ class Connections:
             self._open.discard(connection)
 
     def moved(self, connection: Connection, held: int) -> None:
-        """Bytes came or went, and the connection now holds so many."""
+        """Record that bytes came or went, and that the connection now holds `held`."""
         grew = held > max(connection.held, ALWAYS_ALLOWED)
         connection.held, connection.last_moved = held, next(self._moves)
         if not grew or (over := sum(other.held for other in self._open) - MOST_HELD) <= 0:

@@ -25,6 +25,8 @@ _GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.EndOfStream
 
 
 class Server:
+    """The accept loop, and a task for each connection that runs its calls on worker threads."""
+
     def __init__(self, memory: App, after_call: Callable[[bool], None]) -> None:
         """`after_call` is told, once an answer is out, whether the call could have changed records."""
         self._memory = memory
@@ -56,7 +58,10 @@ class Server:
             log.error("connection failed", **describe_failure(error))
 
     async def _until_refused(self, stream: SocketStream) -> bytes:
-        """Returns the error to hang up with, so that what the connection held is free while that is sent."""
+        """Serve a connection until it has to go.
+
+        Returns the error to hang up with, so that what the connection held is free while that is sent.
+        """
         raw = stream.extra(SocketAttribute.raw_socket)
         if (uid := peer_uid(raw)) != os.getuid():
             log.warning("refused another user", uid=uid)

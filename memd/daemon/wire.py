@@ -17,6 +17,8 @@ _REQUEST, _RESPONSE, _NOTIFICATION = 0, 1, 2
 
 
 class Call(NamedTuple):
+    """A request or a notification, as it arrived and not yet validated."""
+
     id: int | None  # None for a notification
     method: object
     params: object

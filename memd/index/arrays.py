@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Array = NDArray[Any]
 
 
-class Growing:
+class GrowingArray:
+    """A numpy array that can be appended to, in amortised constant time."""
+
     def __init__(self, dtype: DTypeLike, width: int | None = None) -> None:
         self._buffer: Array = np.zeros((0, width) if width else 0, dtype)
         self.values: Array = self._buffer  # a view of the part in use
@@ -29,7 +31,7 @@ class Growing:
 
 
 class Names(dict[str, int]):
-    """Looking a name up numbers it; `get` doesn't."""
+    """A numbering of names. Looking a name up numbers it; `get` doesn't."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.by_number = list(names)

@@ -1,4 +1,4 @@
-"""Build an 8-bit ONNX graph from BERT weights, for models that are published only as safetensors."""
+"""A builder of 8-bit ONNX graphs from BERT weights, for models that are published only as safetensors."""
 
 import json
 import os
@@ -106,7 +106,10 @@ class _Graph:
         return outputs[0]
 
     def dense(self, value: str, layer: str) -> str:
-        """Leaves out the layer's bias, which the fused operator that follows adds for free."""
+        """A dense layer's matrix product.
+
+        Leaves out the layer's bias, which the fused operator that follows adds for free.
+        """
         matrix, scales = _quantise(self.weight(f"{layer}.weight"), _MATRIX_PEAK)
         return self.op("DynamicQuantizeMatMul", value, matrix.T, scales)
 

@@ -27,6 +27,8 @@ _IMAGINED_PASSAGES = 200  # so that a word isn't common just because the store i
 
 
 class WordMatch(NamedTuple):
+    """A query's BM25 scores, and which passages hold which of its terms."""
+
     terms: Terms
     bm25: Array  # for each passage; the best is about 1
     matched: Array  # the passages where it isn't 0
@@ -45,7 +47,9 @@ def match_words(
     lanes: Lanes,
     implied: Mapping[str, Array],
 ) -> WordMatch:
-    """`names` are terms that name a speaker: in a message they are the address, not the subject.
+    """Score the allowed passages by their words.
+
+    `names` are terms that name a speaker: in a message they are the address, not the subject.
 
     `implied` are the passages that count as holding a term, though they say it in other words.
     """

@@ -22,6 +22,8 @@ _WORDS_STAMP = f"recipe:{RECIPE}"
 
 
 class IndexCache:
+    """The cache files of one index: its keywords, its vectors and their graph."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.vector_lock = threading.Lock()  # keeps an append from undoing an erasure
@@ -44,7 +46,7 @@ class IndexCache:
         return index
 
     def save_words(self, index: SearchIndex) -> None:
-        """The caller keeps writers out."""
+        """Save the catalog and the keywords. The caller keeps writers out."""
         state = index.catalog.state() | index.keywords.state() | {"mark": [index.mark]}
         names = {name: part for name, part in state.items() if isinstance(part, list)}
         arrays = {name: part for name, part in state.items() if not isinstance(part, list)}
@@ -80,7 +82,7 @@ class IndexCache:
         self._file(vectors).append(digests, codes)
 
     def save_graph(self, vectors: Vectors) -> None:
-        """The caller keeps writers out."""
+        """Save the HNSW graph. The caller keeps writers out."""
         if not self._file(vectors).path.is_file():
             self._file(vectors).replace(vectors.digests.values, vectors.codes.values)
         if vectors.graph is not None:

@@ -1,4 +1,4 @@
-"""Gather a query's candidates from each lane, with the evidence for each.
+"""Candidate retrieval: a query's best passages in each lane, with the evidence for each.
 
 Notes, messages, facts and documents have lanes of their own, so that a mass of messages can't crowd out a note.
 """
@@ -30,6 +30,8 @@ _SCANNED = 300  # passages
 
 
 class Candidates(NamedTuple):
+    """The evidence from each lane; None where it found nothing."""
+
     notes: Evidence | None = None
     messages: Evidence | None = None
     facts: Evidence | None = None
@@ -76,6 +78,8 @@ def _gather(
 
 
 class _Search(NamedTuple):
+    """One query's state, which its lanes share."""
+
     source: SearchIndex
     vector: Array | None
     walk: Walk | None
@@ -85,7 +89,7 @@ class _Search(NamedTuple):
     scope_size: int
 
     def standalone(self, lane: Array, count: int, home: Callable[[str], bool] | None) -> Evidence | None:
-        """For records that are read without neighbours."""
+        """The evidence from a lane whose records are read without neighbours."""
         return self.evidence(np.concatenate([self.by_words(lane, count), self.by_meaning(lane, count)]), lane, home)
 
     def by_words(self, lane: Array, count: int) -> Array:
@@ -185,7 +189,7 @@ def _neighbours(catalog: Catalog, allowed: Array, records: Array) -> Array:
 
 
 def _only_passages(catalog: Catalog, keys: Collection[int]) -> Array:
-    """Of the records that have just one: in a longer one, there is no telling which passage is meant."""
+    """The passages of the records that have just one: in a longer record, there is no telling which is meant."""
     rows = catalog.rows_of(list(keys))
     passages: Array = catalog.first_passage.values[rows[catalog.passage_count.values[rows] == 1]]
     return passages

@@ -1,4 +1,4 @@
-"""What the index knows of each record and passage, as columns, so that a scope is a few array operations.
+"""The catalog of indexed records and passages. It is in columns, so that a scope is a few array operations.
 
 Rows are only appended. A removed record keeps its row, marked dead, until the index is rebuilt.
 """
@@ -14,7 +14,7 @@ from memd.core.kinds import Lane
 from memd.core.model import Message, Record
 from memd.core.ranking.evidence import cues_of
 from memd.core.text.chunking import Span
-from memd.index.arrays import Array, Growing, Names
+from memd.index.arrays import Array, GrowingArray, Names
 
 MESSAGE = KINDS["message"].code
 LANE_BITS: dict[Lane, int] = {lane: 1 << number for number, lane in enumerate(get_args(Lane))}
@@ -24,6 +24,8 @@ NONE = -1
 
 
 class Entry(NamedTuple):
+    """A record that is ready to be added, with its key and passages."""
+
     key: int
     record: Record
     spans: list[Span]
@@ -31,31 +33,33 @@ class Entry(NamedTuple):
 
 
 class Catalog:
+    """The attributes of every record and passage, as parallel arrays."""
+
     def __init__(self) -> None:
         self.projects, self.sessions, self.speakers = Names(), Names(), Names([""])
         # One row for each record.
-        self.key = Growing(np.int64)
-        self.kind = Growing(np.uint8)
-        self.lane = Growing(np.uint8)  # as its bit; not saved, so that a kind can change its lane
-        self.project = Growing(np.intp)
-        self.session = Growing(np.int32)
-        self.speaker = Growing(np.int32)
-        self.cues = Growing(np.uint8)
-        self.time = Growing(np.float64)
-        self.expires = Growing(np.float64)
-        self.alive = Growing(bool)
-        self.archived = Growing(bool)
-        self.turn = Growing(np.int32)  # its place in its session
-        self.previous = Growing(np.int32)
-        self.next = Growing(np.int32)
-        self.first_passage = Growing(np.int32)
-        self.passage_count = Growing(np.int32)
+        self.key = GrowingArray(np.int64)
+        self.kind = GrowingArray(np.uint8)
+        self.lane = GrowingArray(np.uint8)  # as its bit; not saved, so that a kind can change its lane
+        self.project = GrowingArray(np.intp)
+        self.session = GrowingArray(np.int32)
+        self.speaker = GrowingArray(np.int32)
+        self.cues = GrowingArray(np.uint8)
+        self.time = GrowingArray(np.float64)
+        self.expires = GrowingArray(np.float64)
+        self.alive = GrowingArray(bool)
+        self.archived = GrowingArray(bool)
+        self.turn = GrowingArray(np.int32)  # its place in its session
+        self.previous = GrowingArray(np.int32)
+        self.next = GrowingArray(np.int32)
+        self.first_passage = GrowingArray(np.int32)
+        self.passage_count = GrowingArray(np.int32)
         # One row for each passage.
-        self.record = Growing(np.intp)  # numpy would convert any other index type on every search
-        self.span = Growing(np.int32, 2)
-        self.digest = Growing(np.int64)
+        self.record = GrowingArray(np.intp)  # numpy would convert any other index type on every search
+        self.span = GrowingArray(np.int32, 2)
+        self.digest = GrowingArray(np.int64)
         # One row for each session.
-        self.last_turn = Growing(np.int32)
+        self.last_turn = GrowingArray(np.int32)
 
     def add(self, entries: Sequence[Entry]) -> None:
         first_row = len(self.key)
@@ -92,17 +96,17 @@ class Catalog:
         return mask
 
     def state(self) -> dict[str, Array | list[str]]:
-        return {name: part.values if isinstance(part, Growing) else part.by_number for name, part in self._saved()}
+        return {name: part.values if isinstance(part, GrowingArray) else part.by_number for name, part in self._saved()}
 
     def restore(self, arrays: Mapping[str, Array], names: Mapping[str, list[str]]) -> None:
         for name, part in self._saved():
-            if isinstance(part, Growing):
+            if isinstance(part, GrowingArray):
                 part.extend(arrays[name])
             else:
                 setattr(self, name, Names(names[name]))
         self._assign_lanes()
 
-    def _saved(self) -> list[tuple[str, Growing | Names]]:
+    def _saved(self) -> list[tuple[str, GrowingArray | Names]]:
         return [(name, part) for name, part in vars(self).items() if part is not self.lane]
 
     def _assign_lanes(self) -> None:

@@ -1,4 +1,4 @@
-"""Cache files that are trusted only if they match the seal written beside them.
+"""Checksummed cache files: one is trusted only if it matches the `.seal` file beside it.
 
 hnswlib crashes on a damaged file, or answers wrongly, so the check comes before any loading.
 """
@@ -11,9 +11,9 @@ from memd import disk
 
 
 def save(path: Path, stamp: str, write: Callable[[Path], None]) -> None:
-    """`stamp` says what the content depends on; a file with another stamp is stale."""
-    make_way(path)
-    make_way(_seal_path(path))
+    """Write a file and its seal. `stamp` says what the content depends on; a file with another stamp is stale."""
+    prepare_path(path)
+    prepare_path(_seal_path(path))
     with disk.replacing(path) as draft:
         write(draft)
         seal = _seal(draft, stamp)
@@ -28,12 +28,12 @@ def intact(path: Path, stamp: str) -> bool:
 
 
 def discard(path: Path) -> None:
-    """Along with its seal, and any draft that a crash left."""
+    """Delete a file, its seal, and any draft that a crash left."""
     for file in path.parent.glob(f"{path.name}*"):
         disk.remove(file)
 
 
-def make_way(path: Path) -> None:
+def prepare_path(path: Path) -> None:
     """Make sure that a cache file has its folder, and no folder in its place."""
     if path.is_dir():
         disk.remove(path)

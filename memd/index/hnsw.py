@@ -18,6 +18,8 @@ SHAPE = f"links:{_LINKS} breadth:{_BUILD_BREADTH}"
 
 
 class Graph:
+    """An HNSW graph, for approximate nearest-neighbour search."""
+
     def __init__(self, dimension: int, saved: Path | None = None) -> None:
         self._dimension = dimension
         self._index = hnswlib.Index(space="ip", dim=dimension)

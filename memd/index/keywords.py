@@ -1,4 +1,4 @@
-"""Which passages hold which terms, and which terms are spelled alike.
+"""The keyword index: which passages hold which terms, and which terms are spelled alike.
 
 Rules: one writer at a time calls `prepare`, which is slow but changes nothing that a search relies
 on, and then `commit` under the index's lock.
@@ -11,13 +11,15 @@ from zlib import crc32
 
 import numpy as np
 
-from memd.index.arrays import Array, Growing, Names, best
+from memd.index.arrays import Array, GrowingArray, Names, best
 from memd.index.postings import TERM_LIMIT, Postings
 
 SHORTEST_RESPELLED = 4
 
 
-class Addition(NamedTuple):
+class PendingPostings(NamedTuple):
+    """New passages' postings, prepared outside the lock and not yet visible."""
+
     postings: Postings
     trigrams: Postings
     lengths: list[int]
@@ -25,33 +27,35 @@ class Addition(NamedTuple):
 
 
 class Keywords:
+    """The vocabulary, with postings from terms to passages and from trigrams to terms."""
+
     def __init__(self) -> None:
         self.vocabulary = Names()
         self.postings = Postings()  # term to passage
-        self.lengths = Growing(np.float32)  # of each passage, in terms
+        self.lengths = GrowingArray(np.float32)  # of each passage, in terms
         self._trigrams = Postings()  # trigram to term
-        self._trigram_counts = Growing(np.uint8)
+        self._trigram_counts = GrowingArray(np.uint8)
 
-    def prepare(self, passages: Sequence[Sequence[str]]) -> Addition:
+    def prepare(self, passages: Sequence[Sequence[str]]) -> PendingPostings:
         lengths = [len(terms) for terms in passages]
         numbers = np.fromiter(map(self.vocabulary.__getitem__, chain(*passages)), np.int64, sum(lengths))
         spelled = len(self._trigram_counts)
         trigrams = [_trigrams(term) for term in self.vocabulary.by_number[spelled:]]
         counts = [len(found) for found in trigrams]
-        return Addition(
+        return PendingPostings(
             self.postings.plus(numbers, _owners(len(self.lengths), lengths)),
             self._trigrams.plus(np.fromiter(chain(*trigrams), np.int64), _owners(spelled, counts)),
             lengths,
             counts,
         )
 
-    def commit(self, addition: Addition) -> None:
+    def commit(self, addition: PendingPostings) -> None:
         self.postings, self._trigrams = addition.postings, addition.trigrams
         self.lengths.extend(addition.lengths)
         self._trigram_counts.extend(addition.trigram_counts)
 
     def numbers(self, terms: Sequence[str]) -> Array:
-        """-1 for a term that no passage has had."""
+        """Each term's number; -1 for one that no passage has had."""
         return np.array([self.vocabulary.get(term, -1) for term in terms], np.int64)
 
     def spellings(self, term: str, count: int, floor: float) -> list[tuple[str, float]]:

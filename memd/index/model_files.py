@@ -1,4 +1,4 @@
-"""Find a model's files, in a folder or the Hugging Face cache, and fetch them when they aren't there.
+"""A model's files: found in a folder or the Hugging Face cache, and fetched when they aren't there.
 
 Fetching runs as `python -m memd.index.model_files NAME`, in a process of its own: the daemon can
 stop it at any moment, and doesn't keep an HTTP stack and the `onnx` package in memory for good.
@@ -22,6 +22,8 @@ POOLING = "1_Pooling/config.json"
 
 
 class ModelFiles(NamedTuple):
+    """Where a model's folder and ONNX graph are."""
+
     folder: Path
     graph: Path
 
@@ -35,7 +37,7 @@ def is_folder(name: str) -> bool:
 
 
 def locate(name: str) -> ModelFiles | None:
-    """Without touching the network."""
+    """Find a model's files without touching the network."""
     folder = _folder(name)
     if folder and (folder / "tokenizer.json").exists():
         for graph in (*(folder / graph for graph in _GRAPHS), _built_graph(folder)):

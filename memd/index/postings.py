@@ -16,11 +16,13 @@ _LARGEST_COUNT = (1 << _COUNT_BITS) - 1
 
 
 class Postings:
+    """For each term, the rows that hold it and how often."""
+
     def __init__(self, *segments: Array) -> None:
         self._segments = segments
 
     def plus(self, terms: Array, rows: Array) -> "Postings":
-        """With one more occurrence of `terms[i]` in `rows[i]`, for rows that are new."""
+        """A copy with one more occurrence of `terms[i]` in `rows[i]`, for rows that are new."""
         pairs, counts = np.unique(terms.astype(np.int64) << _ROW_BITS | rows, return_counts=True)
         segments = [*self._segments, pairs << _COUNT_BITS | np.minimum(counts, _LARGEST_COUNT)]
         while len(segments) > 1 and len(segments[-2]) < 4 * len(segments[-1]):

@@ -1,4 +1,4 @@
-"""Which records a search may see."""
+"""The scope of a search: which records it may see."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -12,6 +12,8 @@ from memd.index.catalog import Catalog
 
 
 class Scope(NamedTuple):
+    """The filters of one search: by project, kind, state and time."""
+
     now: float
     notes_from: Callable[[str], bool]  # by project label, for the kinds that cross projects
     messages_from: Callable[[str], bool]  # for the kinds that don't

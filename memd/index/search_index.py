@@ -16,7 +16,7 @@ from memd.core.kinds import KINDS
 from memd.core.model import Record
 from memd.core.text.chunking import Span
 from memd.core.text.terms import terms
-from memd.index.arrays import Array, Growing, best
+from memd.index.arrays import Array, GrowingArray, best
 from memd.index.catalog import MESSAGE, Catalog, Entry
 from memd.index.keywords import Keywords
 from memd.index.vectors import Vectors
@@ -27,12 +27,16 @@ _GRAPH_FROM = 500  # vectors; a graph costs megabytes even when empty, and small
 
 
 class Unembedded(NamedTuple):
+    """A passage that still lacks a vector."""
+
     key: int
     span: Span
     digest: int
 
 
 class Tally(NamedTuple):
+    """The index's counts, for `status`."""
+
     messages: int
     archived_messages: int
     sessions: int
@@ -44,12 +48,14 @@ class Tally(NamedTuple):
 
 
 class SearchIndex:
+    """The searchable form of one store's records."""
+
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.catalog = Catalog()
         self.keywords = Keywords()
         self.vectors: Vectors | None = None
-        self.slot = Growing(np.intp)  # each passage's vector, or -1
+        self.slot = GrowingArray(np.intp)  # each passage's vector, or -1
         self.revision = 0  # of the records
         self.mark = ""  # of its last snapshot
 
@@ -86,7 +92,7 @@ class SearchIndex:
 
     def attach(self, vectors: Vectors | None) -> None:
         with self.lock:
-            self.vectors, self.slot = vectors, Growing(np.intp)
+            self.vectors, self.slot = vectors, GrowingArray(np.intp)
             self.find_slots()
 
     def find_slots(self) -> None:
@@ -157,7 +163,7 @@ class SearchIndex:
             self.vectors.link(slot)
 
     def latest_sessions(self, wanted: Callable[[str], bool], count: int) -> list[tuple[str, float]]:
-        """Of the projects that are `wanted`, each with the time of its last message."""
+        """The latest sessions of the `wanted` projects, each with the time of its last message."""
         with self.lock:
             catalog, last = self.catalog, self.catalog.last_turn.values
             in_project = np.array([wanted(label) for label in catalog.projects.by_number], bool)

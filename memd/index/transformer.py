@@ -1,4 +1,4 @@
-"""Run an ONNX transformer on one text, or one pair of texts.
+"""ONNX transformers, run on one text or one pair of texts.
 
 Texts go one at a time: batches are no faster on a CPU, and an 8-bit model's answer would depend on
 what else was in the batch.
@@ -18,6 +18,8 @@ _LONGEST_INPUT = 256  # tokens
 
 
 class Transformer:
+    """An ONNX session with its tokenizer."""
+
     def __init__(self, files: ModelFiles, threads: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
@@ -40,6 +42,8 @@ class Transformer:
 
 
 class Embedder(Transformer):
+    """A model that turns a text into a unit vector."""
+
     def __init__(self, files: ModelFiles, threads: int) -> None:
         super().__init__(files, threads)
         pooling = files.folder / POOLING
@@ -63,6 +67,8 @@ class Embedder(Transformer):
 
 
 class Reranker(Transformer):
+    """A cross-encoder that scores how well a passage answers a query."""
+
     def __init__(self, files: ModelFiles, threads: int) -> None:
         super().__init__(files, threads)
         if self.run(("memory", "memory")).size != 1:

@@ -17,6 +17,8 @@ _ROWS_AT_ONCE = 4096
 
 
 class VectorFile:
+    """An append-only file of digests and their quantised vectors."""
+
     def __init__(self, path: Path, dimension: int) -> None:
         self.path = path
         self._row = np.dtype([("check", "<u4"), ("digest", "<i8"), ("codes", "i1", dimension)])
@@ -32,13 +34,13 @@ class VectorFile:
             return
 
     def append(self, digests: Array, codes: Array) -> None:
-        checksums.make_way(self.path)
+        checksums.prepare_path(self.path)
         with self.path.open("ab") as file:
             file.truncate(file.tell() - file.tell() % self._row.itemsize)  # a row torn by a crash
             file.write(self._encoded(digests, codes))
 
     def replace(self, digests: Array, codes: Array) -> None:
-        checksums.make_way(self.path)
+        checksums.prepare_path(self.path)
         disk.write_atomically(self.path, self._encoded(digests, codes))
 
     def keep_only(self, wanted: Array) -> None:

@@ -11,7 +11,7 @@ from itertools import repeat
 
 import numpy as np
 
-from memd.index.arrays import Array, Growing, best
+from memd.index.arrays import Array, GrowingArray, best
 from memd.index.hnsw import SEARCH_BREADTH, Graph
 
 EXACT_UP_TO = 2500  # vectors; about where scanning them costs as much as the graph
@@ -29,15 +29,17 @@ def quantised(vectors: Array) -> Array:
 
 
 class Vectors:
+    """The quantised vectors and their HNSW graph, searched exactly or through the graph."""
+
     def __init__(self, model: str, dimension: int) -> None:
         self.model = model
         self.dimension = dimension
         self.slots: dict[int, int] = {}  # by digest
-        self.digests = Growing(np.int64)
-        self.codes = Growing(np.int8, dimension)
-        self.linked = Growing(bool)
+        self.digests = GrowingArray(np.int64)
+        self.codes = GrowingArray(np.int8, dimension)
+        self.linked = GrowingArray(bool)
         self.graph: Graph | None = None
-        self._scales = Growing(np.float32)
+        self._scales = GrowingArray(np.float32)
 
     def __len__(self) -> int:
         return len(self.digests)
@@ -58,7 +60,7 @@ class Vectors:
         return kept
 
     def slots_of(self, digests: list[int]) -> Array:
-        """-1 for a text that has no vector yet."""
+        """Each digest's slot; -1 for a text that has no vector yet."""
         return np.fromiter(map(self.slots.get, digests, repeat(-1)), np.int32, len(digests))
 
     def unit(self, slots: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Whether the files that a record names are still as they were."""
+"""Checks of whether the files that a record names are still as they were."""
 
 import os
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Read values that people and language models wrote, in whatever shape they chose."""
+"""Lenient conversion of values that people and language models wrote, in whatever shape they chose."""
 
 import math
 import re
@@ -128,7 +128,7 @@ def _spelled_date(written: str) -> datetime:
 
 
 def _offset(zone: str | None, seconds: int | None) -> int | None:
-    """Left to itself, dateutil reads a time in a zone that it doesn't know as if it had none."""
+    """A named zone's offset. Left to itself, dateutil reads a time in a zone that it doesn't know as if it had none."""
     return _ZONES[zone] if zone and seconds is None else seconds
 
 

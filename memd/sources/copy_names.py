@@ -25,7 +25,7 @@ _COMPUTER_NAME = re.compile(r"-(?=[A-Z])")
 
 
 def is_scratch(path: str) -> bool:
-    """An editor's backup, swap or half-saved file. Hidden ones are left out before it comes to this."""
+    """Whether it is an editor's backup, swap or half-saved file. Hidden ones are left out earlier."""
     return bool(_SCRATCH.search(path))
 
 
@@ -37,7 +37,10 @@ def conflicts_with(path: str) -> str | None:
 
 
 def possible_originals(path: str) -> list[str]:
-    """iCloud and Google Drive add a number, and OneDrive any computer's name. So do people, to notes of their own."""
+    """The paths that this may be a copy of, by a name that leaves doubt.
+
+    iCloud and Google Drive add a number, and OneDrive any computer's name. So do people, to notes of their own.
+    """
     folder, slash, name = path.rpartition("/")
     if " " not in name and "(" not in name and name.islower():
         return []

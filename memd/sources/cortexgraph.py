@@ -1,4 +1,4 @@
-"""Read CortexGraph's store: its JSON Lines files, or its SQLite database."""
+"""A reader of CortexGraph's store: its JSON Lines files, or its SQLite database."""
 
 import json
 import sqlite3
@@ -17,6 +17,8 @@ _BAD_LINES_OF_ANOTHER_FILE = 1000  # with no good one before them
 
 
 class Entry(NamedTuple):
+    """One of CortexGraph's memories."""
+
     id: str
     content: str
     tags: tuple[str, ...]
@@ -31,6 +33,8 @@ class Entry(NamedTuple):
 
 
 class Relation(NamedTuple):
+    """A typed link between two of CortexGraph's memories."""
+
     source: str
     target: str
     type: str
@@ -62,7 +66,7 @@ def read_store(file: Path, problems: list[Problem]) -> tuple[list[Entry], list[R
 
 
 def _log(file: Path, problems: list[Problem]) -> list[dict[str, object]]:
-    """The last line of each id wins, and may be a deletion."""
+    """The live rows of a JSON Lines log. The last line of each id wins, and may be a deletion."""
     latest: dict[str, dict[str, object]] = {}
     with files.open_as_utf8(file) as opened:
         for number, line in enumerate(files.lines_of(opened, _LONGEST_LINE), 1):
@@ -89,7 +93,7 @@ def _row(line: bytes | None) -> dict[str, object]:
 
 
 def _needed(row: dict[str, object]) -> dict[str, object]:
-    """Embeddings are most of a store, and are made again."""
+    """A row, decoded and without its embedding. Embeddings are most of a store, and are made again."""
     row.pop("embed", None)
     return {key: decode_text(value) if isinstance(value, bytes) else value for key, value in row.items()}
 
@@ -141,7 +145,7 @@ def _described(meta: dict[str, object]) -> Iterator[tuple[str, str]]:
 
 
 def _parsed(value: object) -> object:
-    """The database keeps lists and maps as JSON text."""
+    """A value, parsed if it is JSON text. The database keeps lists and maps as JSON text."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             parsed = json.loads(value, strict=False)

@@ -1,4 +1,4 @@
-"""Find and read the Markdown and text files in a folder of documents."""
+"""A reader of the Markdown and text files in a folder of documents."""
 
 import filecmp
 import os
@@ -25,7 +25,7 @@ _NOT_THE_USERS = {"node_modules", "site-packages", "__pycache__"}
 
 
 def find_documents(root: Path, problems: list[Problem]) -> Iterator[Path]:
-    """Hidden files and folders are passed over, and links to folders aren't followed."""
+    """The documents below `root`. Hidden files and folders are passed over, and links to folders aren't followed."""
     if not os.path.lexists(root):
         problems.append(Problem(str(root), "not read: No such file or directory"))
     for path, entry in files.walk(root, problems, lambda name: name.startswith((".", "~$")) or name in _NOT_THE_USERS):
@@ -39,7 +39,7 @@ def find_documents(root: Path, problems: list[Problem]) -> Iterator[Path]:
 
 
 def read_document(path: Path) -> list[Section]:
-    """Raises OSError, or ValueError with the cause."""
+    """A file's cleaned sections. Raises OSError, or ValueError with the cause."""
     text, suffix = decode_text(files.read_at_most(path, LARGEST_DOCUMENT)), path.suffix.lower()
     if "\0" in text:
         raise ValueError("not a text file: it holds NUL bytes")

@@ -17,14 +17,18 @@ Count = Annotated[int, Meta(ge=0, le=1 << 40)]
 
 
 class _Line(Struct, tag_field="type", omit_defaults=True, kw_only=True):
-    pass
+    """The base of every line of an export."""
 
 
 class Header(_Line, tag="memd-export"):
+    """The first line, which states the format's version."""
+
     format: int
 
 
 class UsageFields(Struct):
+    """A record's usage, as exported."""
+
     strength: Share
     decay_rate: Share
     last_used: Time
@@ -34,12 +38,16 @@ class UsageFields(Struct):
 
 
 class _RecordLine(_Line, kw_only=True):
+    """The fields that every exported record has."""
+
     id: str
     usage: UsageFields | None = None
     unhelpful: list[list[str]] = []
 
 
 class NoteLine(_RecordLine, tag="note", kw_only=True):
+    """A note: its file, its index entries, its links and its versions."""
+
     path: str
     file: str
     modified: Time
@@ -61,6 +69,8 @@ class DeletedLine(_RecordLine, tag="deleted", kw_only=True):
 
 
 class MessageLine(_RecordLine, tag="message", kw_only=True):
+    """A recorded message."""
+
     session: str
     role: str
     time: Time
@@ -73,17 +83,23 @@ class MessageLine(_RecordLine, tag="message", kw_only=True):
 
 
 class LinkLine(_Line, tag="link"):
+    """A link between two records that were used together."""
+
     ids: tuple[str, str]
     weight: Share
     last_used: Time
 
 
 class FolderLine(_Line, tag="folder"):
+    """A folder in which a project was seen."""
+
     root: str
     facts: dict[str, Any]
 
 
 class StateLine(_Line, tag="state"):
+    """What belongs to no record: tombstones, days of use and counters."""
+
     tombstones: dict[str, float] = {}
     days: list[Count] = []
     counters: dict[str, Count] = {}
@@ -94,7 +110,7 @@ _DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
 
 
 def cleaned_file(text: str) -> str:
-    """A file with nothing to take out keeps the white space around it."""
+    """A note's file without secrets. A file with nothing to take out keeps the white space around it."""
     cleaned = clean(text)
     return text if cleaned == text.strip() else cleaned + "\n"
 
@@ -104,7 +120,7 @@ def encode(line: Line) -> bytes:
 
 
 def decode(data: bytes) -> Line:
-    """Raises ValueError, with a cause that quotes no text."""
+    """Parse one line. Raises ValueError, with a cause that quotes no text."""
     json_limits.refuse_crowded(data)
     try:
         line = _parsed(data.removeprefix(b"\xef\xbb\xbf"))

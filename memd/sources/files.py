@@ -1,4 +1,4 @@
-"""List and read files in folders where anything may lie: pipes, devices, broken links, endless trees."""
+"""Safe listing and reading of folders where anything may lie: pipes, devices, broken links, endless trees."""
 
 import io
 import os
@@ -51,13 +51,13 @@ def why_unread(path: Path | str, error: Exception) -> str:
 
 
 def note_problem(problems: list[Problem], file: Path, cause: str) -> None:
-    """A file of the wrong kind has a fault on every line."""
+    """Add a problem, up to a limit: a file of the wrong kind has a fault on every line."""
     if len(problems) < _MOST_PROBLEMS:
         problems.append(Problem(str(file), cause))
 
 
 def open_regular(path: Path | str) -> io.BufferedReader:
-    """Opening a pipe would wait for a writer, and a device may never end."""
+    """Open a file, if it is a regular one. Opening a pipe would wait for a writer, and a device may never end."""
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError("not a regular file")
     return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
@@ -75,7 +75,7 @@ def read_at_most(path: Path | str, limit: int) -> bytes:
 
 
 def open_as_utf8(path: Path) -> BinaryIO:
-    """A file of JSON lines."""
+    """Open a file of JSON lines, converted if it can't be split at line feeds as it is."""
     file = open_regular(path)
     head = file.peek(1024)
     # Only UTF-16, UTF-32 and old Mac line ends keep a file from being split at its line feeds.
@@ -89,7 +89,7 @@ def open_as_utf8(path: Path) -> BinaryIO:
 
 
 def lines_of(file: BinaryIO, longest: int) -> Iterator[bytes | None]:
-    """None stands for a line that is too long, and is passed over."""
+    """A file's lines. None stands for a line that is too long, and is passed over."""
     while line := file.readline(longest):
         if len(line) < longest or line.endswith(b"\n"):
             yield line

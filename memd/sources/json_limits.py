@@ -11,7 +11,7 @@ _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([,\[{])', re.DOTALL)
 
 
 def refuse_crowded(data: bytes) -> None:
-    """Raises ValueError. It counts without parsing, and looks only at a text that is long enough to matter."""
+    """Raise ValueError if a JSON text has too many values. It counts without parsing, and only in a long text."""
     if len(data) <= MOST_VALUES or data.count(b",") + data.count(b"[") + data.count(b"{") <= MOST_VALUES:
         return
     # A value has at most three tokens: its key, itself and a comma.
@@ -21,7 +21,10 @@ def refuse_crowded(data: bytes) -> None:
 
 
 def refuse_deep(value: object) -> None:
-    """For what will be walked or written again. The parsers themselves stop at Python's limit on recursion."""
+    """Raise ValueError if a value is nested too deep.
+
+    For what will be walked or written again. The parsers themselves stop at Python's limit on recursion.
+    """
     level = [value]
     for _ in range(DEEPEST + 1):
         containers = (item for item in level if isinstance(item, dict | list))

@@ -1,4 +1,4 @@
-"""What a folder says about the project it belongs to.
+"""Detection of the project that a folder belongs to.
 
 This runs on every prompt, so it reads git's files instead of running git.
 """
@@ -17,6 +17,8 @@ _SCP_STYLE = re.compile(r"(?:[^/@]*@)?([^/:]+):(.*)")
 
 
 class Workspace(NamedTuple):
+    """A project's checkout: its root, its git remote and its working tree."""
+
     root: str  # the main working tree, else the project's folder
     remote: str  # `host/path` of origin, if it has one
     tree: str  # where this checkout's files are
@@ -67,7 +69,10 @@ def has_commits(root: str) -> bool:
 
 
 def _with_parents(folder: str) -> list[str]:
-    """Stops short of the home folder: a repository of dotfiles there would swallow every project."""
+    """A folder and those above it.
+
+    Stops short of the home folder: a repository of dotfiles there would swallow every project.
+    """
     home = os.path.realpath(os.path.expanduser("~"))
     chain = [folder]
     while chain[-1] != home and (parent := os.path.dirname(chain[-1])) not in (home, "/", chain[-1]):

@@ -12,7 +12,7 @@ _DRAFT = "draft"
 
 
 def back_up(database: Database, kept: int) -> None:
-    """A copy that isn't sound displaces none that is."""
+    """Make a backup, and keep the newest `kept`. A copy that isn't sound displaces none that is."""
     folder = _folder(database.path)
     with database.scanning:
         disk.make_folder(folder)

@@ -1,4 +1,4 @@
-"""Open a SQLite file for writing or only for reading, and tell SQLite's errors apart."""
+"""SQLite connections for writing or only for reading, and the classification of SQLite's errors."""
 
 import os
 import sqlite3
@@ -38,7 +38,10 @@ def for_writing(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
 
 
 def for_reading(path: Path) -> sqlite3.Connection:
-    """It needs no room and changes no file. It takes no lock either, so close it before anything writes."""
+    """Open a database for reading only.
+
+    It needs no room and changes no file. It takes no lock either, so close it before anything writes.
+    """
     connection = connect(path, "mode=ro&vfs=unix-none" if wal_of(path).exists() else "immutable=1")
     connection.execute("PRAGMA locking_mode=EXCLUSIVE")  # which keeps the WAL's index in memory
     return connection
@@ -74,7 +77,7 @@ def wal_of(path: Path) -> Path:
 
 
 def companions(path: Path) -> list[Path]:
-    """SQLite keeps them beside the file itself, and not beside a link to it."""
+    """The paths of a database's side files. SQLite keeps them beside the file itself, and not beside a link to it."""
     return [Path(f"{os.path.realpath(path)}-{suffix}") for suffix in ("wal", "shm", "journal")]
 
 

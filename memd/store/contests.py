@@ -1,4 +1,4 @@
-"""Which notes contest each other."""
+"""The table of notes that contest each other."""
 
 from collections.abc import Iterable
 

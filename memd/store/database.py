@@ -24,6 +24,8 @@ AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter holds the whole l
 
 
 class Database:
+    """One `memd.db`, with a connection for writes and others for reads."""
+
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.path = path
         self.suspect = False  # something looked like damage, and the file is yet to be checked
@@ -45,7 +47,7 @@ class Database:
             return self._rows(self._reader, sql, values)
 
     def scan(self, sql: str, *values: object) -> list[Any]:
-        """For a slow read. It has its own connection, so that a prompt's reads don't queue behind it."""
+        """Run a slow read. It has its own connection, so that a prompt's reads don't queue behind it."""
         with self.scanning:
             return self._rows(self._scanner, sql, values)
 
@@ -148,5 +150,5 @@ class Database:
 
 
 def as_json(value: object) -> str:
-    """For a JSON column, or a list to match with `AMONG`."""
+    """A value as JSON text, for a JSON column or a list to match with `AMONG`."""
     return msgspec.json.encode(value).decode()

@@ -13,7 +13,7 @@ def load(database: Database) -> dict[str, str]:
 
 
 def save(write: Transaction, files: Mapping[str, str | None]) -> None:
-    """None for a file that is gone."""
+    """Record the files that were read; None stands for one that is gone."""
     write.executemany("DELETE FROM documents WHERE path = ?", [(path,) for path in files])
     write.executemany("INSERT INTO documents VALUES (?, ?)", [row for row in files.items() if row[1] is not None])
 

@@ -1,4 +1,4 @@
-"""Remove every row about a record, and keep a tombstone so that it isn't ingested again."""
+"""Erasure of every row about a record, and the tombstones that keep it from being ingested again."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,7 +19,10 @@ _MENTIONS = (
 
 
 def delete_records(write: Transaction, ids: Sequence[str]) -> dict[str, int]:
-    """A resource's copy goes with its last mention. Returns the id and index key of each that did."""
+    """Delete every row about these records.
+
+    A resource's copy goes with its last mention. Returns the id and index key of each that did.
+    """
     unmentioned = resources.drop_mentions(write, ids)
     for table, column in _MENTIONS:
         write.execute(f"DELETE FROM {table} WHERE {column} {AMONG}", (as_json([*ids, *unmentioned]),))
@@ -27,7 +30,7 @@ def delete_records(write: Transaction, ids: Sequence[str]) -> dict[str, int]:
 
 
 def mark(what: str, name: str) -> str:
-    """A tombstone is a hash, because a session's or project's name can itself be the secret."""
+    """The tombstone for a name. It is a hash, because a session's or project's name can itself be the secret."""
     return digest(what, name)
 
 

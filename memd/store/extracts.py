@@ -58,7 +58,10 @@ def newest(database: Database, kinds: Sequence[str], selection: Selection, limit
 
 
 def live_facts(database: Database, projects: Sequence[str], fact_type: str, most: int, **named: str) -> list[Extract]:
-    """Newest first. `named` are columns of `mentions`: what a fact's message must name."""
+    """The facts that aren't archived.
+
+    Newest first. `named` are columns of `mentions`: what a fact's message must name.
+    """
     where = f"kind = 'fact' AND NOT archived AND project {AMONG} AND ? IN ('', type)"
     if named:
         tests = "".join(f" AND +mentions.{column} = ?" for column in named)

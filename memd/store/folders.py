@@ -9,6 +9,8 @@ from memd.store.database import Database, Transaction, as_json
 
 
 class Folder(Struct, frozen=True):
+    """A folder's project, and the marks by which it is recognised after a move."""
+
     key: str
     names: tuple[str, ...]  # the first is for showing
     former_keys: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Whether a database file is damaged. One that is locked, unreadable or of a newer format is not.
+"""Integrity checks of a database file. One that is locked, unreadable or of a newer format is not damaged.
 
 No finding quotes the file, since findings are logged.
 """
@@ -27,13 +27,15 @@ _JSON_COLUMNS = {
 
 
 class Column(NamedTuple):
+    """A column of a table, as SQLite describes it."""
+
     name: str
     type: str
     is_key: bool
 
 
 def at_a_glance(path: Path) -> str:
-    """What shows before SQLite opens the file, which would delete a WAL that it can't use.
+    """The damage that shows before SQLite opens the file, which would delete a WAL that it can't use.
 
     The file must not be open in this process: closing any descriptor of it drops SQLite's locks.
     """

@@ -1,4 +1,4 @@
-"""Which entities each message names."""
+"""The table of the entities that each message names."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +11,9 @@ PROGRESS = "messages read"  # the choice that says how far they have been read f
 _LIVE = f"FROM mentions JOIN messages USING (seq) WHERE NOT archived AND +project {AMONG}"
 
 
-class Tallied(NamedTuple):
+class EntityCount(NamedTuple):
+    """An entity, with how many messages name it and when the last did."""
+
     key: str
     name: str
     type: str
@@ -38,7 +40,7 @@ def naming(database: Database, key: str, projects: Sequence[str], most: int) -> 
 
 def tally(
     database: Database, projects: Sequence[str], entity_type: str, category: str, limit: int
-) -> tuple[list[Tallied], int]:
+) -> tuple[list[EntityCount], int]:
     """The most named, and how many there are."""
     # Counted from the index alone. Joining each mention to its message takes ten times as long.
     rows = database.scan(
@@ -50,7 +52,7 @@ def tally(
         ") JOIN mentions ON entity = key AND seq = last JOIN messages USING (seq) ORDER BY count DESC, key",
         *(as_json(projects), entity_type, category, limit),
     )
-    return [Tallied(*row[:-1]) for row in rows], rows[0][-1] if rows else 0
+    return [EntityCount(*row[:-1]) for row in rows], rows[0][-1] if rows else 0
 
 
 def entity_of(database: Database, key: str, projects: Sequence[str]) -> Entity | None:

@@ -12,6 +12,8 @@ _COLUMNS = "id, session, source_id, role, name, agent, project, time, text, arch
 
 
 class Selection(NamedTuple):
+    """A filter on stored records, and an offset into what it selects."""
+
     projects: Sequence[str]
     session: str | None = None
     since: float = 0.0
@@ -49,7 +51,7 @@ def set_archived(write: Transaction, ids: Sequence[str], archived: bool) -> None
 
 
 def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
-    """In the order in which they were stored."""
+    """The messages with these ids, in the order in which they were stored."""
     return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {AMONG} ORDER BY seq", as_json(ids)))
 
 

@@ -1,4 +1,4 @@
-"""Where each note's file was last seen, and whether memd wrote it. The text is in the file."""
+"""The table of where each note's file was last seen, and whether memd wrote it. The text is in the file."""
 
 import os
 from collections.abc import Mapping
@@ -10,6 +10,8 @@ from memd.store.database import Database, Transaction
 
 
 class NoteLocation(Struct, frozen=True):
+    """What is known of a note's file between scans: its path, its digest, and when it came and went."""
+
     path: str
     digest: str
     ours: bool

@@ -1,4 +1,4 @@
-"""Put a sound database in the place of a damaged one, which is kept in `damaged/` with a report.
+"""Recovery of a damaged database: a sound one takes its place, and it is kept in `damaged/` with a report.
 
 The new one is made in a scratch folder. Renaming that folder into `damaged/` is the point of no return,
 and `finish` does the rest, also after a crash.
@@ -40,12 +40,12 @@ _FOLLOW_MESSAGES = f"""
 
 
 def is_lost(path: Path) -> bool:
-    """Gone, though what lies beside it shows that there was one."""
+    """Whether the database is gone, though what lies beside it shows that there was one."""
     return not os.path.lexists(path) and (connections.wal_of(path).exists() or bool(backups.newest_first(path)))
 
 
 def restore(path: Path, cause: str, now: float) -> Path:
-    """Returns the folder that now holds the damaged files. Nothing may have `path` open."""
+    """Replace a damaged database. Returns the folder that now holds the damaged files. Nothing may have `path` open."""
     scratch = path.parent / _SCRATCH
     try:
         disk.remove(scratch)
@@ -85,14 +85,14 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def discard_files(folder: Path) -> None:
-    """The report stays, since it quotes nothing."""
+    """Delete the damaged files in `folder`. The report stays, since it quotes nothing."""
     for file in files_in(folder):
         disk.remove(file)
     disk.sync(folder)
 
 
 def _rebuild(path: Path, scratch: Path) -> str:
-    """Returns what the new database was made from, and what it may lack."""
+    """Build a sound database in `scratch`. Returns what the new database was made from, and what it may lack."""
     new = scratch / _NEW
     backup = next((backup for backup in backups.newest_first(path) if _copy_if_sound(backup, new)), None)
     if not backup:

@@ -1,4 +1,4 @@
-"""Which messages mention which GitHub items, how each fetch went, and which extracts are the copies.
+"""The tables of GitHub items: which messages mention them, how each fetch went, and which extracts are the copies.
 
 An item goes by its `Ref.key`. A mention's project is its message's, so it moves along with it.
 """
@@ -11,7 +11,9 @@ from memd.store.database import AMONG, Database, Transaction, as_json
 PROGRESS_ON = "resources noted on "  # with a host, the choice that says how far the messages have been read
 
 
-class Said(NamedTuple):
+class MessageRow(NamedTuple):
+    """The columns of a message that are needed to find its mentions."""
+
     seq: int
     id: str
     role: str
@@ -20,6 +22,8 @@ class Said(NamedTuple):
 
 
 class Mentioned(NamedTuple):
+    """How often, and when last, a project's messages mention an item."""
+
     resource: str
     project: str
     times: int
@@ -27,6 +31,8 @@ class Mentioned(NamedTuple):
 
 
 class Copy(NamedTuple):
+    """One project's stored copy of an item."""
+
     id: str
     resource: str
     present: str  # its key since it was moved; otherwise the same
@@ -40,22 +46,24 @@ class Copy(NamedTuple):
 
 
 class Attempt(NamedTuple):
+    """The last attempt to fetch an item, and its fault if it failed."""
+
     number: int  # later ones have higher numbers, whatever the clock does
     fault: str
 
 
-def messages_after(database: Database, seq: int, limit: int) -> list[Said]:
+def messages_after(database: Database, seq: int, limit: int) -> list[MessageRow]:
     query = "SELECT seq, id, role, project, text FROM messages WHERE seq > ? ORDER BY seq LIMIT ?"
-    return [Said(*row) for row in database.scan(query, seq, limit)]
+    return [MessageRow(*row) for row in database.scan(query, seq, limit)]
 
 
 def add_mentions(write: Transaction, pairs: Iterable[tuple[str, str]]) -> None:
-    """Of resource and message. A message that has been erased since it was read is passed over."""
+    """Store pairs of resource and message. A message that has been erased since it was read is passed over."""
     write.executemany("INSERT OR IGNORE INTO resource_mentions SELECT id, ? FROM messages WHERE id = ?", pairs)
 
 
 def mentioned(database: Database, resource: str | None = None) -> list[Mentioned]:
-    """By live messages, for each project."""
+    """The items that live messages mention, for each project."""
     where, values = ("", ()) if resource is None else ("AND resource = ?", (resource,))
     rows = database.scan(
         "SELECT resource, project, count(*), max(time) FROM resource_mentions CROSS JOIN messages ON id = message"
@@ -66,7 +74,7 @@ def mentioned(database: Database, resource: str | None = None) -> list[Mentioned
 
 
 def projects_mentioning(database: Database, resource: str) -> set[str]:
-    """By archived messages too."""
+    """The projects whose messages mention an item, archived ones too."""
     query = "SELECT DISTINCT project FROM resource_mentions CROSS JOIN messages ON id = message WHERE resource = ?"
     return {project for (project,) in database.scan(query, resource)}
 
@@ -100,7 +108,10 @@ def save_attempt(write: Transaction, resource: str, fault: str) -> None:
 
 
 def drop_mentions(write: Transaction, message_ids: Sequence[str]) -> dict[str, int]:
-    """Returns the id and index key of each copy that its project no longer mentions."""
+    """Delete these messages' mentions.
+
+    Returns the id and index key of each copy that its project no longer mentions.
+    """
     where, given = f"FROM resource_mentions WHERE message {AMONG}", (as_json(message_ids),)
     if not (touched := [resource for (resource,) in write.execute(f"SELECT DISTINCT resource {where}", given)]):
         return {}

@@ -1,4 +1,4 @@
-"""Copy the rows that can still be read from a damaged database into a sound one, whatever its tables are."""
+"""Salvage of the rows that can still be read from a damaged database, whatever its tables are."""
 
 import os
 import shutil
@@ -19,7 +19,9 @@ _LAST_ROWID = 2**63 - 1
 
 
 def salvage(path: Path, target: sqlite3.Connection, scratch: Path, *, outdated: bool) -> list[str]:
-    """Returns the tables that could not be read whole. `path` is only read: the work is done on a copy.
+    """Copy the readable rows into `target`.
+
+    Returns the tables that could not be read whole. `path` is only read: the work is done on a copy.
 
     A whole table replaces the target's, so that what was deleted stays so. Any other is laid over it,
     as are all if the file may be `outdated`.
@@ -38,7 +40,7 @@ def salvage(path: Path, target: sqlite3.Connection, scratch: Path, *, outdated: 
             fits = keyed or not target.execute(f"SELECT 1 FROM `{table}` LIMIT 1").fetchall()
             if fits and not _copy(source, target, table, columns):
                 whole.discard(table)
-        _keep_counting(source, target)
+        _copy_sequences(source, target)
         target.execute("COMMIT")
     return [table for table in wanted if table not in whole]
 
@@ -57,7 +59,7 @@ def _readable_copy(path: Path, scratch: Path) -> Path:
 
 
 def _plain_header() -> bytes:
-    """It states no size, so SQLite goes by the file's."""
+    """A header to put in place of a damaged one. It states no size, so SQLite goes by the file's."""
     header = bytearray(integrity.HEADER_SIZE)
     header[:24] = b"SQLite format 3\0" + _PAGE.to_bytes(2) + bytes([2, 2, 0, 64, 32, 32])
     header[47], header[59] = 4, 1  # the schema format, and UTF-8
@@ -73,7 +75,7 @@ def _shared_columns(source: sqlite3.Connection, wanted: dict[str, list[Column]])
             connections.refuse_newer(source, MIGRATIONS)
             names = {column.name for column in integrity.columns_of(source, table)}
         except _UNREADABLE as error:
-            _unless_damage(error)
+            _raise_unless_damage(error)
             continue
         if both := [column for column in columns if column.name in names]:
             shared[table] = both
@@ -85,12 +87,12 @@ def _is_whole(source: sqlite3.Connection, table: str, columns: Sequence[Column])
         verdict = source.execute(f"PRAGMA integrity_check(`{table}`)").fetchall()
         return verdict == [("ok",)] and integrity.has_sound_rows(source, table, columns)
     except _UNREADABLE as error:
-        _unless_damage(error)
+        _raise_unless_damage(error)
         return False
 
 
 def _copy(source: sqlite3.Connection, target: sqlite3.Connection, table: str, columns: Sequence[Column]) -> bool:
-    """False if a row that was read had to be left out."""
+    """Copy one table. False if a row that was read had to be left out."""
     insert = f"REPLACE INTO `{table}` ({integrity.listed(columns)}) VALUES ({', '.join('?' * len(columns))})"
     is_sound, all_taken = integrity.row_check(table, columns), True
     for row in _readable_rows(source, table, integrity.listed(columns)):
@@ -103,7 +105,10 @@ def _copy(source: sqlite3.Connection, target: sqlite3.Connection, table: str, co
 
 
 def _readable_rows(source: sqlite3.Connection, table: str, columns: str) -> Iterator[Sequence[Any]]:
-    """Past a bad page it feels its way forward, in strides that slowly grow, until rows can be read again."""
+    """The rows of a table that can be read.
+
+    Past a bad page it feels its way forward, in strides that slowly grow, until rows can be read again.
+    """
     query = f"SELECT _rowid_, {columns} FROM `{table}` WHERE _rowid_ >= ? ORDER BY _rowid_ LIMIT ?"
     start, stride, stumbled = -_LAST_ROWID - 1, 1.0, False
     while start <= _LAST_ROWID:
@@ -121,22 +126,22 @@ def _readable_rows(source: sqlite3.Connection, table: str, columns: str) -> Iter
                 with suppress(*_UNREADABLE):
                     yield from source.execute(f"SELECT {columns} FROM `{table}`")
                 return
-            _unless_damage(error)
+            _raise_unless_damage(error)
             # Python reads a row ahead, so the one before the damage is lost unless it is asked for alone.
             if stumbled:
                 start, stride = max(0, start) + int(stride), stride * 1.01
             stumbled = True
 
 
-def _keep_counting(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
-    """So that the numbers of lost rows aren't given out again."""
+def _copy_sequences(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+    """Copy the sequence counters, so that the numbers of lost rows aren't given out again."""
     counters = []
     with suppress(*_UNREADABLE):
         counters = source.execute("SELECT seq, name FROM sqlite_sequence WHERE seq BETWEEN 0 AND 1 << 40").fetchall()
     target.executemany("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", counters)
 
 
-def _unless_damage(error: Exception) -> None:
-    """A newer format or a failing disk is no reason to give rows up."""
+def _raise_unless_damage(error: Exception) -> None:
+    """Raise the error, unless it means damage. A newer format or a failing disk is no reason to give rows up."""
     if isinstance(error, sqlite3.NotSupportedError) or connections.means_unwritable(error):
         raise error

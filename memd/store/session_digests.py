@@ -8,6 +8,8 @@ DIGEST = "digest"  # the role of the one message that stays when retention remov
 
 
 class Recorded(NamedTuple):
+    """A recorded session's totals, and its digest."""
+
     session: str
     project: str
     agent: str
@@ -22,7 +24,7 @@ class Recorded(NamedTuple):
 
 
 def recorded_sessions(database: Database) -> list[Recorded]:
-    """Oldest first."""
+    """Every recorded session, oldest first."""
     rows = database.scan(
         "SELECT session, max(project), max(agent), min(time), max(time), count(*), sum(archived), sum(role = ?),"
         " max(seq), last_seq, digests.text FROM messages LEFT JOIN digests USING (session)"

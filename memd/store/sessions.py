@@ -10,12 +10,16 @@ PROMPTS_KEPT = 500
 
 
 class Verdict(Struct, frozen=True):
+    """What became of one candidate for a prompt."""
+
     id: str
     relevance: float
     outcome: str
 
 
 class PromptEntry(Struct, frozen=True, kw_only=True):
+    """One prompt in the log that `why` reads: what was searched for, and the verdicts."""
+
     session: str
     project: str
     time: float
@@ -70,7 +74,7 @@ def log_prompt(write: Transaction, entry: PromptEntry) -> None:
 
 
 def prompts(database: Database) -> list[PromptEntry]:
-    """Newest first."""
+    """The logged prompts, newest first."""
     rows = database.scan("SELECT entry FROM prompts ORDER BY number DESC")
     return [msgspec.json.decode(entry, type=PromptEntry) for (entry,) in rows]
 

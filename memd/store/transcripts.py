@@ -1,4 +1,4 @@
-"""How far each transcript has been read."""
+"""The table of how far each transcript has been read."""
 
 import os
 from pathlib import Path

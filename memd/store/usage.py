@@ -1,4 +1,4 @@
-"""What memd has tracked of use: of each record, of records together, and of memd itself."""
+"""The tables of use: of each record, of records together, and of memd itself."""
 
 from collections.abc import Mapping
 
@@ -19,7 +19,7 @@ def save(write: Transaction, usage: Mapping[str, Usage]) -> None:
 
 
 def load_links(database: Database) -> dict[str, dict[str, Link]]:
-    """In both directions."""
+    """Every link, in both directions."""
     links: dict[str, dict[str, Link]] = {}
     for one, other, weight, last_used in database.read("SELECT * FROM links"):
         links.setdefault(one, {})[other] = links.setdefault(other, {})[one] = Link(weight, last_used)

@@ -8,13 +8,15 @@ EARLIER_KEPT = 20
 
 
 class Version(NamedTuple):
+    """One text that a note has had."""
+
     number: int
     time: float
     text: str
 
 
 def history(database: Database, note_id: str) -> list[Version]:
-    """Newest first."""
+    """A note's versions, newest first."""
     rows = database.read("SELECT number, time, text FROM versions WHERE id = ? ORDER BY number DESC", note_id)
     return [Version(*row) for row in rows]
 
@@ -25,7 +27,7 @@ def last_edits(database: Database) -> dict[str, float]:
 
 
 def record(write: Transaction, note_id: str, text: str, time: float) -> None:
-    """Unless it is the newest version already."""
+    """Add a version, unless the text is the newest one already."""
     newest = write.execute("SELECT number, text FROM versions WHERE id = ? ORDER BY number DESC LIMIT 1", (note_id,))
     number, known = newest.fetchone() or (0, None)
     if text != known:

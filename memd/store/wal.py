@@ -1,4 +1,4 @@
-"""Tell a damaged write-ahead log from one that a crash cut short.
+"""A check that tells a damaged write-ahead log from one that a crash cut short.
 
 SQLite takes the first bad frame for the end of the log, and drops the commits after it without a word.
 The layout is that of https://www.sqlite.org/fileformat2.html#the_write_ahead_log.
@@ -17,7 +17,10 @@ Words = NDArray[np.uint32]
 
 
 def hides_commits(path: Path) -> bool:
-    """Damage to the very last commit looks like a crash during it, and is not told."""
+    """Whether damage in the log hides commits after it.
+
+    Damage to the very last commit looks like a crash during it, and is not told.
+    """
     if not path.exists() or path.stat().st_size <= 4 * _HEADER_WORDS:
         return False
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""Questions that count or list, and so want every match and not the best few."""
+"""Detection of questions that count or list. They want every match, not the best few."""
 
 import re
 from typing import NamedTuple
@@ -32,6 +32,8 @@ _ENTITY_NOUNS = {
 
 
 class Listing(NamedTuple):
+    """What a counting or listing question asks for."""
+
     subject: str  # what is listed, in the asker's words: "databases"
     fact_type: str = ""
     entity_type: str = ""

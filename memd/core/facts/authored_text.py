@@ -54,6 +54,8 @@ _SHORTEST_QUOTED_PHRASE = 3  # words; anything shorter is a name
 
 
 class Sentence(NamedTuple):
+    """A sentence by the message's author, with the text around it."""
+
     text: str  # verbatim
     following: str  # in the same paragraph
     heading: str  # the line that introduces its list, if it is in one
@@ -82,7 +84,7 @@ def own_sentences(text: str) -> Iterator[Sentence]:
 
 
 def without_quotations(text: str) -> str:
-    """Of the same length, with each quoted phrase blotted out."""
+    """`text` with each quoted phrase blotted out, at the same length."""
     return _QUOTATION.sub(
         lambda quote: "§" * len(quote[0]) if len(quote[0].split()) >= _SHORTEST_QUOTED_PHRASE else quote[0], text
     )
@@ -102,7 +104,10 @@ def _without_elements(text: str) -> str:
 
 
 def _before_a_paste(text: str) -> str:
-    """Nothing marks where a pasted issue or mail ends, so it runs to the end of the message."""
+    """The text before a pasted issue or mail.
+
+    Nothing marks where a pasted issue or mail ends, so it runs to the end of the message.
+    """
     if ":" in text and (lead_in := _BRINGS_A_TEXT.search(text)):
         is_marked = text[lead_in.end() :].lstrip().startswith(("```", ">"))
         text = text if is_marked else text[: lead_in.end()]

@@ -1,4 +1,4 @@
-"""Whether one sentence states a fact, as far as its wording shows."""
+"""Rule-based detection of a sentence that may state a fact, from its wording alone."""
 
 import re
 from enum import Enum, auto
@@ -63,7 +63,9 @@ _OPEN_HEADING = re.compile(
 )
 
 
-class Belief(Enum):
+class Confidence(Enum):
+    """How sure the rules are of a candidate, and so how much the classifier has to say."""
+
     SURE = auto()
     LIKELY = auto()  # unless its meaning speaks clearly against it
     DOUBTFUL = auto()  # only if its meaning speaks clearly for it
@@ -71,8 +73,10 @@ class Belief(Enum):
 
 
 class Candidate(NamedTuple):
+    """A sentence's possible fact: its type, and how sure the rules are."""
+
     type: FactType
-    belief: Belief
+    belief: Confidence
 
 
 def candidate_in(sentence: Sentence) -> Candidate | None:
@@ -85,7 +89,7 @@ def candidate_in(sentence: Sentence) -> Candidate | None:
         for cue in CUES:
             match = cue.pattern.match(plain, start)
             if match and is_asserted(plain, start) and (belief := _belief(cue, sentence.text, match)):
-                if belief not in (Belief.DOUBTFUL, Belief.IF_WORK):
+                if belief not in (Confidence.DOUBTFUL, Confidence.IF_WORK):
                     return Candidate(cue.type, belief)
                 doubted = doubted or Candidate(cue.type, belief)
     return _without_a_cue(sentence, plain, heading) or doubted
@@ -95,21 +99,21 @@ def _without_a_cue(sentence: Sentence, plain: str, heading: str) -> Candidate | 
     if heading and sentence.opens and is_asserted(plain, len(plain)) and _says_something(plain, 2):
         for fact_type, pattern in _HEADINGS.items():
             if pattern.search(heading):
-                return Candidate(fact_type, Belief.SURE)
+                return Candidate(fact_type, Confidence.SURE)
     if (standing := _STANDING.search(plain)) and is_asserted(plain, standing.start()):
         rest = plain[: standing.start()] + plain[standing.end() :]
         at_work = _is_about_work(sentence.text)
         is_a_promise = not at_work and plain.startswith("i will", opening(plain))
         if _says_something(rest, 1 if at_work else 2) and not (is_a_promise or _TROUBLE.search(rest)):
-            return Candidate("constraint", Belief.SURE if at_work else Belief.LIKELY)
+            return Candidate("constraint", Confidence.SURE if at_work else Confidence.LIKELY)
     for start in clause_starts(plain) if " my " in plain or " of mine" in plain else ():
         favourite = _FAVOURITE.match(plain, start)
         if favourite and not _REFERS_BACK.search(favourite[0]) and is_asserted(plain, favourite.end()):
-            return Candidate("preference", Belief.LIKELY) if _says_something(favourite[1], 1) else None
+            return Candidate("preference", Confidence.LIKELY) if _says_something(favourite[1], 1) else None
     return None
 
 
-def _belief(cue: Cue, sentence: str, match: re.Match[str]) -> Belief | None:
+def _belief(cue: Cue, sentence: str, match: re.Match[str]) -> Confidence | None:
     head, rest = match[0], match.string[match.end() :]
     clause = head + rest
     if (cue.is_order and _THIS_ONCE.search(clause)) or (cue.needs is not Needs.NOTHING and UNSETTLED.search(head)):
@@ -121,43 +125,43 @@ def _belief(cue: Cue, sentence: str, match: re.Match[str]) -> Belief | None:
     if cue.needs in (Needs.TOOL, Needs.WORK) and cue.type != "constraint" and _TROUBLE.search(clause):
         return None
     if cue.needs is Needs.TOOL:
-        return Belief.SURE if _opens_with_a_tool(sentence, rest) else None
+        return Confidence.SURE if _opens_with_a_tool(sentence, rest) else None
     thing = _END_OF_OBJECT.split(rest, 1)[0]
     if not _stands_alone(cue, head, rest, thing):
         return None
     if cue.needs is Needs.NOTHING:
-        return Belief.SURE
+        return Confidence.SURE
     at_work = _is_about_work(sentence) or _opens_with_a_tool(sentence, rest)
     if not at_work and cue.type != "constraint" and not SMALL_TALK_TERMS.isdisjoint(terms(thing)):
         return None
     match cue.needs:
         case Needs.NO_SMALL_TALK:
-            return Belief.SURE if at_work else Belief.LIKELY
+            return Confidence.SURE if at_work else Confidence.LIKELY
         case Needs.WORK:
-            return Belief.LIKELY if at_work else Belief.IF_WORK
+            return Confidence.LIKELY if at_work else Confidence.IF_WORK
         case Needs.TASTE:
             return _belief_in_a_taste(rest, thing, at_work)
         case Needs.VERB:
             return _belief_in_an_order(thing, at_work)
-    return Belief.LIKELY if at_work else Belief.DOUBTFUL
+    return Confidence.LIKELY if at_work else Confidence.DOUBTFUL
 
 
-def _belief_in_a_taste(rest: str, thing: str, at_work: bool) -> Belief | None:
+def _belief_in_a_taste(rest: str, thing: str, at_work: bool) -> Confidence | None:
     if _NOT_A_KIND.match(rest) or _REFERS_BACK.search(thing) or not set(terms(thing)) - VAGUE_TERMS - PLATITUDE_TERMS:
         return None
     if rest.startswith("the "):  # "the ocean" is a kind of thing, but "the new layout" is at hand
-        return Belief.DOUBTFUL if len(thing.split()) == 2 and not at_work else None
-    return Belief.LIKELY
+        return Confidence.DOUBTFUL if len(thing.split()) == 2 and not at_work else None
+    return Confidence.LIKELY
 
 
-def _belief_in_an_order(order: str, at_work: bool) -> Belief | None:
+def _belief_in_an_order(order: str, at_work: bool) -> Confidence | None:
     verb = order.partition(" ")[0].strip(".")
     if verb in ORDER_VERBS:
-        return Belief.SURE if at_work else None if _PEP_TALK.search(order) else Belief.LIKELY
+        return Confidence.SURE if at_work else None if _PEP_TALK.search(order) else Confidence.LIKELY
     # "Never seen that", "Always fails", "Always happy to help"
     if verb in STOP_WORDS or verb.endswith(("ed", "en", "ing", "s", "y", "ght")) or _PEP_TALK.search(order):
         return None
-    return Belief.LIKELY if at_work else Belief.IF_WORK
+    return Confidence.LIKELY if at_work else Confidence.IF_WORK
 
 
 def _stands_alone(cue: Cue, head: str, rest: str, thing: str) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a sentence is nearer in meaning to facts worth keeping or to talk that only sounds like them.
+"""An embedding classifier that tells facts worth keeping from talk that only sounds like them.
 
 The examples are embedded with the caller's model and compared by margin, so any model will do.
 """
@@ -67,7 +67,7 @@ _PASSING = (
 
 
 def margin(sentence: str, embed: Embed, *, work_only: bool = False) -> float:
-    """Above zero if it is nearer to the facts."""
+    """How much nearer a sentence is to the example facts than to the other talk; negative if it is farther."""
     vector = embed(sentence)
     work, life, passing = (float(np.sort(examples @ vector)[-_NEAREST:].mean()) for examples in _examples(embed))
     return work - max(life, passing) if work_only else max(work, life) - passing

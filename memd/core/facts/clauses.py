@@ -1,4 +1,4 @@
-"""A sentence in the plain form that cues are matched against, and whether its author means it."""
+"""Normalisation of a sentence for matching cues, and tests of whether its author asserts it."""
 
 import re
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ _TAKEN_BACK = re.compile(
 
 
 def spelled_out(sentence: str) -> str:
-    """In lower case, without quotations, emphasis or contractions."""
+    """The sentence in lower case, without quotations, emphasis or contractions."""
     plain = (
         _THE_LANGUAGE.sub("golang", without_quotations(sentence)) if "Go" in sentence else without_quotations(sentence)
     )

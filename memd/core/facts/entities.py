@@ -1,4 +1,4 @@
-"""The people, projects, tools, files and symbols that a text names."""
+"""Entity extraction: the people, projects, tools, files and symbols that a text names."""
 
 import builtins
 import keyword
@@ -72,7 +72,7 @@ _DESCRIBING = frozenset(
 
 
 class Entity(NamedTuple):
-    """A file goes by its name without folders, so that a path and a bare mention meet."""
+    """Something that a text names. A file goes without its folders, so that a path and a bare mention meet."""
 
     name: str
     type: Literal["person", "project", "tool", "file", "symbol"]
@@ -85,7 +85,7 @@ class Entity(NamedTuple):
 
 
 def entities_in(text: str) -> list[Entity]:
-    """Each once, in order of appearance, and at most `MOST_ENTITIES`."""
+    """The entities of a text, each once, in order of appearance, and at most `MOST_ENTITIES`."""
     if text.startswith(EDITED) and "\n" not in text:
         name = _file_name(text[len(EDITED) :].strip())
         return [Entity(name, "file")] if 0 < len(name) <= _LONGEST_NAME else []
@@ -94,7 +94,7 @@ def entities_in(text: str) -> list[Entity]:
 
 
 def each_once(entities: Iterable[Entity], most: int | None = None) -> list[Entity]:
-    """A later mention wins only if it is the first to give a category."""
+    """The entities without repeats. A later mention wins only if it is the first to give a category."""
     found: dict[str, Entity] = {}
     for entity in entities:
         key = entity.key

@@ -83,6 +83,8 @@ _KIND_NAMES = {
 
 
 class Tool(NamedTuple):
+    """A well-known tool: its name, its category, and whether the name is also an ordinary word."""
+
     name: str
     category: str
     also_a_word: bool

@@ -26,6 +26,8 @@ class Needs(Enum):
 
 
 class Cue(NamedTuple):
+    """A pattern that signals a fact of one type."""
+
     type: FactType
     needs: Needs
     pattern: re.Pattern[str]

@@ -1,11 +1,11 @@
-"""The decisions, preferences and constraints that a message states."""
+"""Fact extraction: the decisions, preferences and constraints that a message states."""
 
 import re
 from itertools import islice
 from typing import NamedTuple
 
 from memd.core.facts.authored_text import own_sentences
-from memd.core.facts.candidates import Belief, candidate_in
+from memd.core.facts.candidates import Confidence, candidate_in
 from memd.core.facts.classifier import Embed, margin
 from memd.core.facts.patterns import FactType
 from memd.core.model import Message
@@ -26,16 +26,20 @@ _REPORTER_SETUP = re.compile(
     r"\bI(?: am|['’]m| have|['’]ve| would like to)? (?:us(?:e|ed|ing)|migrated|tried|running|on)\b"
 )
 _REASON = re.compile(r"(?:because|that way|the reason|reason:|(?:that|this|it)(?:['’]s| is) because)\b", re.IGNORECASE)
-_LEAST_MARGIN = {Belief.LIKELY: -0.06, Belief.DOUBTFUL: 0.08, Belief.IF_WORK: 0.08}
+_LEAST_MARGIN = {Confidence.LIKELY: -0.06, Confidence.DOUBTFUL: 0.08, Confidence.IF_WORK: 0.08}
 
 
 class Statement(NamedTuple):
+    """A sentence that states a fact, with the fact's type."""
+
     text: str
     type: FactType
 
 
 def statements_in(message: Message, embed: Embed | None = None) -> list[Statement]:
-    """Rules propose. With `embed`, meaning vetoes the likely candidates and admits the doubtful ones.
+    """The facts that a message states.
+
+    Rules propose. With `embed`, meaning vetoes the likely candidates and admits the doubtful ones.
 
     Pass the same `embed` each time: the examples that it is compared with are cached by it.
     """
@@ -61,14 +65,14 @@ def statements_in(message: Message, embed: Embed | None = None) -> list[Statemen
 
 
 def _is_a_bug_report(text: str) -> bool:
-    """One that is pasted with no introduction. Its "I" is a stranger."""
+    """Whether it is a bug report, pasted with no introduction. Its "I" is a stranger."""
     return len(text) > 600 and len(set(_BUG_REPORT_SIGN.findall(text[:4000].lower()))) > 1
 
 
-def _is_believed(sentence: str, belief: Belief, embed: Embed | None) -> bool:
-    if belief is Belief.SURE or embed is None:
-        return belief in (Belief.SURE, Belief.LIKELY)
-    return margin(sentence, embed, work_only=belief is Belief.IF_WORK) >= _LEAST_MARGIN[belief]
+def _is_believed(sentence: str, belief: Confidence, embed: Embed | None) -> bool:
+    if belief is Confidence.SURE or embed is None:
+        return belief in (Confidence.SURE, Confidence.LIKELY)
+    return margin(sentence, embed, work_only=belief is Confidence.IF_WORK) >= _LEAST_MARGIN[belief]
 
 
 def _with_reason(sentence: str, following: str, text: str) -> str:

@@ -1,4 +1,4 @@
-"""Which GitHub items a message mentions, and which a command is about to fetch."""
+"""Detection of the GitHub items that a message mentions, or that a command is about to fetch."""
 
 import re
 import shlex
@@ -21,7 +21,10 @@ _SWITCHES = ("-c", "--comments", "-w", "--web", "--watch", "--squash", "--merge"
 
 
 def mentioned(text: str, host: str, own_repository: str = "", *, by_user: bool = False) -> list[Ref]:
-    """`own_repository` is the one that the session works in, which `gh` and people leave unsaid."""
+    """The items that a text mentions.
+
+    `own_repository` is the one that the session works in, which `gh` and people leave unsaid.
+    """
     refs = [found.ref for found in in_urls(text, host)] if host in text.lower() else []
     if "gh " in text:
         refs += (found.ref for found in _in_gh_commands(text, host, own_repository))
@@ -101,5 +104,8 @@ def _operands(words: list[str]) -> list[str]:
 
 
 def _on(host: str, repository: str) -> str:
-    """`gh` takes a repository with or without its host. Another host's stays as it is, and is no valid name."""
+    """A repository's name without `host`.
+
+    `gh` takes a repository with or without its host. Another host's stays as it is, and is no valid name.
+    """
     return repository.removeprefix("https://").removeprefix(f"{host}/")

@@ -29,6 +29,8 @@ _PARTS_IN_A_COPY = ("", "comments", "reviews", "readme")
 
 
 class Ref(NamedTuple):
+    """A reference to a GitHub repository, issue or pull request."""
+
     host: str
     repository: str  # `owner/name`, in lower case as GitHub ignores it
     number: int = 0  # of an issue or a pull request, which share one sequence
@@ -43,7 +45,7 @@ class Ref(NamedTuple):
 
     @property
     def url(self) -> str:
-        """GitHub sends this on to the pull request, if it is one."""
+        """Its web address. For a pull request, GitHub redirects from there."""
         return f"https://{self.host}/{self.repository}" + (f"/issues/{self.number}" if self.number else "")
 
     @staticmethod
@@ -54,6 +56,8 @@ class Ref(NamedTuple):
 
 
 class Found(NamedTuple):
+    """A reference that was read from a URL or a name, and whether it means the whole item."""
+
     ref: Ref
     whole: bool  # the item itself, and not a file, diff or page of it that a stored copy lacks
 
@@ -110,7 +114,10 @@ def in_urls(text: str, host: str) -> list[Found]:
 
 
 def at_path(path: str, host: str) -> Found | None:
-    """`path` begins with `owner/name`, as it does on the site and, after `repos/`, in the API."""
+    """The item at a URL's path.
+
+    `path` begins with `owner/name`, as it does on the site and, after `repos/`, in the API.
+    """
     if not (match := _PATH.match(path)):
         return None
     item = _ITEM.match(match[2] or "")

@@ -40,7 +40,7 @@ def current_usage(record: Record, tracked: Usage | None) -> Usage:
 
 
 def idle_days(usage: Usage, now: float) -> float:
-    """Never negative: a time in the future must not make a record stronger than it was."""
+    """Days since the last use. Never negative: a time in the future must not make a record stronger than it was."""
     return max(0.0, now - usage.last_used) / DAY
 
 

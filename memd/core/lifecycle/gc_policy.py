@@ -1,4 +1,4 @@
-"""Which notes have faded, and for how long. Time is counted in days on which memd was used."""
+"""The GC policy: which notes have faded, and for how long. Time is counted in days on which memd was used."""
 
 import math
 from bisect import bisect_right
@@ -11,12 +11,12 @@ _LASTING_KINDS = ("rule", "voice", "trait", "colleague")
 
 
 def exempt(note: Note) -> bool:
-    """From GC and from summarising."""
+    """Whether a note is exempt from GC and from summarising."""
     return note.pinned or note.stable or note.salience >= _SALIENT or note.kind in _LASTING_KINDS
 
 
 def falls_under(usage: Usage, threshold: float) -> float:
-    """The time at which its strength does, if it isn't used again."""
+    """The time at which strength falls under `threshold`, if the record isn't used again."""
     if usage.strength < threshold:
         return usage.last_used
     if usage.decay_rate >= 1 or threshold <= 0:

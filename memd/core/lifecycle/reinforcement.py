@@ -1,4 +1,4 @@
-"""What use does to a record, and to the links between records that are used together."""
+"""Reinforcement: what use does to a record, and to the links between records that are used together."""
 
 import math
 from collections.abc import Collection
@@ -17,6 +17,8 @@ WEAKEST_LINK = 0.05
 
 
 class Link(NamedTuple):
+    """The association between two records that were used together."""
+
     weight: float
     last_used: float
 
@@ -25,7 +27,10 @@ class Link(NamedTuple):
 
 
 def reinforced(usage: Usage, now: float, *, cross_domain: bool = False) -> Usage:
-    """Brain's formula: the longer the gap, the larger the boost, and each use slows the decay."""
+    """The usage after one more use.
+
+    Brain's formula: the longer the gap, the larger the boost, and each use slows the decay.
+    """
     boost = 0.05 * min(3.0, 1 + math.log2(1 + idle_days(usage, now))) / (1 + 0.1 * usage.use_count)
     return replace(
         usage,
@@ -43,7 +48,10 @@ def in_other_domain(tags: Collection[str], context_tags: Collection[str]) -> boo
 
 
 def review_priority(strength: float) -> float:
-    """1 for a note at 0.2, when a use does most good; 0 above 0.35, and from 0.05 down."""
+    """How much a note would gain from being used now.
+
+    1 for a note at 0.2, when a use does most good; 0 above 0.35, and from 0.05 down.
+    """
     return max(0.0, 1 - ((strength - _DANGER_CENTRE) / _DANGER_WIDTH) ** 2)
 
 

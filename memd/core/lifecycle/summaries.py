@@ -48,6 +48,8 @@ class _Excerpt:
 
 
 class _Selection:
+    """The excerpts chosen so far for one summary."""
+
     def __init__(self, excerpts: list[_Excerpt], sources: int) -> None:
         self.length = _LINE * sources
         spread = Counter(term for _, term in {(one.source, term) for one in excerpts for term in one.terms(None)})
@@ -70,7 +72,10 @@ class _Selection:
             excerpt.places.update(places)
 
     def fill(self, options: Sequence[tuple[_Excerpt, range | None]], budget: float) -> None:
-        """The most telling for their length first. A gain only falls, so one is computed again only at the top."""
+        """Spend the budget on options.
+
+        The most telling for their length first. A gain only falls, so one is computed again only at the top.
+        """
         waiting = [(-self._gain(*option), at) for at, option in enumerate(options)]
         heapq.heapify(waiting)
         while waiting:
@@ -84,7 +89,7 @@ class _Selection:
                 self.take(excerpt, places)
 
     def _gain(self, excerpt: _Excerpt, places: range | None) -> float:
-        """A source that has had little so far comes first."""
+        """What taking these words would add. A source that has had little so far comes first."""
         its = self._said_of[excerpt.source]
         new = excerpt.terms(places) - its
         worth = math.fsum(self._worth[term] * (_REPEAT_WORTH if term in self._said else 1) for term in new)

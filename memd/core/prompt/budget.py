@@ -1,4 +1,4 @@
-"""Fit a block into one size limit.
+"""The size budget of a block: its parts shrink until the whole fits one limit.
 
 Each part has forms, from long to short. If the shortest forms are too much, parts are left out in the order
 of their `keep`, lowest first, and named. The room that remains goes to the parts in the opposite order.
@@ -14,17 +14,23 @@ from memd.core.text.sanitize import BLOCK_TAG
 
 
 class Form(NamedTuple):
+    """One rendering of a part, and what it gives the agent."""
+
     text: str
     hands: tuple[Handed, ...] = ()
 
 
 class Part(NamedTuple):
+    """A piece of a block, with the forms that it can shrink through."""
+
     name: str
     keep: int
     forms: Sequence[Form]
 
 
 class Limit(NamedTuple):
+    """The most that a block may hold, in UTF-16 units and in UTF-8 bytes."""
+
     chars: int
     utf8_bytes: int = 1 << 30
 
@@ -34,6 +40,8 @@ class Limit(NamedTuple):
 
 
 class Block(NamedTuple):
+    """The text that is added to a prompt, and what it gives the agent."""
+
     text: str = ""
     hands: tuple[Handed, ...] = ()
     kept: tuple[str, ...] = ()  # the names of the parts that are in
@@ -76,6 +84,6 @@ def _text(parts: Sequence[Part], chosen: dict[int, int]) -> str:
 
 
 def framed(lines: Sequence[str]) -> str:
-    """Marked as memd's, so that it is read as stored data and isn't recorded again."""
+    """The lines inside memd's frame, so that they are read as stored data and aren't recorded again."""
     body = "\n".join(filter(None, lines))
     return "\n".join(filter(None, (f"<{BLOCK_TAG}>", warning_for(body), body, f"</{BLOCK_TAG}>")))

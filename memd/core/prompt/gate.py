@@ -1,4 +1,4 @@
-"""Read a prompt: what it is about, and whether it calls for a search at all."""
+"""The auto-recall gate: what a prompt is about, and whether it calls for a search at all."""
 
 import re
 from collections.abc import Collection
@@ -54,6 +54,8 @@ _ENTITY = re.compile(
 
 
 class Analysis(NamedTuple):
+    """What the gate found in a prompt."""
+
     context: Context
     entities: tuple[str, ...]
     subject: frozenset[str]  # its uncommon terms
@@ -61,7 +63,10 @@ class Analysis(NamedTuple):
 
 
 def analyse(prompt: str, last_subject: Collection[str], background: Collection[str] = ()) -> Analysis:
-    """`background` are terms that say nothing about the subject here, such as the project's name."""
+    """Find a prompt's subject, and whether to search for it.
+
+    `background` are terms that say nothing about the subject here, such as the project's name.
+    """
     text = prompt[:_READ].strip()
     found = terms(text)
     subject = subject_of(found, background)

@@ -1,4 +1,4 @@
-"""Which known people a prompt names."""
+"""Detection of the known people that a prompt names."""
 
 import re
 from collections.abc import Collection
@@ -13,7 +13,10 @@ _ALSO_WORDS = frozenset(
 
 
 def people_named(prompt: str, names: Collection[str]) -> list[str]:
-    """`names` are as `name_key` gives them. A whole name rules out others of the same first name."""
+    """Those of `names` that the prompt mentions.
+
+    `names` are as `name_key` gives them. A whole name rules out others of the same first name.
+    """
     text = " ".join(fold(prompt).split()) if names else ""
     lowered = text.casefold()
     firsts = {name: first for name in names if (first := name.partition(" ")[0]) in lowered}
@@ -30,5 +33,5 @@ def _by_first_name(text: str, first: str) -> bool:
 
 
 def _has(text: str, pattern: str) -> bool:
-    """As a word of its own, and not as a piece of a path or an identifier."""
+    """Whether `pattern` stands as a word of its own, and not as a piece of a path or an identifier."""
     return bool(re.search(rf"(?<![A-Za-z0-9_/.-])(?:{pattern})(?![A-Za-z0-9_/]|[.-][A-Za-z0-9])", text))

@@ -39,12 +39,12 @@ def inline(text: str, limit: int = 80) -> str:
 
 
 def identifier(record_id: str) -> str:
-    """Whole, since the agent passes it back."""
+    """A record's id for a prompt. It is never shortened, since the agent passes it back."""
     return inline(record_id, 200)
 
 
 def titled(text: str, limit: int = 80) -> str:
-    """The same, inside quotation marks that it can't close."""
+    """A title on one line, inside quotation marks that it can't close."""
     return '"' + inline(text, limit).replace('"', "'") + '"'
 
 

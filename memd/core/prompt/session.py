@@ -1,4 +1,4 @@
-"""What memd knows of one live session: its course, and what the agent has been given."""
+"""The state of a live session: its course, and what the agent has been given."""
 
 from collections.abc import Collection
 from enum import StrEnum
@@ -22,6 +22,8 @@ class Depth(StrEnum):
 
 
 class Holding(StrEnum):
+    """Whether the agent has a record's present text."""
+
     NEVER = "never delivered"
     SUMMARY = "summary only"
     HELD = "held"
@@ -29,6 +31,8 @@ class Holding(StrEnum):
 
 
 class Delivery(Struct, frozen=True, omit_defaults=True):
+    """What the agent has been given of one record, so that it isn't given twice."""
+
     read: str = ""  # the version that the agent got text of
     whole: bool = False
     passages: tuple[int, ...] = ()  # where the excerpts that blocks gave of that version start
@@ -47,12 +51,16 @@ class Handed(NamedTuple):
 
 
 class Surfacing(Struct, frozen=True):
+    """One prompt for which records were surfaced, kept to notice a repeated topic."""
+
     time: float
     subject: tuple[str, ...]
     ids: tuple[str, ...]
 
 
 class SessionState(Struct, omit_defaults=True):
+    """All that is kept of a live session from one hook event to the next."""
+
     started: float
     active: float
     project: str = ""
@@ -82,7 +90,7 @@ class SessionState(Struct, omit_defaults=True):
         return replace(self, deliveries=dict(self.deliveries))
 
     def take_in(self, context: Context) -> None:
-        """The newest topics first."""
+        """Add a prompt's context to the session's, the newest topics first."""
         self.topics = tuple(dict.fromkeys((*context.topics, *self.topics)))[:_TOPICS_KEPT]
         self.task_type = context.task_type or self.task_type
 
@@ -121,7 +129,7 @@ class SessionState(Struct, omit_defaults=True):
         self.deliveries[handed.id] = delivery
 
     def compact(self, now: float) -> None:
-        """The agent has lost what it was given, and its own earlier messages."""
+        """Record a compaction: the agent has lost what it was given, and its own earlier messages."""
         self.deliveries, self.surfacings, self.prompts_at_traits = {}, (), None
         self.compacted, self.prompts_at_compaction = now, self.prompts
 

@@ -1,4 +1,4 @@
-"""Put another embedding model's cosines on the scale that the judge was fitted on.
+"""Calibration of another embedding model's cosines to the scale that the judge was fitted on.
 
 Models differ widely: unrelated texts lie near 0.05 for one and near 0.75 for another. A straight line maps
 the mean and spread of unrelated pairs onto the default model's, which keeps false alarms as rare.
@@ -41,6 +41,8 @@ _PAIRS = (
 
 
 class Scale(NamedTuple):
+    """A linear map from one model's cosines to the default model's."""
+
     slope: float = 1.0
     background: Array | None = None  # the mean vector of the statements; None for the default model
 

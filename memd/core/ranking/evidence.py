@@ -1,4 +1,4 @@
-"""What a search found out about its candidates, for the judge to weigh. Arrays have a place for each."""
+"""The evidence that a search gathers on its candidates, for the judge to weigh. Arrays have a place for each."""
 
 import re
 from typing import Any, NamedTuple

@@ -46,12 +46,12 @@ def ranking_features(found: Evidence, query: Query) -> Features:
 
 
 def message_features(found: Evidence, at: int) -> Features:
-    """For judging one candidate. These mean the same in a store of any size."""
+    """The features for judging one candidate. They mean the same in a store of any size."""
     episode = _same_episode(found, np.array([at]))[0]
     steps = found.turn - found.turn[at]
     window = episode & (steps >= -2) & (steps <= 1)
     proof, has = found.terms.proof, found.has
-    setting = _setting(found)
+    setting = _shared_features(found)
     return {
         **setting,
         "cosine": found.cosine[at],
@@ -66,7 +66,7 @@ def note_features(found: Evidence) -> Features:
     proof, cosine = found.terms.proof @ found.has, np.nan_to_num(found.cosine)
     nearest = np.sort(np.append(cosine, [_UNRELATED] * _CROWD.stop))[::-1]
     return {
-        **_setting(found),
+        **_shared_features(found),
         "many": np.sqrt(np.log(found.rivals + _FEW_NOTES)),
         "cosine": found.cosine,
         "coverage": proof / (found.terms.asked + 0.5),
@@ -75,8 +75,8 @@ def note_features(found: Evidence) -> Features:
     }
 
 
-def _setting(found: Evidence) -> Features:
-    """What is the same for every candidate."""
+def _shared_features(found: Evidence) -> Features:
+    """The features that are the same for every candidate."""
     asked = found.terms.asked
     return {
         "one": 1.0,

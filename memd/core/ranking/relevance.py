@@ -26,7 +26,7 @@ _UNCROWDED, _CROWDING = 5, 1.5
 
 
 class Judge(NamedTuple):
-    """Fitted weights: one set for records with a vector, and one for words alone."""
+    """The fitted weights that turn features into relevance."""
 
     rank: Weights
     message: Weights
@@ -37,6 +37,8 @@ class Judge(NamedTuple):
 
 
 class Judges(NamedTuple):
+    """The two fitted judges: one for records with a vector, and one for words alone."""
+
     hybrid: Judge
     words: Judge
 
@@ -54,11 +56,14 @@ def judge_notes(found: Evidence, query: Query, judges: Judges) -> Array:
     logits: Array = np.where(np.isnan(found.cosine), weigh(features, judges.words.note), hybrid)
     logits += _IN_PERIOD * in_period(found, query)
     logits += (_IDENTIFIER if query.is_identifier else _WHOLE_MATCH) * _whole_match(found, query)
-    return logits - judges.ranking(found).note_fall * behind_best(logits)
+    return logits - judges.ranking(found).note_fall * discount_runners_up(logits)
 
 
-def behind_best(logits: Array) -> Array:
-    """A note that explains the prompt well makes weaker ones less likely. Sure ones don't compete."""
+def discount_runners_up(logits: Array) -> Array:
+    """Lower the logits of notes that trail the best one.
+
+    A note that explains the prompt well makes weaker ones less likely. Sure ones don't compete.
+    """
     gaps: Array = (min(logits.max(), _SURE_NOTE) - logits).clip(0)
     return gaps
 
@@ -71,7 +76,7 @@ def judge_messages(found: Evidence, query: Query, ranks: Array, judges: Judges, 
     order = ranks if reranked is None else reranked
     best = int(ranks.argmax())
     verdict = verdict_on(found, query, best, judges)
-    logits = falling_from(verdict, found, order, judges)
+    logits = message_logits(verdict, found, order, judges)
     # Asked a second time, a question finds itself, and would outshine the session that holds the answer.
     echoed = found.session[_echoes(found, query)]
     if found.session[best] in echoed and (others := ~np.isin(found.session, echoed)).any():
@@ -88,8 +93,11 @@ def verdict_on(found: Evidence, query: Query, best: int, judges: Judges) -> floa
     return min(verdict, judge.surest if found.terms.specific else _UNSPECIFIC)
 
 
-def falling_from(verdict: float, found: Evidence, ranks: Array, judges: Judges) -> Array:
-    """After its first few, a session's messages add less and less, and leave room for other sessions."""
+def message_logits(verdict: float, found: Evidence, ranks: Array, judges: Judges) -> Array:
+    """The messages' logits, falling from the verdict on the best one.
+
+    After its first few, a session's messages add less and less, and leave room for other sessions.
+    """
     order = np.lexsort((-ranks, found.session))
     place = np.empty(len(ranks))
     place[order] = np.arange(1, len(ranks) + 1) - found.session.searchsorted(found.session)
@@ -99,7 +107,10 @@ def falling_from(verdict: float, found: Evidence, ranks: Array, judges: Judges) 
 
 
 def lifted(logits: Array, by_facts: Array) -> Array:
-    """A fact that fits lifts its message, but not past the best one, whose verdict is the calibrated one."""
+    """The messages' logits, raised by their facts.
+
+    A fact that fits lifts its message, but not past the best one, whose verdict is the calibrated one.
+    """
     raised: Array = np.maximum(logits, np.minimum(logits + _FACT * by_facts, logits.max() - _JUST_BEHIND))
     return raised
 

@@ -18,6 +18,8 @@ Links = Callable[[str], Mapping[str, float]]
 
 
 class Factors(NamedTuple):
+    """The inputs of one record's score."""
+
     relevance: float
     strength: float
     recency: float
@@ -28,7 +30,10 @@ class Factors(NamedTuple):
 
     @property
     def gate(self) -> float:
-        """Strength and the rest order relevant records; they must not lift an irrelevant one."""
+        """The share of the other factors that counts.
+
+        Strength and the rest order relevant records; they must not lift an irrelevant one.
+        """
         return min(1.0, self.relevance / RELEVANT)
 
     @property
@@ -44,7 +49,7 @@ class Factors(NamedTuple):
 
 
 def salience(record: Record, usage: Usage) -> float:
-    """Each confirmation closes part of the gap to 1."""
+    """A record's importance. Each confirmation closes part of the gap to 1."""
     by_machine = isinstance(record, Message) and record.role != "user"
     stated = record.salience if isinstance(record, Note) else 0.25 if by_machine else 0.3
     return 1 - (1 - stated) * math.pow(0.8, usage.confirmations)

@@ -1,4 +1,4 @@
-"""Cut long text into passages, so that its end is as findable as its start."""
+"""Chunking of long text into passages, so that its end is as findable as its start."""
 
 PASSAGE_LENGTH = 700
 _BREAKS = ("\n\n", "\n", ". ", "。", "; ", ", ", " ")

@@ -1,4 +1,4 @@
-"""Guess what a text is about and what kind of work it belongs to, from its words alone."""
+"""Keyword classifiers for a text's topics, kind of work and type of note."""
 
 import re
 from collections import Counter

@@ -12,7 +12,7 @@ _LONGEST = 100 * _UNITS["y"]
 
 
 def seconds(span: str | float) -> float:
-    """`24h`, `7d`, `2 weeks` or a number of seconds."""
+    """The seconds in `24h`, `7d`, `2 weeks` or a plain number."""
     match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([A-Za-z]*)", str(span).strip())
     unit = match[2] if match else ""
     if unit == "M":

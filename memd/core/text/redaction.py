@@ -1,4 +1,4 @@
-"""Replace credentials in text with a mark, and keep every other character.
+"""Redaction of credentials: each is replaced with a mark, and every other character stays.
 
 A false alarm loses someone's words, so a value goes only if its shape or its setting says it is a secret.
 Every stored text passes through here. A pattern therefore runs only if its literal clue is present, and
@@ -61,7 +61,7 @@ def _replace(text: str, spans: list[Span]) -> str:
 
 
 def _value_span(match: re.Match[str]) -> Span:
-    """Each pattern captures its value last."""
+    """Where the secret is in a match. Each pattern captures its value last."""
     return match.span(match.lastindex or 0)
 
 
@@ -171,7 +171,7 @@ def _is_placeholder(value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    """Unlike a word, a number or a name in code."""
+    """Whether a value is unlike a word, a number or a name in code."""
     if len(value) < 8 or " " in value or _JARGON.fullmatch(value):
         return False
     if len(value) >= 16 and len(_CASE_CHANGE.findall(value)) * 5 >= len(value):
@@ -180,7 +180,7 @@ def _looks_random(value: str) -> bool:
 
 
 def _looks_like_password(value: str) -> bool:
-    """A lower bar than `_looks_random`, since people choose these."""
+    """Whether a value could be a password: a lower bar than `_looks_random`, since people choose these."""
     if len(value) < 5 or _JARGON.fullmatch(value):
         return False
     if _NAME.fullmatch(value):
@@ -189,7 +189,7 @@ def _looks_like_password(value: str) -> bool:
 
 
 def _looks_issued(value: str) -> bool:
-    """The highest bar, for prose, where "token" and "key" mostly mean something else."""
+    """Whether a value looks machine-issued: the highest bar, for prose, where "key" mostly means something else."""
     return bool(_PLAIN_TOKEN.fullmatch(value)) and _looks_random(value) and not _HASH_OR_UUID.fullmatch(value)
 
 

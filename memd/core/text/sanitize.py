@@ -1,4 +1,4 @@
-"""The one gate that text passes before it is stored."""
+"""Sanitising of text before it is stored: private passages, credentials and unstorable characters go."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ def was_masked(text: str, cleaned: str) -> bool:
 
 
 def clean_values(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The same, for every string in a JSON object."""
+    """A JSON object with `clean` applied to every string."""
 
     def cleaned(value: Any) -> Any:
         if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Cut a document at its headings."""
+"""The splitting of a document into sections at its headings."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,12 +16,17 @@ _NOT_A_TITLE = ("- ", "* ", "|", ">")
 
 
 class Section(NamedTuple):
+    """A document's text under one heading."""
+
     headings: tuple[str, ...]  # from the outermost in
     text: str
 
 
 def sections_of(text: str, *, markdown: bool = True) -> list[Section]:
-    """A heading with nothing under it makes no section; it stays among the headings of those below."""
+    """The sections of a document, in order.
+
+    A heading with nothing under it makes no section; it stays among the headings of those below.
+    """
     parts = _by_heading(text) if markdown else [Section((), text)]
     pieces = (
         Section(part.headings, part.text[start:end].strip("\n").rstrip())

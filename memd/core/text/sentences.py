@@ -1,4 +1,4 @@
-"""Cut a text into the sentences, phrases and names that a summary chooses from."""
+"""The splitting of text into the sentences, phrases and names that a summary chooses from."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -17,6 +17,8 @@ _LONGEST_PHRASE, _NEGATION_REACH = 3, 3  # words
 
 
 class Word(NamedTuple):
+    """A word of a sentence, with its span and search terms."""
+
     text: str
     start: int
     end: int
@@ -24,6 +26,8 @@ class Word(NamedTuple):
 
 
 class Sentence:
+    """A sentence as words, from which a summary can take names and phrases."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.words = [Word(word[0], *word.span(), frozenset(terms(word[0]))) for word in _WORD.finditer(text)]
@@ -47,7 +51,7 @@ class Sentence:
                 start = at + 1
 
     def with_negation(self, places: range) -> range:
-        """Widened to a "not" just before it, without which it would say the opposite."""
+        """`places` widened to a "not" just before them, without which they would say the opposite."""
         for at in reversed(range(max(0, places.start - _NEGATION_REACH), places.start)):
             if not self.runs_on(at):
                 break
@@ -67,6 +71,6 @@ class Sentence:
 
 
 def sentences_of(text: str) -> list[Sentence]:
-    """Without repeats, list numbering and other markup."""
+    """The sentences of a text, without repeats, list numbering and other markup."""
     pieces = (" ".join(piece.split()).strip("| ") for piece in _SENTENCE_END.split(_LINE_MARKUP.sub("", text)))
     return [sentence for sentence in map(Sentence, dict.fromkeys(pieces)) if sentence.words]

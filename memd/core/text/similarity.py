@@ -1,4 +1,4 @@
-"""Whether two texts say the same thing, or can't both be true. When in doubt, neither."""
+"""Tests of whether two texts say the same thing, or can't both be true. When in doubt, neither."""
 
 import re
 from difflib import SequenceMatcher
@@ -30,7 +30,10 @@ _LONGEST_CLAIM = 40  # words; a longer note says too many things to compare this
 
 
 def statement_of(text: str) -> Wording:
-    """Equal only for texts of which either can be dropped. Every sign, plural, number and quoted passage counts."""
+    """A text's normal form, for finding duplicates.
+
+    Equal only for texts of which either can be dropped. Every sign, plural, number and quoted passage counts.
+    """
     if "\n" in text:  # indentation and line breaks may be code's
         return ("\n", *(line.rstrip() for line in text.split("\n") if line.strip()))
     found: list[str] = []

@@ -1,4 +1,4 @@
-"""Text to search terms.
+"""Tokenising and stemming of text into search terms.
 
 Records and queries go through the same function, so whatever is written finds itself.
 An identifier is kept whole and also split into its words; scripts without spaces become bigrams.

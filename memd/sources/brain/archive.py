@@ -1,4 +1,4 @@
-"""Archive, restore and erase notes the way Brain does, so that both programs see the same."""
+"""Archiving, restoring and erasing of notes. It follows Brain, so that both programs see the same."""
 
 import glob
 import os
@@ -24,7 +24,7 @@ _PLACEHOLDER = ".gitkeep"
 
 
 def archive_note(brain: BrainFolder, note: Note, reason: str, now: float) -> None:
-    """Its links stay, so that restoring it loses nothing."""
+    """Move a note to the archive. Its links stay, so that restoring it loses nothing."""
     refuse_damaged_index(brain)
     target = unused_path(brain, f"{ARCHIVE}/{note.path}")
     live_entry = members(members(brain.index.read(), "memories"), note.id)
@@ -74,7 +74,7 @@ def amend_entries(brain: BrainFolder, note_id: str, changes: Mapping[str, object
 
 
 def entries(brain: BrainFolder) -> dict[str, dict[str, object]]:
-    """Of both indexes. They also describe notes that are hidden, or whose file is gone."""
+    """The entries of both indexes. They also describe notes that are hidden, or whose file is gone."""
     listed = {**members(brain.archive_index.read(), "memories"), **members(brain.index.read(), "memories")}
     return {note_id: coerce.mapping(entry) for note_id, entry in listed.items()}
 
@@ -135,11 +135,14 @@ def set_archive_entry(brain: BrainFolder, note_id: str, entry: dict[str, Any] | 
 
 def _move(brain: BrainFolder, path: str, target: str) -> None:
     disk.move(brain.root / path, brain.root / target)
-    _hold_open(brain, Path(path).parent)
+    _add_placeholder(brain, Path(path).parent)
 
 
-def _hold_open(brain: BrainFolder, folder: Path) -> None:
-    """Git takes a folder whose files have all moved for renamed, and sends another machine's new files after them."""
+def _add_placeholder(brain: BrainFolder, folder: Path) -> None:
+    """Put a placeholder in an empty folder.
+
+    Git takes a folder whose files have all moved for renamed, and sends another machine's new files after them.
+    """
     if folder.parts and not is_memory_file(f"{folder}/"):  # the memory tool removes folders, and must find them empty
         with suppress(OSError):
             if not any((brain.root / folder).iterdir()):
@@ -156,7 +159,7 @@ def _drop_empty_folders(brain: BrainFolder, path: str) -> None:
                     (brain.root / place).rmdir()
             elif len(both) > 1:
                 for place in both:
-                    _hold_open(brain, place)
+                    _add_placeholder(brain, place)
 
 
 def unlist(brain: BrainFolder, note_id: str, now: float) -> None:

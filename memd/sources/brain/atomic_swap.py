@@ -1,4 +1,4 @@
-"""Replace a file that another program may write at any moment, without losing what it wrote."""
+"""Compare-and-swap for a file, so that what another program writes at the same moment isn't lost."""
 
 import ctypes
 import errno
@@ -16,7 +16,7 @@ _AT_FDCWD, _EXCHANGE = -100, 2
 
 
 class ChangedMeanwhile(Exception):
-    pass
+    """Raised when the file no longer holds what the caller expected."""
 
 
 @contextmanager

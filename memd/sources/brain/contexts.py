@@ -14,6 +14,8 @@ _KEPT = 20
 
 
 class SessionContext(NamedTuple):
+    """One session's record in `contexts.json`."""
+
     session: str
     time: float
     project: str

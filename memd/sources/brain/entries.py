@@ -41,7 +41,7 @@ def without_mirrored(entry: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in entry.items() if key not in (*_MIRRORED, MIRROR, "title", "token_estimate")}
 
 
-def brought_up_to_date(entry: Mapping[str, Any], file: NoteFile) -> dict[str, Any]:
+def refreshed_entry(entry: Mapping[str, Any], file: NoteFile) -> dict[str, Any]:
     """A whole entry for `file`, with all that still holds of `entry`."""
     kept = {key: value for key, value in entry.items() if not key.startswith("archived_")}
     return entry_of(file) | (without_mirrored(kept) if is_behind(kept, file) else kept) | {"path": file.path}

@@ -1,4 +1,4 @@
-"""What the files of a Brain folder say of themselves. An idle daemon asks every minute, so this is kept lean."""
+"""Change detection for a Brain folder, by `stat` alone. An idle daemon runs it every minute, so it is kept lean."""
 
 import os
 import time
@@ -12,6 +12,8 @@ from memd.sources.brain.note_files import is_note_path
 
 @dataclass
 class FileStats:
+    """The state of a folder's files at one moment, to compare with another."""
+
     notes: dict[str, int] = field(default_factory=dict)  # by path, a hash of its inode, size and times
     others: set[str] = field(default_factory=set)  # all else, by name alone
     meta_files: list[str] = field(default_factory=list)
@@ -32,7 +34,7 @@ class FileStats:
         return abs(time.time_ns() - self.newest_change) / 1e9
 
 
-def take_stamps(root: Path) -> FileStats:
+def stat_files(root: Path) -> FileStats:
     stats, folders = FileStats(), [""]
     while folders:
         folder = folders.pop()
@@ -40,7 +42,7 @@ def take_stamps(root: Path) -> FileStats:
             # Through a descriptor, the kernel doesn't walk the whole path again for each file.
             descriptor = os.open(f"{root}/{folder}", os.O_RDONLY | os.O_DIRECTORY)
             try:
-                folders += _stamp_folder(stats, folder, descriptor)
+                folders += _stat_folder(stats, folder, descriptor)
             finally:
                 os.close(descriptor)
         except OSError as error:
@@ -48,8 +50,8 @@ def take_stamps(root: Path) -> FileStats:
     return stats
 
 
-def _stamp_folder(stats: FileStats, folder: str, descriptor: int) -> list[str]:
-    """Returns the folders in it."""
+def _stat_folder(stats: FileStats, folder: str, descriptor: int) -> list[str]:
+    """Add one folder's files to `stats`, and return the folders in it."""
     status = os.fstat(descriptor)
     stats.others.add(f"{folder}/{status.st_dev} {status.st_ino}")
     below, notes, times, now = [], stats.notes, [stats.newest_change, status.st_ctime_ns], time.time_ns()

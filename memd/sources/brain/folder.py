@@ -1,4 +1,4 @@
-"""One look at a Brain folder: which notes exist, under which ids, and which Brain keeps hidden."""
+"""The reader of a Brain folder: which notes exist, under which ids, and which Brain keeps hidden."""
 
 import os
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from memd.core.model import Note, Problem
 from memd.core.text.formatting import counted
 from memd.sources import coerce
 from memd.sources.brain.entries import is_behind, is_own, without_mirrored
-from memd.sources.brain.identity import Identities, Whereabouts
+from memd.sources.brain.identity import Identities, LastLocation
 from memd.sources.brain.json_files import JsonFile, items, members
 from memd.sources.brain.note_fields import Consent, consent_in, note_from, withheld
 from memd.sources.brain.note_files import ARCHIVE, NoteFile
@@ -24,16 +24,20 @@ _ERASED = "not recalled: it was purged; delete the file, or remove its id line t
 
 @dataclass
 class Survey:
+    """The result of reading the folder: its notes, its problems, and what the indexes have wrong."""
+
     notes: dict[str, Note] = field(default_factory=dict)
     files: dict[str, NoteFile] = field(default_factory=dict)  # by id, withheld ones too
     erased: set[str] = field(default_factory=set)
     unlisted: set[str] = field(default_factory=set)  # Brain's, and hidden because its index lacks them
     to_list: set[str] = field(default_factory=set)  # live, and the indexes say otherwise or are behind
-    to_shelve: set[str] = field(default_factory=set)  # in the archive, and the indexes say otherwise
+    to_archive: set[str] = field(default_factory=set)  # in the archive, and the indexes say otherwise
     problems: list[Problem] = field(default_factory=list)
 
 
-class _Made(NamedTuple):
+class _CachedNote(NamedTuple):
+    """A parsed note, cached for as long as its file and index entry stay the same."""
+
     file: NoteFile
     entry: object
     note: Note | None
@@ -43,6 +47,8 @@ class _Made(NamedTuple):
 
 
 class BrainFolder:
+    """One Brain folder: its note files and JSON files, each read again only when it changes."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.index = JsonFile(root / "index.json")
@@ -57,7 +63,7 @@ class BrainFolder:
         self._read = (self.index, self.archive_index, self.erasures, self.associations, self.contexts, self.config)
         self._others: dict[str, JsonFile] = {}
         self._identities = Identities(root)
-        self._made: dict[str, _Made] = {}
+        self._made: dict[str, _CachedNote] = {}
         self._index_at_last_look = -1
 
     def look(self, *, own_writes: bool = False) -> object:
@@ -90,7 +96,7 @@ class BrainFolder:
         what = "is a file, not a folder" if place.exists() else f"is a link to {os.readlink(place)}, which is missing"
         return what if place == self.root else f"lies in {place}, and that {what}"
 
-    def survey(self, known: Mapping[str, Whereabouts], *, looked: bool = False) -> Survey:
+    def survey(self, known: Mapping[str, LastLocation], *, looked: bool = False) -> Survey:
         if not looked:
             self.look()
         found = Survey(problems=list(self.files.problems))
@@ -114,7 +120,7 @@ class BrainFolder:
                 continue
             shelved = file.archived or (note_id in archived and not _was_restored(file, entry, archived[note_id]))
             if file.brain_id and not shelved and note_id not in entries:
-                if self._vouched_for(note_id, file, known) or note_id in archived:
+                if self._lost_its_entry(note_id, file, known) or note_id in archived:
                     if has_index or (note_id in known and known[note_id].ours):
                         found.to_list.add(note_id)
                 elif self.index.fault:  # it may hold what restricts the note
@@ -140,17 +146,22 @@ class BrainFolder:
         problems = [Problem(str(file.path), file.fault) for file in self._read if file.fault]
         return problems + [Problem(str(self.config.path), "it holds a merge conflict")] * self.config.conflicted
 
-    def _vouched_for(self, note_id: str, file: NoteFile, known: Mapping[str, Whereabouts]) -> bool:
+    def _lost_its_entry(self, note_id: str, file: NoteFile, known: Mapping[str, LastLocation]) -> bool:
         """Whether a file that the index lacks has lost its entry, rather than been dropped from it."""
         ours = note_id in known and known[note_id].ours
         return ours or note_id in self.index.disputed or (is_own(file) and not self.index.fault)
 
-    def _check_entries(self, found: Survey, note_id: str, one: _Made, entry: Any, listed: bool, shelved: bool) -> bool:
-        """`listed` is for the archive's index. Returns whether there is nothing to mend."""
+    def _check_entries(
+        self, found: Survey, note_id: str, one: _CachedNote, entry: Any, listed: bool, shelved: bool
+    ) -> bool:
+        """Check a note's index entries, and return whether there is nothing to repair.
+
+        `listed` is for the archive's index.
+        """
         file = one.file
         if file.archived:
             if file.brain_id and (entry or not listed) and note_id not in self._identities.doubled:
-                found.to_shelve.add(note_id)
+                found.to_archive.add(note_id)
         elif not shelved:
             watched = isinstance(entry, dict) and (is_own(file) or note_id in self.index.disputed)
             astray = watched and (entry.get("path") != file.path or not {"strength", "decay_rate"} <= entry.keys())
@@ -158,20 +169,20 @@ class BrainFolder:
                 found.to_list.add(note_id)
         return note_id not in found.to_list and (entry is not None or not file.brain_id)
 
-    def _make(self, note_id: str, file: NoteFile, entry: object) -> _Made:
+    def _make(self, note_id: str, file: NoteFile, entry: object) -> _CachedNote:
         before = self._made.get(note_id)
         if before and before.file is file and before.entry == entry:
             return before
         fields = coerce.mapping(entry)
         behind = is_behind(fields, file)
         if withheld(file, fields, self.consent):
-            return _Made(file, entry, None, [], behind)
+            return _CachedNote(file, entry, None, [], behind)
         note, faults = note_from(note_id, file, without_mirrored(fields) if behind else fields)
-        return _Made(file, entry, note if note.text else None, faults, behind)
+        return _CachedNote(file, entry, note if note.text else None, faults, behind)
 
 
 def _was_restored(file: NoteFile, entry: object, archive_entry: object) -> bool:
-    """For a file outside the archive that the archive's index lists.
+    """Whether a file outside the archive, which the archive's index lists, was restored.
 
     Brain's own sync leaves such files behind. memd always moves a file, so there its place decides.
     """

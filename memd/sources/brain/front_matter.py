@@ -16,6 +16,8 @@ _BARE_FIELDS = ("id", "type", "cognitive_type", "kind", "origin")
 
 
 class Document(NamedTuple):
+    """A Markdown file as its front matter's fields and its body, with any fault in the former."""
+
     fields: dict[str, object]
     body: str
     fault: str = ""

@@ -1,4 +1,4 @@
-"""Which note each file is."""
+"""The assignment of ids to note files, so that a note keeps its id through edits and moves."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ _PLAIN = "note_"
 
 
 def plain_id(*identity: str) -> str:
-    """For a file that states no id. It comes from the path, so a later file there gets the same one."""
+    """The id of a file that states none. It comes from the path, so a later file there gets the same one."""
     return _PLAIN + digest(*identity)[:12]
 
 
@@ -22,7 +22,7 @@ def is_plain_id(note_id: str) -> bool:
     return note_id.startswith(_PLAIN)
 
 
-class Whereabouts(Protocol):
+class LastLocation(Protocol):
     """Where a note was last seen. It lets a plain file keep its id when it moves."""
 
     @property
@@ -34,6 +34,8 @@ class Whereabouts(Protocol):
 
 
 class Identities:
+    """The assigner of ids to a folder's files. It notes the ids that several files claim."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._stated: dict[str, tuple[NoteFile, str]] = {}  # by path, the id that a file states
@@ -44,7 +46,7 @@ class Identities:
         files: dict[str, NoteFile],
         entries: dict[str, Any],
         archived: dict[str, Any],
-        known: Mapping[str, Whereabouts],
+        known: Mapping[str, LastLocation],
         problems: list[Problem],
     ) -> dict[str, NoteFile]:
         """The files by id."""
@@ -85,7 +87,7 @@ class Identities:
 
 
 def _ids_by_path(entries: dict[str, Any], archived: dict[str, Any]) -> dict[str, str]:
-    """An archived note has left its old path, and a file found there now is another note."""
+    """The indexes' ids by path. An archived note has left its old path, and a file found there now is another note."""
     live = {str(members(entries, note_id).get("path")): note_id for note_id in entries}
     places = ((members(archived, note_id), note_id) for note_id in archived)
     return {str(at.get("archived_path") or f"{ARCHIVE}/{at.get('path')}"): note_id for at, note_id in places} | live
@@ -94,7 +96,7 @@ def _ids_by_path(entries: dict[str, Any], archived: dict[str, Any]) -> dict[str,
 def _name_plain_files(
     unnamed: list[NoteFile],
     files: dict[str, NoteFile],
-    known: Mapping[str, Whereabouts],
+    known: Mapping[str, LastLocation],
     by_id: dict[str, NoteFile],
 ) -> None:
     free = {note_id: seen for note_id, seen in known.items() if note_id not in by_id}

@@ -64,7 +64,7 @@ class JsonFile:
         return self._content
 
     def read_patiently(self) -> Any:
-        """A file that doesn't parse and has only just changed is probably still being written."""
+        """Read, with retries. A file that doesn't parse and has only just changed is probably still being written."""
         for _ in range(int(_LONGEST_WRITE / _PAUSE)):
             self.read()
             with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Make one JSON value of two versions. Whatever either holds is kept; what was deleted on purpose is mended later."""
+"""The merge of two versions of a JSON value. Whatever either holds is kept; deliberate deletions are repaired later."""
 
 import json
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def disputed(content: Any, sides: Sequence[Any]) -> dict[str, dict[str, Any]]:
 
 
 def merged(one: Any, other: Any) -> Any:
-    """Of two plain values, the one from the record that was touched last."""
+    """The union of two values. Of two plain ones, that from the record which was touched last."""
     if one == other:
         return one
     if isinstance(one, list) and isinstance(other, list):
@@ -49,7 +49,7 @@ def merged(one: Any, other: Any) -> Any:
 
 
 def distinct(items: list[Any]) -> list[Any]:
-    """Records with one id become one, and those with times are put oldest first."""
+    """The items without repeats. Records with one id become one, and those with times are put oldest first."""
     found: dict[str, Any] = {}
     for item in items:
         named = next((item[key] for key in _IDS if item.get(key)), item) if isinstance(item, dict) else item

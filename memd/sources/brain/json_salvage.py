@@ -1,4 +1,4 @@
-"""Read an indented JSON file whose conflict markers give no two valid sides.
+"""A reader for an indented JSON file whose conflict markers give no two valid sides.
 
 That happens when markers were committed and merged again, or when a merge paired the wrong brackets.
 Indentation still says what each line belongs to, so brackets and commas are ignored.
@@ -19,7 +19,10 @@ _Place = tuple[tuple[int, Any], ...]
 
 
 def salvage(text: str) -> Any:
-    """Raises ValueError if a line is neither JSON nor a marker, or the file is cut short."""
+    """The JSON value that the lines of both sides make.
+
+    Raises ValueError if a line is neither JSON nor a marker, or the file is cut short.
+    """
     lines = [line for line in map(str.rstrip, text.split("\n")) if line]
     content = [line for line in lines if not MARKER.fullmatch(line)]
     if len(content) < 3 or content[0] + content[-1] not in ("{}", "[]"):

@@ -34,7 +34,7 @@ def add_links(file: JsonFile, note_id: str, others: Iterable[str], now: float) -
 
 
 def merge_edges(file: JsonFile, new: Mapping[str, Mapping[str, object]]) -> None:
-    """In both directions. An edge that is there already stays as it is."""
+    """Add edges in both directions. One that is there already stays as it is."""
 
     def add(content: dict[str, Any]) -> None:
         edges = content["edges"] = members(content, "edges")

@@ -1,4 +1,4 @@
-"""`/memories`, the memory tool's root, is the folder `memories` of the Brain folder. No path can leave it."""
+"""The memory tool's paths. Its root `/memories` is the folder `memories` of the Brain folder, and none can leave it."""
 
 import os
 import re
@@ -32,12 +32,15 @@ def relative(root: Path, given: str) -> str:
 
 
 def is_memory_file(path: str) -> bool:
-    """Models give these any ending, so there every text file is a note."""
+    """Whether a path is under the memory tool's root.
+
+    Models give these any ending, so there every text file is a note.
+    """
     return path.startswith(f"{FOLDER}/")
 
 
 def project_of(path: str) -> str:
-    """For a path in or of a project's folder."""
+    """The project of a path in or of a project's folder."""
     return path.removeprefix(_PROJECTS).partition("/")[0] if path.startswith(_PROJECTS) else ""
 
 
@@ -53,7 +56,10 @@ def files_under(root: Path, path: str) -> list[str]:
 
 
 def remove_empty_folders(root: Path, path: str) -> None:
-    """What the tool can't see it can't archive either, so that stays."""
+    """Remove the folders at `path` that hold nothing.
+
+    What the tool can't see it can't archive either, so that stays.
+    """
     for folder, _, _ in os.walk(root / path, topdown=False):
         if not any(map(_hidden, Path(folder).relative_to(root).parts)):
             with suppress(OSError):

@@ -18,17 +18,19 @@ _UNRESOLVED = "it holds a merge conflict, and says what both sides say until you
 
 
 class ConflictedFile(NoteFile, frozen=True):
+    """A note file that holds merge markers, with each side as a file of its own."""
+
     sides: tuple[NoteFile, ...]
     texts: tuple[str, ...]  # of the sides, as written
 
     @property
     def holds_several_notes(self) -> bool:
-        """Each side made a new note of this name."""
+        """Whether each side made a new note of this name."""
         return len({side.brain_id for side in self.sides}) > 1
 
 
 def sides_of(text: str) -> list[str]:
-    """Just the text, unless it holds a conflict; a note may well quote one."""
+    """The text of each side of a conflict. Without one, or if the note only quotes one, just the text."""
     sides = conflict_markers.sides_of(text)
     if len(sides) > 1 and len({repr(front_matter.parse(side).fields) for side in sides}) == 1:
         quoted = coerce.flag(front_matter.parse(sides[0]).fields.get(VERBATIM))

@@ -12,6 +12,8 @@ from memd.sources.brain.note_files import ARCHIVE, LARGEST_NOTE, NoteFile, has_n
 
 
 class Original(NamedTuple):
+    """A note that is about to be purged, with its earlier texts."""
+
     id: str
     path: str
     file: NoteFile | None  # unless it is gone
@@ -19,12 +21,17 @@ class Original(NamedTuple):
 
 
 class Copies(NamedTuple):
+    """The copies of purged notes: those that can go too, and those that stay."""
+
     redundant: list[NoteFile]
     kept: list[NoteFile]  # they have words of their own, or are notes in their own right
 
 
 def copies_of(brain: BrainFolder, originals: Sequence[Original], other_notes: Collection[str]) -> Copies:
-    """By their ids and names, as of the last look. `other_notes` are the paths of the notes that stay."""
+    """Find the copies of `originals`.
+
+    By their ids and names, as of the last look. `other_notes` are the paths of the notes that stay.
+    """
     by_id = {original.id: original for original in originals}
     by_name = {_unarchived(one.path): one for one in originals if one.file or one.path not in other_notes}
     own_files = {original.path for original in originals if original.file}
@@ -46,7 +53,10 @@ def _named(file: NoteFile, by_name: Mapping[str, Original]) -> Iterator[Original
 
 
 def _fields_add_nothing(file: NoteFile, original: Original) -> bool:
-    """Programs keep changing the fields of a note that has an id, so there only those that people write count."""
+    """Whether a copy's fields say nothing that the original's don't.
+
+    Programs keep changing the fields of a note that has an id, so there only those that people write count.
+    """
     if file.brain_id:
         stated = original.file.fields if original.file else {}
         same_words = all(file.fields.get(key) in (None, stated.get(key)) for key in ("title", "description"))
@@ -65,7 +75,7 @@ def _known_lines(brain: BrainFolder, original: Original) -> set[str]:
 
 
 def _lines(brain: BrainFolder, file: NoteFile) -> set[str]:
-    """As written, since cleaning makes two different secrets look alike."""
+    """A file's lines as written, since cleaning makes two different secrets look alike."""
     if not file.masked:
         return _split(file.body)
     with suppress(FileNotFoundError):

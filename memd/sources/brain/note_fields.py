@@ -1,4 +1,4 @@
-"""Make a note from a file and its entry in Brain's index. Where they differ, the index decides."""
+"""The building of a note from its file and its entry in Brain's index. Where they differ, the index decides."""
 
 import math
 from collections.abc import Mapping
@@ -138,7 +138,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
 
 
 def _single(value: object) -> object:
-    """Property editors make a list of one value, and to YAML `[[shop]]` is one too."""
+    """Unwrap a list of one value. Property editors make a list of one value, and to YAML `[[shop]]` is one too."""
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
     return value

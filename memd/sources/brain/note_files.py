@@ -1,4 +1,4 @@
-"""Find and read the Markdown files of a Brain folder. A file is read again only when it changes."""
+"""The Markdown files of a Brain folder. A file is read again only when it changes."""
 
 import os
 from pathlib import Path
@@ -30,6 +30,8 @@ def is_note_path(path: str) -> bool:
 
 
 class NoteFile(Struct, frozen=True):
+    """One Markdown file, parsed and cleaned."""
+
     path: str  # relative to the folder
     fields: dict[str, object]
     body: str  # cleaned; the file itself keeps what its author wrote
@@ -50,6 +52,8 @@ class NoteFile(Struct, frozen=True):
 
 
 class NoteFiles:
+    """A cache of the folder's parsed note files, which leaves out the copies that sync tools make."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._known: dict[str, tuple[disk.Signature | None, NoteFile]] = {}
@@ -94,7 +98,10 @@ class NoteFiles:
         return signature, NoteFile(path, fields, cleaned, digest(text), modified, fault, masked)
 
     def _without_copies(self, found: dict[str, NoteFile], problems: list[Problem]) -> dict[str, NoteFile]:
-        """Where only the content tells that a file is a copy, one with words of its own stays a note."""
+        """The files that aren't copies.
+
+        Where only the content tells that a file is a copy, one with words of its own stays a note.
+        """
         notes, twins = {}, {}
         compared, self._compared = self._compared, {}
         for path, file in found.items():

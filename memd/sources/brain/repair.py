@@ -1,4 +1,4 @@
-"""Put right what a merge or a race has left in a Brain folder.
+"""Repairs of what a merge or a race has left in a Brain folder.
 
 The files decide: an index follows where a note's file lies. Every step is idempotent and depends on the folder
 alone, so machines that share one arrive at the same.
@@ -14,7 +14,7 @@ from memd.core.errors import MemdError
 from memd.core.model import Problem, digest
 from memd.core.text.decoding import decode_text, encode_like
 from memd.sources.brain import archive, writer
-from memd.sources.brain.entries import brought_up_to_date
+from memd.sources.brain.entries import refreshed_entry
 from memd.sources.brain.folder import BrainFolder, Survey
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_files import members
@@ -47,7 +47,7 @@ def index_repairs(brain: BrainFolder, survey: Survey, erased: Collection[str], n
     if survey.to_list:
         repairs.append(partial(list_notes, brain, {key: survey.files[key] for key in sorted(survey.to_list)}, now))
     if not brain.archive_index.fault:
-        repairs += [partial(_shelve, brain, survey.files[key], now) for key in sorted(survey.to_shelve)]
+        repairs += [partial(_list_as_archived, brain, survey.files[key], now) for key in sorted(survey.to_archive)]
         live, shelved = (members(file.read(), "memories") for file in (brain.index, brain.archive_index))
         # An entry without a path would crash Brain.
         fileless = (live.keys() & brain.index.disputed.keys()).difference(survey.files)
@@ -66,7 +66,7 @@ def list_notes(brain: BrainFolder, files: dict[str, NoteFile], now: float) -> No
         for key, file in files.items():
             if file.brain_id or key in entries:
                 known = members(entries, key) or members(shelved, key) or brain.index.disputed.get(key, {})
-                entries[key] = brought_up_to_date(known, file)
+                entries[key] = refreshed_entry(known, file)
         writer.stamp_index(index, now)
 
     if any(file.brain_id or key not in shelved for key, file in files.items()):
@@ -75,9 +75,9 @@ def list_notes(brain: BrainFolder, files: dict[str, NoteFile], now: float) -> No
         archive.set_archive_entry(brain, key, None)
 
 
-def _shelve(brain: BrainFolder, file: NoteFile, now: float) -> None:
+def _list_as_archived(brain: BrainFolder, file: NoteFile, now: float) -> None:
     if file.brain_id not in members(brain.archive_index.read(), "memories"):
-        entry = brought_up_to_date(members(members(brain.index.read(), "memories"), file.brain_id), file)
+        entry = refreshed_entry(members(members(brain.index.read(), "memories"), file.brain_id), file)
         place = {"path": file.path.removeprefix(f"{ARCHIVE}/"), "archived_path": file.path}
         when = {"archived_date": timestamp(now), "archived_reason": "found in the archive"}
         archive.set_archive_entry(brain, file.brain_id, entry | place | when)

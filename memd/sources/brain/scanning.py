@@ -1,4 +1,4 @@
-"""Look at a folder of notes as cheaply as can be trusted, and read through the markers of a merge."""
+"""Incremental scanning of a folder of notes, reading through the markers of a merge."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from memd.core.model import Problem
 from memd.core.text.decoding import decode_text
 from memd.sources import copy_names
 from memd.sources.brain import conflict_markers
-from memd.sources.brain.file_stats import FileStats, take_stamps
+from memd.sources.brain.file_stats import FileStats, stat_files
 from memd.sources.brain.note_conflicts import read_conflict
 from memd.sources.brain.note_files import LARGEST_NOTE, NoteFile, NoteFiles
 
@@ -17,6 +17,8 @@ _FEW = 50  # files
 
 
 class NoteScanner(NoteFiles):
+    """The current note files of a folder, kept up to date by reading only what changed."""
+
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.found: dict[str, NoteFile] = {}  # a new object only when something has changed
@@ -29,7 +31,7 @@ class NoteScanner(NoteFiles):
     def look(self) -> None:
         """Ask every file for its times, and read only those that differ."""
         self._looks += 1
-        stats = take_stamps(self._root)
+        stats = stat_files(self._root)
         changed = stats.changed_since(self.stats)
         retry = self._unread and self._looks % _RETRY_EVERY == 0
         same_files = changed is not None and changed <= self._known.keys() <= stats.notes.keys()
@@ -46,7 +48,7 @@ class NoteScanner(NoteFiles):
         self.written.clear()
 
     def _read_only(self, paths: set[str]) -> bool:
-        """False if it takes a scan after all."""
+        """Read just these paths. False if it takes a scan after all."""
         if len(paths) > _FEW:
             return False
         for path in paths:

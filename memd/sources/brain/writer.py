@@ -1,4 +1,4 @@
-"""Change a Brain folder as a careful second writer.
+"""Writes to a Brain folder, which Brain itself may be writing too.
 
 Rules: a file is written before its index entry, keys that memd doesn't know are kept, both copies
 of a field change together, and an index that doesn't parse is never replaced.
@@ -36,7 +36,10 @@ def new_id(now: float) -> str:
 
 
 def free_path(brain: BrainFolder, folder: str, title: str) -> str:
-    """Its ending is random, since another machine may be writing a note of the same title."""
+    """An unused path for a new note.
+
+    Its ending is random, since another machine may be writing a note of the same title.
+    """
     while True:
         path = f"{folder}/{slug(title) or 'note'}-{secrets.token_hex(3)}.md"
         if not any(os.path.lexists(base / path) for base in (brain.root, brain.root / ARCHIVE)):
@@ -57,7 +60,10 @@ def create_note(brain: BrainFolder, note: Note, now: float, extra: Mapping[str, 
 
 
 def ensure_index(brain: BrainFolder, now: float) -> None:
-    """Brain's installer skips a folder that exists, and Brain then fails without an index."""
+    """Create the index if there is none.
+
+    Brain's installer skips a folder that exists, and Brain then fails without an index.
+    """
     if obstacle := brain.obstacle():
         raise MemdError("storage", f"nothing was written, as {brain.root} {obstacle}")
     if brain.index.read() is None and not brain.index.fault:
@@ -70,7 +76,7 @@ def add_entries(brain: BrainFolder, files: Iterable[NoteFile], now: float) -> No
 
 
 def save_usage(brain: BrainFolder, usage: Mapping[str, Usage], now: float) -> None:
-    """In the index alone, which is the copy that Brain goes by: use must not make people's files change.
+    """Save usage in the index alone, which Brain goes by: use must not make people's files change.
 
     Nor should it make a versioned folder change every hour, so it waits until Brain would misjudge a note.
     """
@@ -181,5 +187,5 @@ def stamp_index(index: dict[str, Any], now: float) -> None:
 
 
 def drop_search_cache(brain: BrainFolder) -> None:
-    """Brain doesn't notice edited text, but rebuilds this file when it is missing."""
+    """Delete Brain's search cache. Brain doesn't notice edited text, but rebuilds this file when it is missing."""
     (brain.root / "search-index.json").unlink(missing_ok=True)

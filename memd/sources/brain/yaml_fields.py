@@ -19,14 +19,14 @@ _Parser: type[yaml.BaseLoader] = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class _Loader(_Parser):  # type: ignore[valid-type, misc]
-    """Every value but a null stays a string, so that a tag "no" or a title "1.10" isn't reinterpreted."""
+    """A YAML loader that keeps all but nulls as strings, so that a tag "no" or a title "1.10" isn't reinterpreted."""
 
     def construct_scalar(self, node: yaml.ScalarNode) -> object:
         return None if not node.style and node.value in _NULLS else node.value
 
 
 class _PastLimit(Exception):
-    pass
+    """Raised for front matter that is too large or too deep to load."""
 
 
 def read_fields(head: str) -> tuple[dict[str, object], str]:
@@ -62,7 +62,10 @@ def _as_yaml(text: str, room: int = LARGEST) -> dict[str, object] | None:
 
 
 def _refuse_past_limits(text: str, room: int) -> None:
-    """Before loading: the C loader recurses without a limit, and a few aliases can stand for gigabytes."""
+    """Raise if the text is too large or too deep.
+
+    Before loading: the C loader recurses without a limit, and a few aliases can stand for gigabytes.
+    """
     if len(text) > LARGEST:
         raise _PastLimit(f"is longer than {LARGEST:,} characters")
     if "*" not in text and sum(map(text.count, "[{-?:")) <= DEEPEST:
