@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from memd.api import methods
 from memd.api.records import Ingest
 from memd.config import Model, Paths, Settings
 from memd.core.index_keys import indexed_passages
@@ -13,23 +14,23 @@ from memd.core.model import Message, Record, digest
 from memd.core.ranking.evidence import Array
 from memd.core.ranking.query import EMBEDDED_TOKENS, Query
 from memd.engine.app import App
-from memd.engine.ingest.transcripts import ingest
+from memd.engine.handlers import call
 from memd.engine.recall.calibration import scale_of
+from memd.engine.request import Request
 from memd.index.search_index import SearchIndex
 from memd.index.vector_file import VectorFile
 from memd.index.vectors import Vectors, quantised
-from memd.store import messages
 
 
 class Library:
     def __init__(self, scratch: Path, kept: Path, model: str) -> None:
         paths = Paths(scratch / "data", scratch / "cache", scratch / "brain", ())
-        self._memory = App(Settings(model=Model(embedding=model, threads=1)), paths, time.time)
-        slot = self._memory.embedder
+        self._app = App(Settings(model=Model(embedding=model, threads=1)), paths, time.time)
+        slot = self._app.embedder
         slot.prepare()
         if (embedder := slot.get()) is None:
             raise SystemExit(f"{model} is unavailable: {slot.fault}")
-        self.embedder, self.scale = embedder, scale_of(self._memory)
+        self.embedder, self.scale = embedder, scale_of(self._app)
         self._vectors = Vectors(embedder.identity, embedder.dimension)
         self._file = VectorFile(kept / f"{embedder.identity}.vectors", embedder.dimension)
         for digests, codes in self._file.read():
@@ -37,10 +38,9 @@ class Library:
 
     def ingested(self, corpus: Path) -> list[Message]:
         name = f"{corpus.parent.name}/{corpus.name}"
-        ingest(self._memory, Ingest(paths=(str(corpus / "sessions"),), project="suite", namespace=name))
-        database = self._memory.space(name).database
-        found = messages.by_ids(database, [state[0] for state in messages.states(database)])
-        return sorted(found, key=lambda message: message.seq)
+        call(self._app, methods.INGEST, Ingest(paths=(str(corpus / "sessions"),), project="suite", namespace=name))
+        with self._app.lease(name) as namespace:
+            return list(Request.unrestricted(self._app, namespace).viewer.all_messages())
 
     def index(self, records: Sequence[Record]) -> SearchIndex:
         index = SearchIndex()

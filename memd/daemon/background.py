@@ -16,11 +16,11 @@ from memd.engine.ingest.documents import catch_up_documents
 from memd.engine.ingest.transcripts import catch_up_transcripts, watched_folders
 from memd.engine.prompt.session_events import save_idle_sessions
 from memd.engine.recall.calibration import scale_of
+from memd.engine.request import Request
 from memd.engine.upkeep import schedule
 from memd.sources import documents
 from memd.sources.transcripts.tail import SUFFIXES
 from memd.state.namespace import Namespace
-from memd.state.reconcile import reconcile_notes
 
 _RETRY_MODELS = 600.0  # seconds
 _STEPS_WORTH_A_TRIM = 20
@@ -31,36 +31,38 @@ _RERANKER_KEPT = 600.0
 
 
 class Background:
-    def __init__(self, memory: App) -> None:
-        self._memory = memory
+    """The daemon's background jobs, and the watcher that wakes them."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
         self._last_call = time.monotonic()
         self._steps_since_trim = 0
-        self._upkeep_indexed = memory.last_upkeep
+        self._upkeep_indexed = app.last_upkeep
         self._changed_transcripts: set[Path | None] = set()  # None stands for all of them
-        rescan = memory.settings.sources.rescan_interval
-        self._index = Job(memory, "indexing", self._index_a_little)
-        self._notes = Job(memory, "reading notes", self._read_notes, rescan, self._index.wake)
-        self._transcripts = Job(memory, "reading transcripts", self._read_transcripts, then=self._index.wake)
-        read_documents = partial(catch_up_documents, memory)
-        every = rescan if memory.paths.documents else None  # with no folder, one pass clears those of old
-        self._documents = Job(memory, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
-        self._flush = Job(memory, "saving state", self._flush_all, gather_for=0.1)
-        self._upkeep = Job(memory, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
+        rescan = app.settings.sources.rescan_interval
+        self._index = Job(app, "indexing", self._index_a_little)
+        self._notes = Job(app, "reading notes", self._read_notes, rescan, self._index.wake)
+        self._transcripts = Job(app, "reading transcripts", self._read_transcripts, then=self._index.wake)
+        read_documents = partial(catch_up_documents, app)
+        every = rescan if app.paths.documents else None  # with no folder, one pass clears those of old
+        self._documents = Job(app, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
+        self._flush = Job(app, "saving state", self._flush_all, gather_for=0.1)
+        self._upkeep = Job(app, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
         self._jobs = (
             *(self._index, self._notes, self._transcripts, self._documents, self._flush, self._upkeep),
             Job(
-                memory,
+                app,
                 "rescanning",
                 lambda: self._changed_transcripts.add(None),
                 rescan,
                 self._transcripts.wake,
             ),
-            Job(memory, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
-            Job(memory, "fetching the reranker", lambda: memory.reranker.prepare(retry=True), _RETRY_MODELS),
-            Job(memory, "tidying", self._tidy, _TIDY_EVERY),
+            Job(app, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
+            Job(app, "fetching the reranker", lambda: app.reranker.prepare(retry=True), _RETRY_MODELS),
+            Job(app, "tidying", self._tidy, _TIDY_EVERY),
         )
-        roots = [memory.paths.brain, *memory.paths.transcripts, *memory.paths.documents]
-        self._watcher = Watcher(roots, self._on_change, memory.own.problems)
+        roots = [app.paths.brain, *app.paths.transcripts, *app.paths.documents]
+        self._watcher = Watcher(roots, self._on_change, app.own.report)
 
     def start(self, tasks: TaskGroup) -> None:
         tasks.start_soon(self._watcher.run)
@@ -72,13 +74,13 @@ class Background:
 
     def after_call(self, records_may_have_changed: bool) -> None:
         self._last_call = time.monotonic()
-        if any(space.has_deferred() for space in self._memory.open_spaces()):
+        if any(namespace.has_deferred() for namespace in self._app.open_namespaces()):
             self._flush.wake()
         if records_may_have_changed:
             self._index.wake()
 
     def _on_change(self, paths: set[Path] | None) -> None:
-        folders = watched_folders(self._memory)
+        folders = watched_folders(self._app)
         for path in paths or [None]:
             is_transcript = path is not None and path.suffix.lower() in SUFFIXES
             among_transcripts = path is None or any(path.is_relative_to(folder) for folder in folders)
@@ -86,33 +88,33 @@ class Background:
                 self._changed_transcripts.add(path if is_transcript else None)
                 self._transcripts.wake()
             if path is None or (
-                path.is_relative_to(self._memory.paths.brain) and not (is_transcript and among_transcripts)
+                path.is_relative_to(self._app.paths.brain) and not (is_transcript and among_transcripts)
             ):
                 self._notes.wake()
             if path is None or self._may_hold_documents(path):
                 self._documents.wake()
 
     def _may_hold_documents(self, path: Path) -> bool:
-        among = any(path.is_relative_to(folder) for folder in self._memory.paths.documents)
+        among = any(path.is_relative_to(folder) for folder in self._app.paths.documents)
         return among and (path.suffix.lower() in documents.SUFFIXES or not path.is_file())
 
     def _read_notes(self) -> None:
-        def read(space: Namespace) -> None:
-            self._memory.foreground.step_aside()
-            reconcile_notes(space, self._memory.clock(), patient=True)
+        def read(namespace: Namespace) -> None:
+            self._app.foreground.step_aside()
+            namespace.rescan(patient=True)
 
-        self._in_each_space(read)
+        self._in_each_namespace(read)
 
     def _read_transcripts(self) -> None:
         changed = [self._changed_transcripts.pop() for _ in range(len(self._changed_transcripts))]
         try:
-            catch_up_transcripts(self._memory, None if None in changed else filter(None, changed))
+            catch_up_transcripts(self._app, None if None in changed else filter(None, changed))
         except BaseException:
             self._changed_transcripts.update(changed)
             raise
 
     def _index_a_little(self) -> bool:
-        worked = self._in_each_space(partial(indexing.step, self._memory))
+        worked = self._in_each_namespace(partial(indexing.step, self._app))
         self._steps_since_trim += worked
         if not worked and self._steps_since_trim > _STEPS_WORTH_A_TRIM:
             self._steps_since_trim = 0
@@ -120,14 +122,14 @@ class Background:
         return worked
 
     def _flush_all(self) -> None:
-        self._in_each_space(Namespace.flush)
+        self._in_each_namespace(Namespace.flush)
 
-    def _in_each_space(self, work: Callable[[Namespace], object]) -> bool:
-        """Until one says that it has more to do. One that fails is reported once the others have had their turn."""
+    def _in_each_namespace(self, work: Callable[[Namespace], object]) -> bool:
+        """Run `work` until one namespace has more to do. A failure is raised once the others have had their turn."""
         failures = []
-        for space in self._memory.open_spaces():
+        for namespace in self._app.open_namespaces():
             try:
-                if work(space):
+                if work(namespace):
                     return True
             except Exception as error:
                 failures.append(error)
@@ -136,28 +138,28 @@ class Background:
         return False
 
     def _load_embedder(self) -> None:
-        self._memory.embedder.prepare(retry=True)
-        if self._memory.embedder.get():
-            scale_of(self._memory)  # another model is calibrated now, and not during a prompt
+        self._app.embedder.prepare(retry=True)
+        if self._app.embedder.get():
+            scale_of(self._app)  # another model is calibrated now, and not during a prompt
 
     def _keep_up(self) -> None:
-        if schedule.is_due(self._memory):
-            schedule.upkeep(self._memory)
+        if schedule.is_due(self._app):
+            schedule.upkeep(self._app)
 
     def _index_after_upkeep(self) -> None:
-        """Most looks at the clock run none, and even an empty step passes over the whole index."""
-        if self._upkeep_indexed != self._memory.last_upkeep:
-            self._upkeep_indexed = self._memory.last_upkeep
+        """Wake the index if a pass has run. Even an empty step passes over the whole index."""
+        if self._upkeep_indexed != self._app.last_upkeep:
+            self._upkeep_indexed = self._app.last_upkeep
             self._index.wake()
 
     def _tidy(self) -> None:
-        memory = self._memory
-        if memory.clock() - memory.last_reranked > _RERANKER_KEPT:
-            memory.reranker.unload()
+        app = self._app
+        if app.clock() - app.last_reranked > _RERANKER_KEPT:
+            app.reranker.unload()
         malloc.give_back()
-        self._in_each_space(self._save_if_quiet)
-        save_idle_sessions(memory)
+        self._in_each_namespace(self._save_if_quiet)
+        save_idle_sessions(Request.unrestricted(app, app.own))
 
-    def _save_if_quiet(self, space: Namespace) -> None:
+    def _save_if_quiet(self, namespace: Namespace) -> None:
         if time.monotonic() - self._last_call > _QUIET_BEFORE_SAVING:
-            indexing.save(space, unsaved_share=0.1)
+            namespace.indexer.save(unsaved_share=0.1)

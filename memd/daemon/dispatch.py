@@ -3,7 +3,6 @@
 import difflib
 import sqlite3
 import time
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -12,87 +11,37 @@ import structlog
 
 from memd import disk
 from memd.api.base import Result
-from memd.api.table import METHODS, Method
+from memd.api.methods import CALL_TOOL, Method
+from memd.api.table import METHODS
+from memd.api.tools import TOOLS
 from memd.core.errors import MemdError
 from memd.daemon import wire
 from memd.daemon.logs import describe_failure
-from memd.engine import health
 from memd.engine.app import App
-from memd.engine.entities import graph, listing
-from memd.engine.forget import forget, restore
-from memd.engine.github import lookup, sync
-from memd.engine.ingest import transcripts
-from memd.engine.mcp import dispatch, memory_files, projects
-from memd.engine.notes import contests, editing, personas, promote, reinforce, remember
-from memd.engine.prompt import auto_recall, briefing, feedback, session_events
-from memd.engine.recall import browse, fact_search, recall
-from memd.engine.transfer import export, importing
-from memd.engine.upkeep import gc, retention, schedule, summarising
+from memd.engine.handlers import call as call_handler
+from memd.engine.handlers import handlers
 
 log = structlog.get_logger()
 
-HANDLERS: dict[str, Callable[[App, Any], Result]] = {
-    "remember": remember.remember,
-    "recall": recall.recall,
-    "get": browse.get,
-    "list": browse.list_records,
-    "entities": listing.list_entities,
-    "graph": graph.graph,
-    "promote": promote.promote,
-    "forget": forget.forget,
-    "ingest": transcripts.ingest,
-    "auto_recall": auto_recall.auto_recall,
-    "session_start": briefing.session_start,
-    "turn_end": session_events.turn_end,
-    "session_compact": session_events.session_compact,
-    "session_end": session_events.session_end,
-    "configure_auto_recall": feedback.configure_auto_recall,
-    "why": feedback.why,
-    "mark_unhelpful": feedback.mark_unhelpful,
-    "get_rules": personas.get_rules,
-    "get_persona": personas.get_persona,
-    "get_topic": personas.get_topic,
-    "update": editing.update,
-    "history": editing.history,
-    "revert": editing.revert,
-    "contest": contests.contest,
-    "resolve": contests.resolve,
-    "observe_memory_usage": reinforce.observe_memory_usage,
-    "review": gc.review,
-    "gc": gc.gc,
-    "summarize": summarising.summarize,
-    "restore": restore.restore,
-    "upkeep": schedule.upkeep,
-    "sessions": retention.list_sessions,
-    "export": export.export,
-    "import": importing.import_memory,
-    "fact_search": fact_search.fact_search,
-    "memory": memory_files.memory_command,
-    "memory_files": memory_files.memory_files,
-    "projects": projects.projects,
-    "resources": lookup.list_resources,
-    "resource": lookup.get_resource,
-    "before_fetch": lookup.before_fetch,
-    "resources_to_fetch": sync.resources_to_fetch,
-    "store_resource": sync.store_resource,
-    "call_tool": lambda memory, params: dispatch.call_tool(HANDLERS, memory, params),
-    "status": health.status,
-    "settle": health.settle,
-    "check_store": health.check_store,
-    "describe": health.describe,
-    "stop": health.stop,
-}
+handlers()  # so that a method without one stops the start
 
 
-def method_of(call: wire.Call) -> Method | None:
-    return METHODS.get(call.method) if isinstance(call.method, str) else None
+def method_of(call: wire.Call) -> Method[Any, Any] | None:
+    """The method that a call names. A tool call takes on the priority and effects of its tool."""
+    match call.method, call.params:
+        case CALL_TOOL.name, [{"name": str(tool)}] if tool in TOOLS:
+            its = METHODS[tool]
+            return CALL_TOOL._replace(urgent=its.urgent, keeps_records=not its.changes_records)
+        case str(name), _:
+            return METHODS.get(name)
+    return None
 
 
-def answer(memory: App, call: wire.Call) -> bytes:
+def answer(app: App, call: wire.Call) -> bytes:
     """The response to `call`. This blocks, and never raises."""
     method, began, outcome = method_of(call), time.perf_counter(), "ok"
     try:
-        response = wire.success(call.id or 0, _run(memory, method, call))
+        response = wire.success(call.id or 0, _run(app, method, call))
     except Exception as error:
         refusal = _refusal(error)
         response, outcome = wire.failure(call.id or 0, refusal), refusal.code
@@ -105,7 +54,7 @@ def answer(memory: App, call: wire.Call) -> bytes:
     return response
 
 
-def _run(memory: App, method: Method | None, call: wire.Call) -> Result:
+def _run(app: App, method: Method[Any, Any] | None, call: wire.Call) -> Result:
     if method is None:
         name = call.method[:60] if isinstance(call.method, str) else ""
         close = difflib.get_close_matches(name, METHODS, n=1)
@@ -115,8 +64,9 @@ def _run(memory: App, method: Method | None, call: wire.Call) -> Result:
         params = msgspec.convert(wire.parameter_map(call.params), method.params)
     except msgspec.ValidationError as error:
         raise MemdError("invalid_params", str(error)[:300]) from None
-    with memory.foreground.working() if method.urgent else nullcontext():
-        return HANDLERS[method.name](memory, params)
+    with app.foreground.working() if method.urgent else nullcontext():
+        result: Result = call_handler(app, method, params)
+        return result
 
 
 def _refusal(error: Exception) -> MemdError:

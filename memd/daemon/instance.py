@@ -17,6 +17,8 @@ from memd_client import launch, locations
 
 
 class AlreadyRunning(MemdError):
+    """Another daemon holds the lock."""
+
     def __init__(self, place: Path) -> None:
         super().__init__("conflict", f"another memd is already running on {place}")
 

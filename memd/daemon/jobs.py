@@ -16,9 +16,11 @@ _PAUSE_AFTER_FAILURE = 2.0
 
 
 class Job:
+    """One piece of background work."""
+
     def __init__(
         self,
-        memory: App,
+        app: App,
         name: str,
         work: Callable[[], object],
         interval: float | None = None,
@@ -29,7 +31,7 @@ class Job:
 
         Once woken, it waits `gather_for` seconds, so that one run serves several wakings.
         """
-        self._memory = memory
+        self._app = app
         self._name = name
         self._work = work
         self._interval = interval
@@ -41,21 +43,21 @@ class Job:
         self._woken.set()
 
     async def run(self) -> None:
-        problems = self._memory.own.problems
-        while not self._memory.stopping.is_set():
+        own, source = self._app.own, f"job {self._name}"
+        while not self._app.stopping.is_set():
             self._woken = anyio.Event()
             try:
                 more = await anyio.to_thread.run_sync(self._work)
             except Exception as error:
-                if self._memory.stopping.is_set():
+                if self._app.stopping.is_set():
                     return
-                if f"chore {self._name}" not in problems:
+                if source not in own.problems:
                     log.error("background work failed", work=self._name, **describe_failure(error))
                 cause = f"{self._name} failed and will be tried again: {disk.cause(error)}"
-                problems[f"chore {self._name}"] = [Problem(str(self._memory.paths.data), cause)]
+                own.report(source, [Problem(str(own.folder), cause)])
                 await anyio.sleep(_PAUSE_AFTER_FAILURE)
                 continue
-            problems.pop(f"chore {self._name}", None)
+            own.report(source, [])
             self._then()
             if not more:
                 with anyio.move_on_after(self._interval):

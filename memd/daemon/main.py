@@ -23,7 +23,6 @@ from memd.daemon.background import Background
 from memd.daemon.jobs import Job
 from memd.daemon.server import Server
 from memd.engine.app import App
-from memd.engine.ingest import indexing
 from memd.engine.upkeep.store_monitor import StoreMonitor
 from memd.state import startup
 from memd_client import version
@@ -36,37 +35,37 @@ _PAUSE_AFTER_FAILED_RESTORE = 600.0
 
 
 def run(settings: Settings, paths: Paths, socket_path: Path, handed_over: socket.socket | None, clock: Clock) -> None:
-    """The caller has claimed the home."""
+    """Serve until told to stop. The caller has claimed the home."""
     logs.configure(settings.log.level)
     _prepare_process()
-    memory, restore_after = App(settings, paths, clock), 0.0
+    app, restore_after = App(settings, paths, clock), 0.0
     # A socket that was handed over is the service manager's, and outlives the daemon.
     with handed_over or instance.listening(socket_path) as listener:
         log.info("listening", version=__version__, pid=os.getpid(), socket=str(socket_path))
         while True:
-            memory.socket = socket_path
-            damaged = anyio.run(_serve, memory, listener.dup(), restore_after)
+            app.socket = socket_path
+            damaged = anyio.run(_serve, app, listener.dup(), restore_after)
             if not damaged:
                 break
             # All that is in memory came from the old database. Callers wait in the socket's queue meanwhile.
-            _close(memory)
-            del memory
+            _close(app)
+            del app
             for data in damaged:
                 if not _restored(data, clock()):
                     restore_after = time.monotonic() + _PAUSE_AFTER_FAILED_RESTORE
-            memory = App(settings, paths, clock)
-    _close(memory)
+            app = App(settings, paths, clock)
+    _close(app)
     log.info("stopped")
 
 
-def _close(memory: App) -> None:
-    for space in memory.open_spaces():
+def _close(app: App) -> None:
+    for namespace in app.open_namespaces():
         try:
-            space.flush()
-            indexing.save(space)
+            namespace.flush()
+            namespace.indexer.save()
         except (sqlite3.Error, MemdError) as error:
             log.error("the latest usage or the index could not be saved", **logs.describe_failure(error))
-        space.database.close()
+        namespace.database.close()
 
 
 def _restored(data: Path, now: float) -> bool:
@@ -88,7 +87,7 @@ def _prepare_process() -> None:
 
 
 async def _leave_when_upgraded(shut_down: Callable[[], None]) -> None:
-    """Half of the old code and half of the new must not run together. The next client starts the new."""
+    """Stop after an upgrade, so that old and new code never run together. The next client starts the new."""
     installed = Path(version.__file__)
     at_start = installed.stat()
     with suppress(OSError):
@@ -98,14 +97,14 @@ async def _leave_when_upgraded(shut_down: Callable[[], None]) -> None:
     shut_down()
 
 
-async def _serve(memory: App, listener: socket.socket, restore_after: float) -> list[Path]:
-    """Returns the data folders to restore before serving goes on; none when the daemon is to stop."""
-    background, monitor = Background(memory), StoreMonitor(memory)
+async def _serve(app: App, listener: socket.socket, restore_after: float) -> list[Path]:
+    """Serve, and return the data folders to restore before that goes on; none when the daemon is to stop."""
+    background, monitor = Background(app), StoreMonitor(app)
     tasks = anyio.create_task_group()
     to_restore: list[Path] = []
 
     def leave() -> None:
-        memory.stopping.set()
+        app.stopping.set()
         background.stop()
         tasks.cancel_scope.cancel()
 
@@ -114,29 +113,29 @@ async def _serve(memory: App, listener: socket.socket, restore_after: float) -> 
         to_restore.clear()
         leave()
 
-    def after_care() -> None:
-        if (damaged := monitor.restorable()) and time.monotonic() > restore_after and not memory.stopping.is_set():
+    def after_monitoring() -> None:
+        if (damaged := monitor.restorable()) and time.monotonic() > restore_after and not app.stopping.is_set():
             to_restore.extend(damaged)
             leave()
         elif monitor.left_work:
             background.after_call(True)
 
-    care = Job(memory, "looking after the stores", monitor.look, _LOOK_AT_STORES, after_care, gather_for=0.2)
+    monitoring = Job(app, "looking after the stores", monitor.look, _LOOK_AT_STORES, after_monitoring, gather_for=0.2)
 
     def after_call(records_may_have_changed: bool) -> None:
-        if memory.stopping.is_set() and not to_restore:
+        if app.stopping.is_set() and not to_restore:
             shut_down()
         background.after_call(records_may_have_changed)
         if records_may_have_changed or monitor.is_needed():
-            care.wake()
+            monitoring.wake()
 
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         await anyio.to_thread.run_sync(monitor.report)  # so that the very first status has it
         async with tasks:
             background.start(tasks)
-            tasks.start_soon(care.run)
-            tasks.start_soon(Server(memory, after_call).serve, listener)
-            tasks.start_soon(systemd.feed_watchdog, lambda: memory.own.index.tally())
+            tasks.start_soon(monitoring.run)
+            tasks.start_soon(Server(app, after_call).serve, listener)
+            tasks.start_soon(systemd.feed_watchdog, lambda: app.own.index.tally())
             tasks.start_soon(_leave_when_upgraded, shut_down)
             systemd.notify("READY=1")
             await anext(signals)

@@ -90,7 +90,7 @@ class Server:
             if call_id is not None:
                 await self._send(stream, connection, response)
         finally:
-            self._after_call(not urgent)
+            self._after_call(method is not None and method.changes_records)
 
     async def _next_call(self, stream: SocketStream, connection: Connection, framer: Framer) -> wire.Call:
         self._connections.moved(connection, framer.held)

@@ -17,33 +17,35 @@ from watchfiles import Change, awatch
 
 from memd.core.model import Problem
 from memd.daemon.logs import describe_failure
-from memd.state.reconcile import QUIET_BEFORE_MENDING
+from memd.state.namespace import QUIET_BEFORE_REPAIR
 
 log = structlog.get_logger()
 
 _LOOK_FOR_ROOTS = 2.5  # seconds between checks for a folder that came or was replaced; each costs idle time
 _LOOK_FOR_FIRST_ROOT = 1.0
-_TELL_AGAIN_AFTER = QUIET_BEFORE_MENDING + 0.2
+_TELL_AGAIN_AFTER = QUIET_BEFORE_REPAIR + 0.2
 _QUIET_MS, _LONGEST_BATCH_MS = 250, 500  # the watching thread wakes after each quiet span, even when idle
 _PATIENCE = 3  # failures in a row before the user is told
 
 
 class Watcher:
+    """Watches folders, and outlives their removal and its own failures."""
+
     def __init__(
         self,
         roots: Sequence[Path],
         changed: Callable[[set[Path] | None], None],
-        problems: dict[str, list[Problem]],
+        report: Callable[[str, list[Problem]], None],
     ) -> None:
         """`changed` gets the paths that events named, or None for "anything may have"."""
         self._roots = roots
         self._changed = changed
-        self._problems = problems
+        self._report = report
         self._stop = threading.Event()
         self._told: dict[Path | None, float] = {}  # once, and when
 
     def stop(self) -> None:
-        """Cancelling alone would wait for the watching thread's own timeout."""
+        """Stop now. Cancelling alone would wait for the watching thread's own timeout."""
         self._stop.set()
 
     async def run(self) -> None:
@@ -58,12 +60,12 @@ class Watcher:
                     log.warning("the watcher failed and restarts", **describe_failure(error))
                 if failures == _PATIENCE:
                     cause = f"can't be watched ({describe_failure(error)['error']}), so changes show late"
-                    self._problems["watcher"] = [Problem(str(self._roots[0]), cause)]
+                    self._report("watcher", [Problem(str(self._roots[0]), cause)])
                 await anyio.sleep(min(5.0, 0.1 * failures))
                 self._changed(None)
 
     async def _watch(self, present: dict[Path, tuple[int, int]]) -> None:
-        """Until the set of folders changes."""
+        """Watch until the set of folders changes."""
         if not present:
             while not self._present():
                 await anyio.sleep(_LOOK_FOR_FIRST_ROOT)
@@ -89,7 +91,7 @@ class Watcher:
             self._tell_again(but=paths)
             if not started:
                 started = True
-                self._problems.pop("watcher", None)
+                self._report("watcher", [])
                 self._told[None] = time.monotonic()
                 self._changed(None)
             elif paths:

@@ -1,17 +1,20 @@
-"""The parts that use cases are given. Nothing here knows what is done with them."""
+"""The application: the settings, models and namespaces that every use case shares."""
 
-import re
 import threading
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
+from dateutil.tz import tzlocal
 from msgspec.structs import replace
 
+from memd import disk
 from memd.config import Paths, Settings
 from memd.core.errors import MemdError
-from memd.core.model import Clock, digest
+from memd.core.model import Clock
 from memd.engine.model_loader import ModelSlot
 from memd.engine.priority import Foreground
 from memd.index.transformer import Embedder, Reranker
@@ -19,59 +22,56 @@ from memd.state import startup
 from memd.state.namespace import Namespace
 from memd.state.projects import Projects
 from memd.state.registry import Registry
-from memd.state.sessions import Sessions
 from memd.store import choices
-
-_DEFAULT_NAMESPACE = "default"
-_VACANT = "vacant"  # stands in for every namespace that nobody has written to
 
 
 class App:
+    """The long-lived parts of one daemon. Nothing here knows what is done with them."""
+
     def __init__(self, settings: Settings, paths: Paths, clock: Clock) -> None:
         self.settings = settings
         self.paths = paths
         self.clock = clock
+        self.zone = tzlocal()
         self.started = clock()
         self.stopping = threading.Event()
         self.foreground = Foreground()
         self.socket = Path()  # once there is one
         self.files_seen: dict[tuple[str | None, str], str] = {}  # by caller and memory file, the text's digest
+        self.transcripts_seen: dict[Path, disk.Signature | None] = {}
         self.last_reranked = 0.0
-        self.keeping_up = threading.Lock()
-        self.reading_documents = threading.Lock()
+        # So that the background and a call don't do the same job at once.
+        self.upkeep_lock, self.documents_lock, self.facts_lock = (threading.Lock() for _ in range(3))
         models = settings.model
         self.embedder = ModelSlot(models.embedding, partial(Embedder, threads=models.threads), self.stopping)
         self.reranker = ModelSlot(models.reranker, partial(Reranker, threads=models.threads), self.stopping)
         startup.restoring(paths.data, clock(), self._open_own)
-        self.namespaces = Registry(paths, clock)
+        self.registry = Registry(paths, clock)
 
     def _open_own(self) -> None:
-        own = startup.open_space(self.paths.data, self.paths.cache, self.paths.brain, self.clock())
+        self.own = own = startup.open_namespace(self.paths.data, self.paths.cache, self.paths.brain, self.clock)
         self.projects = Projects(own.database, self.settings)
         # What `configure_auto_recall` has set, over the file and the environment.
-        chosen = choices.load(own.database, "auto_recall") or {}
-        self.auto_recall = replace(self.settings.auto_recall, **chosen)
+        self.auto_recall = replace(self.settings.auto_recall, **choices.load(own.database, "auto_recall") or {})
         self.last_upkeep: float = choices.load(own.database, "last upkeep") or self.started
         own.defer(partial(choices.save, name="last upkeep", value=self.last_upkeep))
-        self.own, self.sessions = own, Sessions(own)
 
-    def space(self, namespace: str | None, *, create: bool = False) -> Namespace:
-        if namespace is None or namespace == _DEFAULT_NAMESPACE:
-            return self.own
-        if not namespace.strip():
-            raise MemdError("invalid_params", "`namespace` is empty; leave it out for the user's own store")
-        # The hash keeps names apart that differ only in case or punctuation.
-        folder = f"{re.sub('[^a-z0-9]+', '-', namespace.lower())[:40].strip('-')}-{digest(namespace)}"
-        exists = create or (self.paths.data / "namespaces" / folder).exists()
-        return self.namespaces.use(folder if exists else _VACANT)
+    def lease(
+        self, name: str | None, if_missing: Literal["empty", "create", "refuse"] = "empty"
+    ) -> AbstractContextManager[Namespace]:
+        if name in (None, "default"):
+            return nullcontext(self.own)
+        return self.registry.lease(self.registry.folder_of(name or "", if_missing))
 
-    def open_spaces(self) -> Iterator[Namespace]:
-        return chain([self.own], self.namespaces.open_now())
-
-    def every_space(self) -> Iterator[Namespace]:
-        return chain([self.own], map(self.namespaces.use, self.namespaces.on_disk()))
+    def open_namespaces(self) -> Iterator[Namespace]:
+        return chain([self.own], self.registry.open_now())
 
     def check_running(self) -> None:
-        """Long work calls this between steps, so that a shutdown doesn't wait for it."""
+        """Raise if the daemon is stopping. Long work calls this between steps, so that a shutdown doesn't wait."""
         if self.stopping.is_set():
             raise MemdError("unavailable", "the daemon is stopping")
+
+    def pause(self) -> None:
+        """Between two steps of long work: let urgent calls go first, or stop for a shutdown."""
+        self.check_running()
+        self.foreground.step_aside()

@@ -1,4 +1,4 @@
-"""Getting the models ready, and saying how that went. Recall never waits for a download."""
+"""Download and load the models, and say how that went. Recall never waits for a download."""
 
 import os
 import subprocess
@@ -16,6 +16,8 @@ _OFF = ("", "none", "off")
 
 
 class ModelSlot(Generic[Loaded]):
+    """One model, from its download until it is loaded."""
+
     def __init__(self, name: str, load: Callable[[ModelFiles], Loaded], stopping: threading.Event) -> None:
         self.name = name
         self.state: State = "off" if name.lower() in _OFF else "loading"

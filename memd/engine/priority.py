@@ -1,4 +1,4 @@
-"""Background work steps aside while someone waits for an answer."""
+"""Priorities: background work steps aside while someone waits for an answer."""
 
 import os
 import sys
@@ -12,13 +12,15 @@ _NICENESS = 7
 
 
 def lower_priority() -> None:
-    """Of this thread, so that a hook that is starting gets a core. Only Linux has one for each thread."""
+    """Lower this thread's priority, so that a hook that is starting gets a core. Only Linux has one for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(_NICENESS)
 
 
 class Foreground:
+    """Counts the urgent calls that are running, so that background work can pause for them."""
+
     def __init__(self) -> None:
         self._active = 0
         self._changed = threading.Condition()

@@ -1,4 +1,4 @@
-"""Records and paths as callers see them."""
+"""Records, problems and paths in the shapes that callers get."""
 
 import os
 from collections.abc import Iterable
@@ -11,19 +11,17 @@ from memd.core.lifecycle import decay
 from memd.core.model import Extract, Message, Note, Problem, Record
 from memd.core.prompt.session import version_of
 from memd.core.text.chunking import Span
-from memd.engine.app import App
-from memd.state.namespace import Namespace
-from memd.state.validity import rivals_of
+from memd.engine.request import Request
 
 _LONGEST_WHOLE = 4000  # characters; a longer record comes as one passage, except from `get`
 _MOST_PROBLEMS = 200
 
 
-def fields_of(memory: App, space: Namespace, record: Record, span: Span | None = None) -> dict[str, Any]:
+def fields_of(request: Request, record: Record, span: Span | None = None) -> dict[str, Any]:
     """The fields of `api.Record`. With `span`, a long text is cut to that passage."""
-    now, usage = memory.clock(), space.usage_of(record)
+    now, usage = request.now, request.namespace.usage.of(record)
     partial = span is not None and len(record.text) > _LONGEST_WHOLE
-    name = project_name(memory, record)
+    name = project_name(request, record)
     fields = {
         "id": record.id,
         "kind": record.kind,
@@ -41,10 +39,10 @@ def fields_of(memory: App, space: Namespace, record: Record, span: Span | None =
     if isinstance(record, Message):
         return fields | _said(record)
     if isinstance(record, Extract):
-        return fields | _drawn(space, record)
+        return fields | _drawn(request, record)
     return fields | {
         "title": record.title,
-        "path": printable(space.brain.root / record.path),
+        "path": printable(request.namespace.brain.root / record.path),
         "type": record.type,
         "tags": record.tags,
         "topics": record.context.topics,
@@ -59,7 +57,7 @@ def fields_of(memory: App, space: Namespace, record: Record, span: Span | None =
         "summarises": record.summarises,
         "about": record.about,
         "version": version_of(record),
-        "contested": bool(rivals := rivals_of(space, record.id, now)),
+        "contested": bool(rivals := request.viewer.rivals(record.id)),
         "contested_by": tuple(filter(None, rivals)),
     }
 
@@ -69,8 +67,8 @@ def _said(message: Message) -> dict[str, Any]:
     return where | {"role": message.role, "name": message.name, "agent": message.agent}
 
 
-def _drawn(space: Namespace, extract: Extract) -> dict[str, Any]:
-    message = space.record(extract.source) if extract.kind == "fact" else None
+def _drawn(request: Request, extract: Extract) -> dict[str, Any]:
+    message = request.viewer.find(extract.source) if extract.kind == "fact" else None
     return (_said(message) if isinstance(message, Message) else {}) | {
         "title": extract.title,
         "type": extract.type,
@@ -84,12 +82,12 @@ def source_of(extract: Extract) -> str:
     return f"{extract.source} > {extract.title}" if extract.kind == "document" and extract.title else extract.source
 
 
-def brief_view(memory: App, space: Namespace, record: Record, **extra: Any) -> api.Record:
-    return api.Record(**fields_of(memory, space, record, (0, _LONGEST_WHOLE)), **extra)
+def brief_view(request: Request, record: Record, **extra: Any) -> api.Record:
+    return api.Record(**fields_of(request, record, (0, _LONGEST_WHOLE)), **extra)
 
 
-def project_name(memory: App, record: Record) -> str:
-    name = memory.projects.name(record.project)
+def project_name(request: Request, record: Record) -> str:
+    name = request.app.projects.name(record.project)
     return record.project_name or name if isinstance(record, Note) and name == record.project else name
 
 

@@ -8,7 +8,7 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ _LOCAL_KEY = re.compile(r"(.+)-[0-9a-f]{8}")
 
 
 class Project(NamedTuple):
+    """One project, with every key and name that its records may carry."""
+
     label: str  # what its new records carry
     name: str
     keys: frozenset[str]
@@ -35,6 +37,8 @@ class Project(NamedTuple):
 
 
 class Projects:
+    """The known projects, and what the settings say of each."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings.projects
@@ -45,7 +49,7 @@ class Projects:
         self._publish(folders.load(database))
 
     def resolve(self, project: str | None, cwd: str | None = None, *, record: bool = True) -> Project | None:
-        """`project` is a key, a name or a folder. With `record`, a folder seen for the first time is noted."""
+        """The project that a key, a name or a folder means. With `record`, a new folder is noted."""
         project = project and project.strip()
         if project and not project.startswith(("/", "~/")):
             return self.named(project)
@@ -79,6 +83,11 @@ class Projects:
     def isolated(self, label: str) -> bool:
         return self._among(label, self._settings.isolated)
 
+    def confines(self, here: Project | None) -> bool:
+        """Whether a caller is in an isolated project. Its folder may not have been noted yet."""
+        named = (name.strip().casefold() for name in self._settings.isolated)
+        return here is not None and (self.isolated(here.label) or not here.names.isdisjoint(named))
+
     def excluded(self, label: str) -> bool:
         return self._among(label, self._settings.excluded)
 
@@ -91,22 +100,11 @@ class Projects:
         """Whether what is said here may be kept."""
         return here is None or not (self.excluded(here.label) or self.excludes_path(here.cwd))
 
-    def may_see(self, label: str, here: Project | None) -> bool:
-        """An isolated project neither gives nor takes. Global records are everyone's."""
-        if not label or self.belongs(label, here):
-            return True
-        return not self.isolated(label) and not (here and self.isolated(here.label))
-
-    def listing(self, project: str | None) -> Callable[[str], bool]:
-        """Which labels a list shows: those of `project`, or without one all that aren't isolated."""
-        wanted = self.resolve(project, record=False)
-        return lambda label: self.belongs(label, wanted) if wanted else self.may_see(label, None)
-
     def namesakes(self, name: str) -> list[str]:
         return sorted({self._by_key[folder.key][0].key for folder in self._by_name.get(name.casefold(), [])})
 
     def adopt(self, root: str, folder: Folder) -> None:
-        """From an export, so that its records' keys have names here."""
+        """Note a folder from an export, so that its records' keys have names here."""
         with self._lock:
             if root not in self._folders and folder.names:
                 self._record({root: folder})

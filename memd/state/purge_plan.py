@@ -1,12 +1,13 @@
-"""A purge is written down before anything is erased, so that one which is cut short gets finished.
+"""The plan of a purge, written down before anything is erased, so that one which is cut short gets finished.
 
 Otherwise the note that was named could be gone, and a second try be refused, while its summary still quotes it.
-Callers hold `space.writing`.
 """
+
+from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -19,16 +20,19 @@ from memd.sources.brain.contexts import drop_contexts
 from memd.sources.brain.note_files import NoteFile
 from memd.sources.copy_names import conflicts_with
 from memd.state import erase
-from memd.state.namespace import Namespace
 from memd.state.reconcile import reconcile_notes
-from memd.state.sessions import Sessions
 from memd.store import choices, erasure, recovery, session_digests, sessions
 from memd.store.database import Transaction
+
+if TYPE_CHECKING:
+    from memd.state.namespace import Namespace
 
 _PLANS = "purges planned"
 
 
 class Plan(Struct, frozen=True):
+    """What one purge is to erase."""
+
     time: float
     ids: list[str]
     note_ids: set[str]
@@ -40,33 +44,33 @@ class Plan(Struct, frozen=True):
 
 
 def fingerprint(file: NoteFile) -> str:
-    """A file's name can quote its note, and a file that has changed since the plan was made is another."""
+    """A hash that stands for a file. Its name could quote the note, and once changed it is another file."""
     return digest(file.path, file.digest)
 
 
-def adopt(space: Namespace, plan: Plan, marks: Mapping[str, float]) -> None:
-    plans = [*_plans(space), plan]
-    with space.database.write() as write:
+def adopt(namespace: Namespace, plan: Plan, marks: Mapping[str, float]) -> None:
+    plans = [*_plans(namespace), plan]
+    with namespace.database.write() as write:
         choices.save(write, _PLANS, plans)
         erasure.add_tombstones(write, marks)  # so that no more of it is recorded meanwhile
-    space.tombstones = {**space.tombstones, **marks}
+    namespace.tombstones = {**namespace.tombstones, **marks}
 
 
-def is_unfinished(space: Namespace) -> bool:
-    return bool(_plans(space)) or erase.is_unfinished(space)
+def is_unfinished(namespace: Namespace) -> bool:
+    return bool(_plans(namespace)) or erase.is_unfinished(namespace)
 
 
-def carry_out(space: Namespace, live_sessions: Sessions | None) -> None:
-    while plans := _plans(space):
-        _erase(space, plans[0], plans[1:], live_sessions)
-    erase.finish_erasure(space)
+def carry_out(namespace: Namespace) -> None:
+    while plans := _plans(namespace):
+        _erase(namespace, plans[0], plans[1:])
+    erase.finish_erasure(namespace)
 
 
-def _plans(space: Namespace) -> list[Plan]:
-    return msgspec.convert(choices.load(space.database, _PLANS) or [], list[Plan])
+def _plans(namespace: Namespace) -> list[Plan]:
+    return msgspec.convert(choices.load(namespace.database, _PLANS) or [], list[Plan])
 
 
-def _erase(space: Namespace, plan: Plan, later: list[Plan], live_sessions: Sessions | None) -> None:
+def _erase(namespace: Namespace, plan: Plan, later: list[Plan]) -> None:
     def about_them(context: dict[str, Any]) -> bool:
         session, project = coerce.text(context.get("session_id")), coerce.text(context.get("project"))
         return session in plan.sessions or project.casefold() in plan.projects
@@ -76,21 +80,20 @@ def _erase(space: Namespace, plan: Plan, later: list[Plan], live_sessions: Sessi
         sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
         choices.save(write, _PLANS, later)
 
-    _erase_files(space, plan)
-    for folder in recovery.set_aside(space.database.path.parent):
+    _erase_files(namespace, plan)
+    for folder in recovery.set_aside(namespace.folder):
         if digest(folder.name) in plan.set_aside:
             recovery.discard_files(folder)
-    drop_contexts(space.brain.contexts, about_them)
-    if live_sessions:
-        live_sessions.drop_text()
-    erase.begin_erasure(space, plan.ids, also)
-    reconcile_notes(space, plan.time)
+    drop_contexts(namespace.brain.contexts, about_them)
+    namespace.sessions.drop_text()
+    erase.begin_erasure(namespace, plan.ids, also)
+    reconcile_notes(namespace, plan.time)
 
 
-def _erase_files(space: Namespace, plan: Plan) -> None:
-    brain = space.brain
-    sightings = ((note_id, space.ledger.get(note_id)) for note_id in plan.note_ids)
-    paths = {note_id: {seen.path} if seen and not seen.gone_at else set() for note_id, seen in sightings}
+def _erase_files(namespace: Namespace, plan: Plan) -> None:
+    brain = namespace.brain
+    locations = ((note_id, namespace.locations.get(note_id)) for note_id in plan.note_ids)
+    paths = {note_id: {seen.path} if seen and not seen.gone_at else set() for note_id, seen in locations}
     copies, kept = set(), set()
     brain.files.scan([])
     for file in brain.files.with_copies():

@@ -1,52 +1,56 @@
-"""Carry a purge between the machines that share a Brain folder. Callers hold `space.writing`."""
+"""Carry a purge between the machines that share a Brain folder."""
+
+from __future__ import annotations
 
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memd.sources import coerce
 from memd.sources.brain import archive
-from memd.sources.brain.contexts import drop_contexts
+from memd.sources.brain.contexts import SessionContext, drop_contexts
 from memd.sources.brain.folder import Survey
 from memd.sources.brain.identity import is_plain_id
 from memd.sources.brain.json_files import items, members
 from memd.sources.brain.repair import Repair
 from memd.state.erase import erase_records
-from memd.state.namespace import Namespace
 from memd.store import erasure
 
+if TYPE_CHECKING:
+    from memd.state.namespace import Namespace
 
-def follow_erasures(space: Namespace, survey: Survey) -> set[str]:
+
+def follow_erasures(namespace: Namespace, survey: Survey) -> set[str]:
     """Erase memd's copies of what the folder says was erased, and return all such ids."""
     erased = set(survey.erased)
-    for record in items(space.brain.erasures.read(), "erased_files"):
+    for record in items(namespace.brain.erasures.read(), "erased_files"):
         note_id = coerce.text(record.get("erased_id"))
-        seen = space.ledger.get(note_id)
+        seen = namespace.locations.get(note_id)
         with suppress(ValueError):  # a later plain file at that path has the same id, and is another note
             later = seen and seen.first_seen >= (coerce.moment(record.get("erased_date")) or 0.0) - 0.001
             if note_id not in survey.files and not later:
                 erased.add(note_id)
-    if held := [note_id for note_id in erased if note_id in space.ledger]:
-        erase_records(space, held)
+    if held := [note_id for note_id in erased if note_id in namespace.locations]:
+        erase_records(namespace, held)
     return erased
 
 
-def purge_repairs(space: Namespace, survey: Survey, now: float) -> list[Repair]:
-    """For what was purged here, and a merge has brought back. Such notes are taken out of `survey`."""
-    if not space.tombstones:
+def purge_repairs(namespace: Namespace, survey: Survey, contexts: list[SessionContext], now: float) -> list[Repair]:
+    """The repairs for what was purged here, and a merge has brought back. Such notes are taken out of `survey`."""
+    if not namespace.tombstones:
         return []
-    brain, repairs = space.brain, list[Repair]()
+    brain, repairs = namespace.brain, list[Repair]()
     listed = (members(file.read(), "memories") for file in (brain.index, brain.archive_index))
-    for note_id in sorted(set(survey.files).union(*listed).difference(space.ledger, survey.erased)):
-        if not is_plain_id(note_id) and erasure.mark("record", note_id) in space.tombstones:
+    for note_id in sorted(set(survey.files).union(*listed).difference(namespace.locations, survey.erased)):
+        if not is_plain_id(note_id) and namespace.was_erased(note_id):
             survey.erased.add(note_id)
             survey.notes.pop(note_id, None)
             repairs += [] if brain.erasures.fault else [partial(archive.record_erasure, brain, note_id, now)]
     purged = {
         context.session
-        for context in space.contexts
-        if space.is_purged(context.session)
-        or context.time < space.tombstones.get(erasure.mark("project", context.project), -1) - 0.001
+        for context in contexts
+        if namespace.is_purged(context.session)
+        or context.time < namespace.tombstones.get(erasure.mark("project", context.project), -1) - 0.001
     } - {""}
 
     def is_purged(record: dict[str, Any]) -> bool:

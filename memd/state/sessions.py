@@ -1,27 +1,34 @@
 """The state of live sessions, in memory and kept across restarts."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from memd.core.prompt.session import SessionState
-from memd.state.namespace import Namespace
 from memd.store import sessions
+
+if TYPE_CHECKING:
+    from memd.state.namespace import Namespace
 
 _LOCKS = 32
 _KEPT_IN_MEMORY = 200
 
 
 class Sessions:
-    def __init__(self, space: Namespace) -> None:
-        self._space = space
+    """The states of sessions. A change counts at once, and reaches the disk just after the reply."""
+
+    def __init__(self, namespace: Namespace) -> None:
+        self._namespace = namespace
         self._states: dict[str, SessionState] = {}
         self._locks = [threading.RLock() for _ in range(_LOCKS)]
 
     def peek(self, session: str) -> SessionState | None:
-        """Not to be changed."""
-        return self._states.get(session) or sessions.load(self._space.database, session)
+        """The state as it is, which the caller must not change."""
+        return self._states.get(session) or sessions.load(self._namespace.database, session)
 
     @contextmanager
     def draft(self, session: str, now: float) -> Iterator[SessionState]:
@@ -32,14 +39,14 @@ class Sessions:
 
     def keep(self, session: str, state: SessionState) -> None:
         # In this order, so that `release` never drops a state whose write it has missed.
-        self._space.defer(
+        self._namespace.defer(
             partial(sessions.save, session=session, state=state.without_text() if state.unrecorded else state)
         )
         self._states[session] = state
 
     def latest(self, projects: list[str], count: int) -> dict[str, SessionState]:
         held = {session: state for session, state in list(self._states.items()) if state.project in projects}
-        found = sessions.latest(self._space.database, projects, count) | held
+        found = sessions.latest(self._namespace.database, projects, count) | held
         return {session: state for session, state in found.items() if not state.unrecorded}
 
     def drop_text(self) -> None:
@@ -52,7 +59,7 @@ class Sessions:
         """Let the database alone hold the states, once there are many."""
         if everything or len(self._states) > _KEPT_IN_MEMORY:
             held = dict(self._states)
-            self._space.flush()
+            self._namespace.flush()
             for session, state in held.items():
                 with self._lock_of(session):
                     if self._states.get(session) is state:

@@ -10,9 +10,9 @@ from typing import TypeVar
 import structlog
 
 from memd import disk
+from memd.core.model import Clock
 from memd.state import purge_plan
 from memd.state.namespace import Namespace
-from memd.state.reconcile import reconcile_notes
 from memd.store import backups, choices, connections, erasure, integrity, messages, recovery, snapshot, tombstone_file
 from memd.store.database import STORAGE_ERRORS
 
@@ -38,26 +38,26 @@ def restoring(data: Path, now: float, opener: Callable[[], Opened]) -> Opened:
 
 
 def restore_if_damaged(data: Path, now: float) -> bool:
-    """The store is closed. Returns whether it was restored."""
+    """Restore a closed store if it is damaged, and return whether it was."""
     path = data / "memd.db"
     if cause := integrity.at_a_glance(path) or integrity.find(path):
         _restore(path, cause, now)
     return bool(cause)
 
 
-def open_space(data: Path, cache: Path, brain: Path, now: float) -> Namespace:
+def open_namespace(data: Path, cache: Path, brain: Path, clock: Clock) -> Namespace:
     crashed = connections.wal_of(data / "memd.db").exists()  # a clean stop leaves none
-    space = Namespace(data, cache, brain)
-    if not snapshot.is_current(space.database, space.index.mark):
-        space.sync_stored(space.index)
-    reconcile_notes(space, now)
-    if crashed:
-        with suppress(OSError):
-            _clear_debris(data, cache, brain)
-    with suppress(*STORAGE_ERRORS):  # it is tried again, and reported, while the daemon runs
-        _uphold_tombstones(space, now)
-        purge_plan.carry_out(space, None)
-    return space
+    namespace = Namespace(data, cache, brain, clock)
+    if not snapshot.is_current(namespace.database, namespace.index.mark):
+        namespace.indexer.sync_stored(namespace.index)
+    with namespace.write() as writer:
+        if crashed:
+            with suppress(OSError):
+                _clear_debris(data, cache, brain)
+        with suppress(*STORAGE_ERRORS):  # it is tried again, and reported, while the daemon runs
+            _uphold_tombstones(namespace, writer.now)
+            writer.finish_purges()
+    return namespace
 
 
 def _restore(path: Path, cause: str, now: float) -> None:
@@ -77,21 +77,21 @@ def _clear_debris(data: Path, cache: Path, brain: Path) -> None:
         disk.sweep_drafts(root)
 
 
-def _uphold_tombstones(space: Namespace, now: float) -> None:
-    """A database that was restored, by memd or by hand, may be from before a purge."""
-    data = space.database.path.parent
+def _uphold_tombstones(namespace: Namespace, now: float) -> None:
+    """Purge again what a database from before a purge, restored by memd or by hand, has brought back."""
+    data = namespace.folder
     copied = tombstone_file.load(data)
-    unknown = erasure.later_than(space.tombstones, copied)
-    space.tombstones = marks = space.tombstones | unknown  # at once, even if the disk takes nothing
-    if unknown or choices.load(space.database, recovery.RESTORED):
-        stored = space.database.scan("SELECT id FROM messages UNION ALL SELECT id FROM extracts")
+    unknown = erasure.later_than(namespace.tombstones, copied)
+    namespace.tombstones = marks = namespace.tombstones | unknown  # at once, even if the disk takes nothing
+    if unknown or choices.load(namespace.database, recovery.RESTORED):
+        stored = namespace.database.scan("SELECT id FROM messages UNION ALL SELECT id FROM extracts")
         # A plain file's id comes from its path, and a later file there is a new note.
-        gone = [note_id for note_id, seen in space.ledger.items() if seen.gone_at]
+        gone = [note_id for note_id, seen in namespace.locations.items() if seen.gone_at]
         ids = [*gone, *(record_id for (record_id,) in stored)]
         if purged := [record_id for record_id in ids if erasure.mark("record", record_id) in marks]:
-            said = messages.by_ids(space.database, purged)
+            said = messages.by_ids(namespace.database, purged)
             plan = purge_plan.Plan(now, purged, set(), {message.session for message in said}, set())
-            purge_plan.adopt(space, plan, unknown)
-        space.defer(partial(erasure.add_tombstones, marks=unknown))
+            purge_plan.adopt(namespace, plan, unknown)
+        namespace.defer(partial(erasure.add_tombstones, marks=unknown))
     if marks != copied:
         tombstone_file.save(data, marks)

@@ -1,106 +1,142 @@
-"""The steps that every change to a note goes through. Callers hold `space.writing`."""
+"""The one way to change a namespace. `Namespace.write()` yields a `Writer`, and publishes what it did."""
 
-from collections.abc import Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace as changed
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from memd.core.errors import MemdError
 from memd.core.model import Note
-from memd.core.text.sanitize import clean, was_masked
-from memd.engine.recall.browse import readable
-from memd.sources.brain import archive, links, writer
+from memd.sources.brain import archive, contexts, links
+from memd.sources.brain import writer as files
+from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
-from memd.sources.brain.note_files import LARGEST_NOTE
-from memd.state.namespace import Namespace
+from memd.sources.brain.note_files import ARCHIVE
 from memd.state.reconcile import reconcile_notes
-from memd.store import note_locations
+from memd.state.record_writer import RecordWriter
 from memd.store.note_locations import NoteLocation
 
-_LARGEST_TEXT = LARGEST_NOTE - 200_000  # bytes; the rest is for the front matter
+if TYPE_CHECKING:
+    from memd.state.namespace import Namespace
 
 
-def note_text(given: str) -> tuple[str, bool]:
-    """The text to store, and whether anything had to be left out of it."""
-    given = given.replace("\r\n", "\n").replace("\r", "\n").strip()
-    text = clean(given)
-    if not text:
-        raise MemdError("invalid_params", "`text` is empty" + (" without its private part" if given else ""))
-    if len(text.encode()) > _LARGEST_TEXT:
-        raise MemdError("too_large", f"a note holds at most {_LARGEST_TEXT:,} bytes")
-    return text, was_masked(given, text)
+class Writer(RecordWriter):
+    """Changes to note files and to rows, made while the namespace's lock is held.
 
+    Viewers see a changed file once the `with` block ends, or after a method that says that it publishes.
+    """
 
-def labels(given: Iterable[str]) -> tuple[str, ...]:
-    cleaned = (" ".join(clean(label).split()) for label in given)
-    return tuple(dict.fromkeys(label for label in cleaned if label))
+    def __init__(self, namespace: Namespace, now: float) -> None:
+        super().__init__(namespace, now)
+        self._wrote_notes = self._wrote_anything = False
 
+    @property
+    def brain(self) -> BrainFolder:
+        """The folder, for a change that has no method here. All of it is looked at again afterwards."""
+        self._wrote_anything = True
+        return self._namespace.brain
 
-def live_note(space: Namespace, note_id: str, now: float) -> Note:
-    if not isinstance(note := readable(space, note_id, now), Note):
-        raise MemdError("invalid_params", f"{note_id} is a {note.kind}, and this needs a note")
-    return note
+    def require_sound_index(self) -> None:
+        files.refuse_damaged_index(self._namespace.brain)
 
+    def unused_id(self, date: str) -> str:
+        while (note_id := files.new_id(date)) in self._namespace.locations:
+            pass
+        return note_id
 
-def unused_id(space: Namespace, now: float) -> str:
-    while (note_id := writer.new_id(now)) in space.ledger:
-        pass
-    return note_id
+    def free_path(self, project_name: str, title: str) -> str:
+        folder = f"professional/projects/{files.slug(project_name) or 'project'}" if project_name else "personal/notes"
+        return files.free_path(self._namespace.brain, folder, title)
 
+    def create_note(self, note: Note, extra: Mapping[str, Any] | None = None) -> None:
+        """Create the note's file. Its path is recorded first, so that a start after a crash can finish the write."""
+        self.set_locations({note.id: NoteLocation(note.path, "", True, self.now, project=note.project)})
+        self._wrote_notes = True
+        files.create_note(self._namespace.brain, note, self.now, extra)
 
-def free_path(space: Namespace, project_name: str, title: str) -> str:
-    folder = f"professional/projects/{writer.slug(project_name) or 'project'}" if project_name else "personal/notes"
-    return writer.free_path(space.brain, folder, title)
+    def link_related(self, note: Note) -> None:
+        if note.related:
+            links.add_links(self._namespace.brain.associations, note.id, note.related, self.now)
 
+    def edit_note(
+        self, note: Note, changes: Mapping[str, object], *, body: str | None = None, title: str | None = None
+    ) -> None:
+        self._wrote_notes = True
+        files.edit_note(self._namespace.brain, note, changes, self.now, body=body, title=title)
+        if note.archived:  # the archive's index has its fields too
+            archive.amend_entries(self.brain, note.id, changes)
 
-def set_sightings(space: Namespace, sightings: Mapping[str, NoteLocation]) -> None:
-    with space.database.write() as write:
-        note_locations.save(write, sightings)
-    space.ledger.update(sightings)
+    def written(self, note_id: str) -> Note:
+        """Publish, and return a note as it now reads."""
+        self._publish()
+        if (note := self._namespace._snapshot.by_id.get(note_id)) is None:
+            raise MemdError("storage", f"{note_id} was written, but can't be read back; `memd status` may say why")
+        return note
 
+    def stamp_superseded(self, old: Iterable[Note], successor: str) -> None:
+        """Mark notes as replaced, for Brain's sake; to memd the successor's `supersedes` is enough."""
+        for note in old:
+            if not self._namespace.brain.index.fault:
+                until = {} if note.valid_until else {"valid_until": timestamp(self.now), "valid_until_auto": True}
+                self.edit_note(note, {"superseded_by": successor, **until})
 
-def write_note(space: Namespace, note: Note, now: float) -> None:
-    """A reconcile must follow."""
-    # Claimed first: should memd die before the index entry is written, the next start adds it.
-    set_sightings(space, {note.id: NoteLocation(note.path, "", True, now, project=note.project)})
-    writer.create_note(space.brain, note, now)
-    if note.related:
-        links.add_links(space.brain.associations, note.id, note.related, now)
+    def reinstate(self, note: Note) -> None:
+        """Take the stamps of supersession off a note."""
+        until = {"valid_until": None, "valid_until_auto": None} if note.valid_until_auto else {}
+        self.edit_note(note, {"superseded_by": None, **until})
 
+    def archive_note(self, note: Note, reason: str) -> None:
+        archive.archive_note(self.brain, note, reason, self.now)
 
-def reconciled(space: Namespace, note_id: str, now: float) -> Note:
-    reconcile_notes(space, now, own_writes=True)
-    if note_id not in space.notes:
-        raise MemdError("storage", f"{note_id} was written, but can't be read back; `memd status` may say why")
-    return space.notes[note_id]
+    def retire(self, notes: Iterable[Note], reason: str) -> None:
+        """Archive memd's own notes, and publish. Others' files stay where they are, and only become dormant."""
+        for note in notes:
+            if (location := self._namespace.locations.get(note.id)) and location.ours:
+                self.archive_note(note, reason)
+            else:
+                self._set_dormant([note.id], reason)
+        self._publish()
 
+    def restore_sources(self, summary: Note, but: Collection[str] = ()) -> list[Note]:
+        """Restore the archived sources of a summary, and return them."""
+        sources = (self._namespace._snapshot.by_id.get(source) for source in summary.summarises if source not in but)
+        self.restore_notes(archived := [source for source in sources if source and source.archived])
+        return archived
 
-def stamp_superseded(space: Namespace, old: Iterable[Note], successor: str, now: float) -> None:
-    """For Brain's sake; to memd the successor's `supersedes` is enough."""
-    for note in old:
-        if not space.brain.index.fault:
-            until = {} if note.valid_until else {"valid_until": timestamp(now), "valid_until_auto": True}
-            amend(space, note, {"superseded_by": successor, **until}, now)
+    def restore_notes(self, notes: Sequence[Note]) -> None:
+        """Bring archived notes back, and publish. Each starts to fade afresh, or upkeep would take it again."""
+        if not notes:
+            return
+        namespace, brain, ids = self._namespace, self.brain, {note.id for note in notes}
+        for note in notes:
+            if note.path.startswith(f"{ARCHIVE}/") or not namespace.locations[note.id].dormant:
+                archive.restore_note(brain, note, self.now)
+            namespace.usage.restart_fading(note, self.now)
+        self._set_dormant(ids, "")
+        if back := [file for file in brain.files.scan([]).values() if file.brain_id in ids and not file.archived]:
+            files.add_entries(brain, back, self.now)
+        listed = archive.entries(brain)
+        for note in notes:  # Brain keeps a title only in its indexes, so an entry made from the file lacks it
+            if listed.get(note.id, {}).get("title", note.title) != note.title:
+                archive.amend_entries(brain, note.id, {"title": note.title})
+        namespace.flush()
+        self._publish()
 
+    def save_context(self, context: contexts.SessionContext, started: float) -> None:
+        namespace = self._namespace
+        files.ensure_index(namespace.brain, self.now)
+        contexts.save_context(namespace.brain.contexts, context, started)
+        saved, _ = contexts.read_contexts(namespace.brain.contexts.read())
+        namespace._snapshot = changed(namespace._snapshot, contexts=saved)
 
-def reinstate(space: Namespace, note: Note, now: float) -> None:
-    """Take the stamps of supersession off a note."""
-    until = {"valid_until": None, "valid_until_auto": None} if note.valid_until_auto else {}
-    amend(space, note, {"superseded_by": None, **until}, now)
+    def _set_dormant(self, ids: Iterable[str], reason: str) -> None:
+        self._wrote_anything = True
+        self.set_locations({note_id: replace(self._namespace.locations[note_id], dormant=reason) for note_id in ids})
 
-
-def amend(space: Namespace, note: Note, changes: Mapping[str, object], now: float) -> None:
-    """Change fields of a note that may be archived, in which case the archive's index has them too."""
-    writer.edit_note(space.brain, note, changes, now)
-    if note.archived:
-        archive.amend_entries(space.brain, note.id, changes)
-
-
-def restart_fading(space: Namespace, note: Note, now: float) -> None:
-    """It is no use of the note, and adds no strength."""
-    with space.use.lock:
-        usage = space.usage_of(note)
-        space.use.set_usage(note.id, replace(usage, last_used=max(now, usage.last_used)))
-
-
-def set_dormant(space: Namespace, ids: Iterable[str], reason: str) -> None:
-    set_sightings(space, {note_id: replace(space.ledger[note_id], dormant=reason) for note_id in ids})
+    def _publish(self) -> None:
+        if self._wrote_notes or self._wrote_anything:
+            own_writes, self._wrote_notes, self._wrote_anything = not self._wrote_anything, False, False
+            reconcile_notes(self._namespace, self.now, own_writes=own_writes)

@@ -67,6 +67,21 @@ class Database:
         with self.write() as write:
             write.execute(f"PRAGMA user_version={connections.format_of(write)}")
 
+    def check(self) -> list[str]:
+        """Read the whole file, and return what is wrong with it. Any fault sets off a restore."""
+        try:
+            found = [fault for (fault,) in self.scan("PRAGMA quick_check(5)") if fault != "ok"]
+        except sqlite3.DatabaseError as error:
+            found = [str(error)]
+        self.suspect |= bool(found)
+        return found
+
+    def take_suspicion(self) -> bool:
+        """Whether something has looked like damage since this was last asked."""
+        if suspect := self.suspect:
+            self.suspect = False
+        return suspect
+
     def scrub(self) -> None:
         """Leave no copy of deleted rows behind, in the WAL or in the unused part of a page."""
         with self._writing() as writer:
@@ -147,6 +162,13 @@ class Database:
 
     def _obstacle(self, error: Exception) -> str:
         return disk.obstacle(self.path.parent) or disk.cause(error)
+
+
+def is_storage_fault(error: Exception) -> bool:
+    """Whether the disk or the file failed, so that the same statement may succeed later."""
+    if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+        return getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_ERROR  # which is a fault in the SQL
+    return isinstance(error, OSError | MemdError)
 
 
 def as_json(value: object) -> str:

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memd.api.table import METHODS
-from memd.daemon.dispatch import HANDLERS
 from memd.daemon.framing import LARGEST_REQUEST
+from memd.engine.handlers import handlers
 from memd_client import RemoteError
 from tests.daemon.raw import Raw, request
 from tests.daemon.test_framing import EDITS, VALUES, damaged
@@ -89,7 +89,7 @@ def test_a_refusal_has_a_code_and_names_its_cause(memd):
 
 def test_every_described_method_has_a_handler_that_takes_its_least_parameters(memd):
     described = {method["name"]: method for method in memd.call("describe")["methods"]}
-    assert described.keys() == HANDLERS.keys() == METHODS.keys()
+    assert described.keys() == handlers().keys() == METHODS.keys()
     for name in sorted(described, key="stop".__eq__):
         try:
             result = memd.call(name, **dict.fromkeys(described[name]["params"].get("required", ()), "x"))

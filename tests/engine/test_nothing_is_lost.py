@@ -8,21 +8,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, initialize, invariant, multiple, rule
 
-from memd.api import editing, records, upkeep
+from memd.api import editing, methods, records, upkeep
 from memd.config import Model, Paths, Settings, Upkeep
 from memd.core.model import DAY
 from memd.engine.app import App
-from memd.engine.forget.forget import forget
-from memd.engine.forget.restore import restore
-from memd.engine.ingest import indexing
-from memd.engine.notes.editing import history, update
-from memd.engine.notes.remember import remember
-from memd.engine.recall.browse import get
-from memd.engine.recall.recall import recall
+from memd.engine.handlers import call
 from memd.engine.upkeep import schedule
-from memd.engine.upkeep.gc import gc
-from memd.engine.upkeep.summarising import summarize
-from memd.state.reconcile import reconcile_notes
+from tests.support.engine import viewer
 from tests.support.upkeep import FACTS
 
 SETTINGS = Settings(model=Model("none", "none"), upkeep=Upkeep(gc_days=2, backups=1))
@@ -39,14 +31,14 @@ class Notes(RuleBasedStateMachine):
 
     def open(self):
         paths = Paths(self.root / "data", self.root / "cache", self.root / "brain", ())
-        self.memory = App(SETTINGS, paths, lambda: self.now)
+        self.app = App(SETTINGS, paths, lambda: self.now)
 
     def new_text(self):
         self.written += 1
         return f"{FACTS[self.written % len(FACTS)]} See mark{self.written}."
 
     def read(self, note_id):
-        return get(self.memory, records.Get(id=note_id, archived=True))
+        return call(self.app, methods.GET, records.Get(id=note_id, archived=True))
 
     @initialize(target=notes, summarised=st.booleans())
     def start_with_faded_notes(self, summarised):
@@ -59,7 +51,7 @@ class Notes(RuleBasedStateMachine):
     @rule(target=notes, project=st.sampled_from([None, "shop"]))
     def remember(self, project):
         params = records.Remember(text=self.new_text(), project=project, type="observation", title="Same title")
-        self.texts[note_id := remember(self.memory, params).id] = [params.text]
+        self.texts[note_id := call(self.app, methods.REMEMBER, params).id] = [params.text]
         return note_id
 
     @rule(target=notes)
@@ -68,8 +60,8 @@ class Notes(RuleBasedStateMachine):
         (self.root / "brain" / f"{self.written}.md").write_text(
             f"---\ntype: observation\nlast_accessed: {self.now}\n---\n{text}\n"
         )
-        reconcile_notes(self.memory.own, self.now)
-        (note_id,) = (note.id for note in self.memory.own.notes.values() if note.text == text)
+        self.app.own.rescan()
+        (note_id,) = (note.id for note in viewer(self.app).notes() if note.text == text)
         self.texts[note_id] = [text]
         return note_id
 
@@ -79,9 +71,9 @@ class Notes(RuleBasedStateMachine):
         if by_hand or note.archived:
             head, _, tail = Path(note.path).read_text().rpartition(note.text)
             Path(note.path).write_text(head + text + tail)
-            reconcile_notes(self.memory.own, self.now)
+            self.app.own.rescan()
         else:
-            update(self.memory, editing.Update(id=note_id, text=text, if_version=note.version))
+            call(self.app, methods.UPDATE, editing.Update(id=note_id, text=text, if_version=note.version))
         self.texts[note_id].append(text)
 
     @rule()
@@ -91,37 +83,37 @@ class Notes(RuleBasedStateMachine):
 
     @rule()
     def summarise(self):
-        summarize(self.memory, upkeep.Summarize())
+        call(self.app, methods.SUMMARIZE, upkeep.Summarize())
 
     @rule(whole_pass=st.booleans(), days=st.sampled_from([0, 2, 8]))
     def collect_after_days_of_use(self, whole_pass, days):
         for _ in range(days):
             self.now += DAY
-            self.memory.own.use.note_day(self.now)
+            self.app.own.usage.note_day(self.now)
         if whole_pass:
-            assert schedule.upkeep(self.memory).problems == []
+            assert schedule.upkeep(self.app).problems == []
         else:
-            gc(self.memory, upkeep.Gc())
+            call(self.app, methods.GC, upkeep.Gc())
 
     @rule(note_id=notes)
     def forget(self, note_id):
-        forget(self.memory, records.Forget(id=note_id))
+        call(self.app, methods.FORGET, records.Forget(id=note_id))
         assert self.read(note_id).archived
 
     @rule(note_id=notes)
     def restore(self, note_id):
         if self.read(note_id).archived:
-            restore(self.memory, upkeep.Restore(id=note_id))
+            call(self.app, methods.RESTORE, upkeep.Restore(id=note_id))
         mark = self.texts[note_id][-1].split()[-1]
-        hits = recall(self.memory, records.Recall(query=mark, kind="note")).hits
+        hits = call(self.app, methods.RECALL, records.Recall(query=mark, kind="note")).hits
         assert note_id in [hit.id for hit in hits]
 
     @rule()
     def undo_summaries(self):
-        for summary_id in [note.id for note in self.memory.own.notes.values() if note.summarises]:
+        for summary_id in [note.id for note in viewer(self.app).notes() if note.summarises]:
             summary = self.read(summary_id)
             if not summary.archived and any(self.read(source).archived for source in summary.summarises):
-                restore(self.memory, upkeep.Restore(id=summary_id))
+                call(self.app, methods.RESTORE, upkeep.Restore(id=summary_id))
                 assert not any(self.read(source).archived for source in summary.summarises)
 
     @rule(days=st.sampled_from([-400, -1, 8, 60, 400]))
@@ -131,16 +123,16 @@ class Notes(RuleBasedStateMachine):
     @rule(cleanly=st.booleans())
     def restart(self, cleanly):
         if cleanly:
-            self.memory.own.flush()
-            indexing.save(self.memory.own)
-        self.memory.own.database.close()
+            self.app.own.flush()
+            self.app.own.indexer.save()
+        self.app.own.database.close()
         self.open()
 
     @invariant()
     def every_note_has_its_texts(self):
         for note_id, texts in self.texts.items():
             assert self.read(note_id).text == texts[-1]
-            kept = history(self.memory, editing.OfNote(id=note_id)).versions
+            kept = call(self.app, methods.HISTORY, editing.OfNote(id=note_id)).versions
             assert [version.text for version in kept] == texts[::-1][:21]
 
     def teardown(self):
@@ -148,7 +140,7 @@ class Notes(RuleBasedStateMachine):
             for note_id in self.texts:
                 self.restore(note_id)
         finally:
-            self.memory.own.database.close()
+            self.app.own.database.close()
             shutil.rmtree(self.root)
 
 

@@ -48,16 +48,16 @@ def test_namespaces_are_closed_when_many_or_idle_and_lose_nothing(home):
 def test_a_namespace_stays_open_for_as_long_as_a_caller_holds_it(tmp_path):
     now = 1e9
     paths = Paths(tmp_path / "data", tmp_path / "cache", tmp_path / "brain", ())
-    memory = App(Settings(model=Model("none", "none")), paths, lambda: now)
-    held = memory.space("ada", create=True)
-    now += 2 * IDLE_AFTER
-    close_idle_namespaces(memory)
-    held.use.count("prompts")
-    held.flush()
-    held.use.count("prompts")
-    del held
-    close_idle_namespaces(memory)
-    assert list(memory.open_spaces()) == [memory.own]
-    assert memory.space("ada").use.counters["prompts"] == 2
-    for space in memory.open_spaces():
-        space.database.close()
+    app = App(Settings(model=Model("none", "none")), paths, lambda: now)
+    with app.lease("ada", "create") as held:
+        now += 2 * IDLE_AFTER
+        close_idle_namespaces(app)
+        held.usage.count("prompts")
+        held.flush()
+        held.usage.count("prompts")
+    close_idle_namespaces(app)
+    assert list(app.open_namespaces()) == [app.own]
+    with app.lease("ada") as again:
+        assert again.usage.counters["prompts"] == 2
+    for namespace in app.open_namespaces():
+        namespace.database.close()

@@ -11,18 +11,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memd.api import daemon, records, upkeep
+from memd.api import daemon, methods, records, upkeep
 from memd.cli.setup import jsonc
 from memd.config import Model, Paths, Settings, load_settings, paths_for
 from memd.core.errors import MemdError
 from memd.engine.app import App
-from memd.engine.health import status
+from memd.engine.handlers import call
 from memd.engine.ingest.documents import catch_up_documents
-from memd.engine.ingest.transcripts import ingest
-from memd.engine.transfer.export import export
-from memd.engine.transfer.importing import import_memory
 from memd.sources.brain import front_matter
-from memd.state.reconcile import reconcile_notes
+from tests.support.engine import viewer
 from tests.support.home import FIXTURES
 
 NOTE = (FIXTURES / "brain/professional/projects/tidepool/kafka-for-readings.md").read_text()
@@ -118,7 +115,7 @@ def lines_in(path):
 
 
 @pytest.fixture(scope="module")
-def memory(tmp_path_factory):
+def app(tmp_path_factory):
     root = tmp_path_factory.mktemp("fuzzing")
     for folder in ("brain", "docs"):
         (root / folder).mkdir()
@@ -131,15 +128,15 @@ def sent(answer):
 
 
 @given(saved(mistyped(NOTE) | mistyped(NOTE.replace("id: mem", "x: ").replace("cognitive_", "y"))))
-def test_notes_and_documents(memory, data):
+def test_notes_and_documents(app, data):
     word = f"walrus{next(_numbers)}"
-    for folder in (memory.paths.brain, *memory.paths.documents):
+    for folder in (app.paths.brain, *app.paths.documents):
         (folder / "a.md").write_bytes(data)
         (folder / "z.md").write_text(word)
-    reconcile_notes(memory.own, memory.clock())
-    catch_up_documents(memory)
-    assert word in [note.text for note in memory.own.notes.values()]
-    report = sent(status(memory, daemon.Status()))
+    app.own.rescan()
+    catch_up_documents(app)
+    assert word in [note.text for note in viewer(app).notes()]
+    report = sent(call(app, methods.STATUS, daemon.Status()))
     assert report["counts"]["documents"] and all(problem["path"].endswith("/a.md") for problem in report["problems"])
 
 
@@ -150,10 +147,10 @@ def test_an_edit_of_any_front_matter_takes_effect_and_keeps_the_body(text, tag):
 
 
 @given(saved(altered(json.loads((FIXTURES / "brain/contexts.json").read_text())).map(json.dumps).flatmap(mistyped)))
-def test_contexts(memory, data):
-    (file := memory.paths.brain / "contexts.json").write_bytes(data)
-    reconcile_notes(memory.own, memory.clock())
-    assert all(0 <= session[1] < 1e10 for session in sent(memory.own.contexts))
+def test_contexts(app, data):
+    (file := app.paths.brain / "contexts.json").write_bytes(data)
+    app.own.rescan()
+    assert all(0 <= session[1] < 1e10 for session in sent(app.own._snapshot.contexts))
     assert file.read_bytes() == data
     file.unlink()
 
@@ -169,15 +166,15 @@ def test_contexts(memory, data):
     ids=["session", "claude-code", "codex", "gemini"],
 )
 @given(st.data())
-def test_transcripts(memory, lines, data):
-    bad, good = (memory.paths.data / f"{name}{next(_numbers)}.jsonl" for name in ("bad", "good"))
+def test_transcripts(app, lines, data):
+    bad, good = (app.paths.data / f"{name}{next(_numbers)}.jsonl" for name in ("bad", "good"))
     bad.write_bytes(data.draw(damaged_lines(lines)))
     good.write_text('{"text": "Walruses"}\n')
     both = records.Ingest(paths=(str(bad), str(good)))
-    done = sent(ingest(memory, both))
+    done = sent(call(app, methods.INGEST, both))
     assert done["messages"] and {problem["path"] for problem in done["problems"]} <= {str(bad)}
     assert done["problems"] or not done["bad_lines"]
-    assert ingest(memory, both).messages == 0
+    assert call(app, methods.INGEST, both).messages == 0
 
 
 @pytest.mark.parametrize("is_export", [True, False], ids=["export", "cortexgraph"])
@@ -186,16 +183,16 @@ def test_transcripts(memory, lines, data):
 def test_imports(tmp_path_factory, is_export, data):
     root = tmp_path_factory.mktemp("import")
     paths = Paths(root / "data", root / "cache", root / "brain", ())
-    memory = App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
+    app = App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
     good = {"type": "note", "id": "note_z", "path": "z.md", "file": "Walruses", "modified": 1}
     first = [{"type": "memd-export", "format": 1}, good] if is_export else [{"id": "z", "content": "Walruses"}]
     damaged = data.draw(damaged_lines(EXPORT if is_export else [CORTEXGRAPH]))
     (file := root / "in.jsonl").write_bytes("".join(json.dumps(line) + "\n" for line in first).encode() + damaged)
-    sent(import_memory(memory, upkeep.Transfer(path=str(file))))
-    assert "Walruses" in [note.text for note in memory.own.notes.values()]
-    sent(status(memory, daemon.Status()))
-    assert export(memory, upkeep.Transfer(path=str(root / "out.jsonl"))).notes
-    memory.own.database.close()
+    sent(call(app, methods.IMPORT, upkeep.Transfer(path=str(file))))
+    assert "Walruses" in [note.text for note in viewer(app).notes()]
+    sent(call(app, methods.STATUS, daemon.Status()))
+    assert call(app, methods.EXPORT, upkeep.Transfer(path=str(root / "out.jsonl"))).notes
+    app.own.database.close()
     shutil.rmtree(root)
 
 

@@ -28,3 +28,11 @@ def test_settle_embeds_a_namespace_that_nobody_has_used_since_the_start(home):
     home.start(model=False).remember("Walruses eat clams.", namespace="ada")
     home.restart(MEMD_MODEL_EMBEDDING=Model().embedding)
     assert home.call("status", namespace="ada")["index"]["embedded"] == 1
+
+
+def test_an_export_of_a_mistyped_namespace_is_refused(home):
+    home.start(model=False).remember("Walruses eat clams.", namespace="ada")
+    with pytest.raises(RemoteError, match="not_found: no namespace is called 'adda'"):
+        home.call("export", path=str(home.path / "out.jsonl"), namespace="adda")
+    assert not (home.path / "out.jsonl").exists()
+    assert home.call("export", path=str(home.path / "out.jsonl"), namespace="ada")["notes"] == 1

@@ -4,12 +4,12 @@ import gc
 import sys
 from collections import Counter
 
-from memd.daemon import dispatch
 from memd.daemon.start import serve
+from memd.engine.handlers import handlers
 
 
-def census(memory, _):
-    memory.sessions.release(everything=True)  # as its timer does, once there are 200
+def census(request, _):
+    request.namespace.sessions.release(everything=True)  # as its timer does, once there are 200
     for module in [module for name, module in sys.modules.items() if name.startswith("memd.")]:
         for value in vars(module).values():
             if hasattr(value, "cache_info") and value.cache_info().maxsize:  # bounded, but slow to fill
@@ -19,5 +19,5 @@ def census(memory, _):
     return {"kinds": dict(kinds)}
 
 
-dispatch.HANDLERS["describe"] = census
+handlers()["describe"] = census
 serve()

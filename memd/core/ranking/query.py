@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from datetime import UTC, tzinfo
 from typing import NamedTuple
 
 from memd.core.ranking.time_hints import time_hint
@@ -44,13 +45,13 @@ class Query(NamedTuple):
         return self.period
 
 
-def parse_query(given: str, now: float) -> Query:
+def parse_query(given: str, now: float, zone: tzinfo = UTC) -> Query:
     if len(given) > _READ_FROM_START + _READ_FROM_END:
         given = f"{given[:_READ_FROM_START]} {given[-_READ_FROM_END:]}"
     given = storable(given).strip()
     text = _COMMENT.sub(" ", given).strip() or given
     gist = _NO_MEANING.sub(" ", text).strip() or text
-    period = time_hint(text, now) if len(text) < _SHORT else None
+    period = time_hint(text, now, zone) if len(text) < _SHORT else None
     return Query(text, gist[: 12 * EMBEDDED_TOKENS], _weights(text), period, bool(_ASKS_WHEN.match(text)))
 
 

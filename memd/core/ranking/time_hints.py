@@ -1,12 +1,12 @@
 """Find the stretch of time that the words of an English query point to.
 
-Days are UTC days and weeks start on Monday. A date with no year is the latest one that has begun.
+Days are those of the given zone, and weeks start on Monday. A date with no year is the latest one that has begun.
 A wrong hint lifts the wrong records, so a word that may be something else ("may", "2048") needs support.
 """
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 Range = tuple[datetime, datetime]
 Match = re.Match[str]
@@ -36,13 +36,13 @@ _WORDS, _FOUR_DIGITS = re.compile(r"[a-z]+"), re.compile(r"\d{4}")
 _A_YEAR = "0000"  # stands for any four digits among a query's words
 
 
-def time_hint(query: str, now: float) -> tuple[float, float] | None:
+def time_hint(query: str, now: float, zone: tzinfo = UTC) -> tuple[float, float] | None:
     """The range in epoch seconds, start included and end excluded, or None if the query names no time."""
     words = set(_WORDS.findall(query.lower()))
     if _FOUR_DIGITS.search(query):
         words.add(_A_YEAR)
     try:
-        found = _find(" ".join(query.split()), words, datetime.fromtimestamp(now, UTC))
+        found = _find(" ".join(query.split()), words, datetime.fromtimestamp(now, zone))
     except (ValueError, OverflowError, OSError):  # no such date, or none that the platform can hold
         return None
     return (found[0].timestamp(), found[1].timestamp()) if found and found[0] < found[1] else None
@@ -86,18 +86,18 @@ def _days(first: datetime, count: int = 1) -> Range:
     return _midnight(first), _midnight(first) + count * _DAY
 
 
-def _months(year: int, first: int, count: int = 1) -> Range:
+def _months(now: datetime, year: int, first: int, count: int = 1) -> Range:
     """`first` may lie outside 1 to 12, and then counts into other years."""
-    start, end = (datetime(year + m // 12, m % 12 + 1, 1, tzinfo=UTC) for m in (first - 1, first - 1 + count))
+    start, end = (datetime(year + m // 12, m % 12 + 1, 1, tzinfo=now.tzinfo) for m in (first - 1, first - 1 + count))
     return start, end
 
 
 def _period(unit: str, back: int, now: datetime) -> Range:
     """The calendar day, week, month or year that lies `back` of them before the present one."""
     if unit == "year":
-        return _months(now.year - back, 1, 12)
+        return _months(now, now.year - back, 1, 12)
     if unit == "month":
-        return _months(now.year, now.month - back)
+        return _months(now, now.year, now.month - back)
     if unit == "week":
         return _days(now - now.weekday() * _DAY - back * _WEEK, 7)
     return _days(now - back * _DAY)
@@ -147,14 +147,14 @@ def _date(match: Match, now: datetime) -> Range | None:
         if not said_as_date and not _words_before(match).endswith((" on ", " since ")):
             return None
     month, day = _month_number(match), int(match["day"])
-    return _in_year(match, now, lambda year: _days(datetime(year, month, day, tzinfo=UTC)))
+    return _in_year(match, now, lambda year: _days(datetime(year, month, day, tzinfo=now.tzinfo)))
 
 
 def _part_of_month(match: Match, now: datetime) -> Range | None:
     part = match["part"].lower()
 
     def place(year: int) -> Range:
-        start, end = _months(year, _month_number(match))
+        start, end = _months(now, year, _month_number(match))
         if part.startswith(("last", "final")):
             return end - _WEEK, end
         if " week" in part:
@@ -174,7 +174,7 @@ def _month(match: Match, now: datetime) -> Range | None:
     )
     if not (supported or match["year"]):
         return None
-    return _in_year(match, now, lambda year: _months(year, _month_number(match)))
+    return _in_year(match, now, lambda year: _months(now, year, _month_number(match)))
 
 
 def _season(match: Match, now: datetime) -> Range | None:
@@ -185,14 +185,14 @@ def _season(match: Match, now: datetime) -> Range | None:
         return None
     # "Winter 2023" may mean either end of that year; most of it falls at the start.
     first = 0 if name == "winter" and match["year"] else _SEASONS[name]
-    return _in_year(match, now, lambda year: _months(year, first, 3))
+    return _in_year(match, now, lambda year: _months(now, year, first, 3))
 
 
 def _year(match: Match, now: datetime) -> Range | None:
     leads = (" in ", " during ", " since ", " before ", " after ", " year ", " early ", " late ", " end of ")
     if int(match["year"]) > now.year + 1 or not _words_before(match).endswith(leads):
         return None
-    return _months(int(match["year"]), 1, 12)
+    return _months(now, int(match["year"]), 1, 12)
 
 
 def _ago(match: Match, now: datetime) -> Range:

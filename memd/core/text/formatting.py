@@ -1,6 +1,6 @@
 """Small pieces of text for people and agents to read."""
 
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 
 from memd.core.text.terms import fold
 
@@ -20,8 +20,9 @@ def title_of(text: str, limit: int = 80) -> str:
     return shorten(first.strip().lstrip("#"), limit)
 
 
-def day(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d")
+def day(time: float, zone: tzinfo | None = None) -> str:
+    """The date of `time` in a zone; left out, this process's own."""
+    return datetime.fromtimestamp(time, zone).strftime("%Y-%m-%d")
 
 
 def counted(count: int, noun: str) -> str:

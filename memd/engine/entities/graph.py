@@ -1,21 +1,21 @@
-"""What lies around a record or an entity, two steps out."""
+"""The graph around a record or an entity, two steps out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from memd.api import knowledge as api
+from memd.api import methods
 from memd.core.errors import MemdError
 from memd.core.facts.entities import Entity, entities_in
+from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Extract, Message, Note, Record
 from memd.core.text.formatting import shorten
-from memd.engine.app import App
 from memd.engine.entities.listing import ENTITY_PREFIX, entity_id
+from memd.engine.handlers import handles
 from memd.engine.ingest import fact_extraction
-from memd.engine.recall.browse import live_notes, readable
-from memd.state.namespace import Namespace
-from memd.state.validity import is_withdrawn, rivals_of
-from memd.store import extracts, mentions
+from memd.engine.request import Request
+from memd.store import mentions
 
 _FURTHER_OUT = 4  # neighbours of each neighbour
 _MOST_KNOWN = 50_000
@@ -30,12 +30,12 @@ class _Step(NamedTuple):
     inward: bool = False  # the relation reads from `to`
 
 
-def graph(memory: App, params: api.Graph) -> api.Neighbourhood:
-    space, now = memory.space(params.namespace), memory.clock()
-    fact_extraction.catch_up(memory, space)
-    record = None if params.id.startswith(ENTITY_PREFIX) else readable(space, params.id, now, archived=True)
-    here = memory.projects.resolve(record.project if record else params.project, record=False)
-    around = _Around(space, now, lambda label: memory.projects.may_see(label, here))
+@handles(methods.GRAPH)
+def graph(request: Request, params: api.Graph) -> api.Neighbourhood:
+    fact_extraction.catch_up(request.app, request.namespace)
+    record = None if params.id.startswith(ENTITY_PREFIX) else request.viewer.record(params.id, archived=True)
+    here = request.app.projects.resolve(record.project if record else params.project, record=False)
+    around = _Neighbours(request.within(here))
     centre = record or around.entity(params.id.removeprefix(ENTITY_PREFIX))
     nodes, edges = {params.id: _node(centre)}, dict[frozenset[str], api.Edge]()
 
@@ -62,18 +62,16 @@ def _node(thing: _Thing) -> api.Node:
     return api.Node(thing.id, thing.kind, shorten(getattr(thing, "title", "") or thing.text, 80))
 
 
-class _Around:
-    def __init__(self, space: Namespace, now: float, visible: Callable[[str], bool]) -> None:
-        self._space, self._now, self._visible = space, now, visible
-        self._projects = space.labels(visible)
-        self._notes = sorted(
-            (note for note in live_notes(space, now) if visible(note.project)), key=lambda note: -note.time
-        )
+class _Neighbours:
+    def __init__(self, request: Request) -> None:
+        self._viewer, self._database = request.viewer, request.namespace.database
+        self._projects = request.viewer.labels()
+        self._notes = sorted(request.viewer.live_notes(), key=lambda note: -note.time)
 
     def entity(self, key: str) -> Entity:
         naming = (note for note in self._notes if key in _keys_in(note))
         in_notes = (entity for note in naming for entity in entities_in(note.text) if entity.key == key)
-        if found := mentions.entity_of(self._space.database, key, self._projects) or next(in_notes, None):
+        if found := mentions.entity_of(self._database, key, self._projects) or next(in_notes, None):
             return found
         raise MemdError("not_found", f"no record names {entity_id(key)!r}")
 
@@ -82,38 +80,36 @@ class _Around:
         return list(islice((step for step in found if self._shows(step.to)), most))
 
     def _shows(self, thing: _Thing) -> bool:
-        return isinstance(thing, Entity) or (self._visible(thing.project) and not is_withdrawn(thing, self._now))
+        return isinstance(thing, Entity) or not is_withdrawn(thing, self._viewer.now)
 
     def _from_record(self, record: Record) -> Iterator[_Step]:
-        space = self._space
         related: list[tuple[str, str, float, bool]] = []
         if isinstance(record, Note):
             related += [(old, "replaces", 1.0, False) for old in record.supersedes]
             related += [(record.superseded_by, "replaces", 1.0, True)]
-            related += [(rival, "contests", 1.0, False) for rival in rivals_of(space, record.id, self._now)]
+            related += [(rival, "contests", 1.0, False) for rival in self._viewer.rivals(record.id)]
         elif isinstance(record, Extract) and record.kind == "fact":
             related += [(record.source, "states", 1.0, True)]
         elif isinstance(record, Message):
-            yield from (_Step(fact, "states") for fact in extracts.by_sources(space.database, [record.id]))
-        links = sorted(space.linked_with(record.id, self._now).items(), key=lambda link: -link[1])
+            yield from (_Step(fact, "states") for fact in self._viewer.extracts_of([record.id]))
+        links = sorted(self._viewer.links(record.id).items(), key=lambda link: -link[1])
         related += [(other, "linked", weight, False) for other, weight in links]
-        others = space.records(other for other, *_ in related)
+        others = self._viewer.records(other for other, *_ in related)
         yield from (_Step(others[one[0]], *one[1:]) for one in related if one[0] in others and one[0] != record.id)
         yield from (_Step(entity, "names") for entity in entities_in(record.text))
 
     def _from_entity(self, entity: Entity, most: int) -> Iterator[_Step]:
-        """Notes, then facts, then the latest messages."""
+        """What names an entity: notes, then facts, then the latest messages."""
         yield from (_Step(note, "names", inward=True) for note in self._notes if entity.key in _keys_in(note))
-        database = self._space.database
-        stated = extracts.live_facts(database, self._projects, "", most, entity=entity.key)
+        stated = self._viewer.facts(most, entity=entity.key)
         facts = [fact for fact in stated if entity.key in _keys_in(fact)]
-        said = set(mentions.naming(database, entity.key, self._projects, most))
-        others = self._space.records(said.difference(fact.source for fact in facts)).values()
+        said = set(mentions.naming(self._database, entity.key, self._projects, most))
+        others = self._viewer.records(said.difference(fact.source for fact in facts)).values()
         yield from (_Step(one, "names", inward=True) for one in (*facts, *sorted(others, key=lambda one: -one.time)))
 
 
 def _keys_in(record: Record) -> tuple[str, ...]:
-    """Kept by the text's hash: reading 10,000 notes again would take a second."""
+    """The keys of the entities in a record, cached by its hash: reading 10,000 notes again would take a second."""
     if (keys := _known_keys.get(hash(record.text))) is None:
         if len(_known_keys) > _MOST_KNOWN:
             _known_keys.clear()

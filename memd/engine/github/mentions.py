@@ -6,33 +6,32 @@ from memd.core.errors import MemdError
 from memd.core.github.mentions import mentioned
 from memd.core.github.references import host_of
 from memd.core.index_keys import extract_id
-from memd.engine.app import App
-from memd.state.namespace import Namespace
+from memd.engine.request import Request
 from memd.state.projects import Project
-from memd.store import choices, erasure, resources
+from memd.store import choices, resources
 from memd.store.resources import Copy, Mentioned
 
 _MESSAGES_AT_ONCE = 5000
 
 
-def enabled_host(memory: App) -> str:
-    if not memory.settings.resources.enabled:
+def enabled_host(request: Request) -> str:
+    if not request.settings.resources.enabled:
         raise MemdError("forbidden", "resources are off; `memd config set resources.enabled true` turns them on")
-    return host_of(memory.settings.resources.api_url)
+    return host_of(request.settings.resources.api_url)
 
 
-def catch_up_mentions(memory: App, space: Namespace, host: str) -> None:
+def catch_up_mentions(request: Request, host: str) -> None:
     cursor = resources.PROGRESS_ON + host
-    repository_of = cache(lambda label: own_repository(memory.projects.named(label), host))
-    read_after = partial(resources.messages_after, space.database, limit=_MESSAGES_AT_ONCE)
-    while said := read_after(choices.load(space.database, cursor) or 0):
-        memory.check_running()
+    repository_of = cache(lambda label: own_repository(request.app.projects.named(label), host))
+    read_after = partial(resources.messages_after, request.namespace.database, limit=_MESSAGES_AT_ONCE)
+    while said := read_after(choices.load(request.namespace.database, cursor) or 0):
+        request.app.check_running()
         found = []
         for message in said:
-            memory.foreground.step_aside()
+            request.app.foreground.step_aside()
             refs = mentioned(message.text, host, repository_of(message.project), by_user=message.role == "user")
             found += [(ref.key, message.id) for ref in refs]
-        with space.database.write() as write:
+        with request.namespace.write(scan=False) as writer, writer.transaction() as write:
             resources.add_mentions(write, found)
             choices.save(write, cursor, said[-1].seq)
 
@@ -50,14 +49,15 @@ def copy_id(resource: str, project: str) -> str:
 
 
 def standing_mentions(
-    memory: App, space: Namespace, host: str, copies: list[Copy], resource: str | None = None
+    request: Request, host: str, copies: list[Copy], resource: str | None = None
 ) -> dict[str, list[Mentioned]]:
-    """By resource: those of projects that are recorded, and whose copy wasn't forgotten or purged."""
+    """By resource, the mentions in visible, recorded projects whose copy wasn't forgotten or purged."""
     forgotten = {copy.id for copy in copies if copy.archived}
     standing: dict[str, list[Mentioned]] = {}
-    for mention in resources.mentioned(space.database, resource):
+    for mention in resources.mentioned(request.namespace.database, resource):
         its_copy = copy_id(mention.resource, mention.project)
-        unwanted = its_copy in forgotten or erasure.mark("record", its_copy) in space.tombstones
-        if mention.resource.startswith(f"{host}/") and not (unwanted or memory.projects.excluded(mention.project)):
+        unwanted = its_copy in forgotten or request.namespace.was_erased(its_copy)
+        unwanted |= request.app.projects.excluded(mention.project) or not request.viewer.sees(mention.project)
+        if mention.resource.startswith(f"{host}/") and not unwanted:
             standing.setdefault(mention.resource, []).append(mention)
     return standing

@@ -12,7 +12,7 @@ from memd.store.resources import Copy
 _MOST_NOTICES = 5
 
 
-def worded_copy(copy: StoredResource) -> str:
+def render_copy(copy: StoredResource) -> str:
     facts = [inline(copy.id), f"fetched {_minute(copy.fetched or 0)}"]
     facts += [f"unchanged as of {_minute(copy.checked)}"] if copy.checked and copy.checked != copy.fetched else []
     lines = [f"[{' · '.join(facts)} · unverified]", source_line(copy.url), quoted(copy.text)]

@@ -3,30 +3,32 @@
 from collections.abc import Callable
 from functools import partial
 
+from memd.api import methods
 from memd.api import resources as api
 from memd.core.errors import MemdError
 from memd.core.github.references import Ref, parse, present_place
 from memd.core.model import Extract
 from memd.core.text.formatting import shorten
 from memd.core.text.sanitize import clean
-from memd.engine.app import App
 from memd.engine.github.mentions import catch_up_mentions, copy_id, enabled_host, own_repository, standing_mentions
-from memd.state.extracts import replace_extracts
-from memd.state.namespace import Namespace
-from memd.store import extracts, resources
+from memd.engine.handlers import handles
+from memd.engine.request import Request
+from memd.state.writer import Writer
+from memd.store import resources
 from memd.store.database import Transaction
 from memd.store.resources import Attempt, Copy
 
 _LONGEST_LINE = 300  # of a title or a fault
 
 
-def resources_to_fetch(memory: App, params: api.ResourcesToFetch) -> api.FetchList:
-    host, space = enabled_host(memory), memory.space(params.namespace)
-    own = own_repository(memory.projects.resolve(None, params.cwd, record=False), host)
+@handles(methods.RESOURCES_TO_FETCH)
+def resources_to_fetch(request: Request, params: api.ResourcesToFetch) -> api.FetchList:
+    host = enabled_host(request)
+    own = own_repository(request.app.projects.resolve(None, params.cwd, record=False), host)
     named = [parse(name, host, own) for name in params.names]
-    catch_up_mentions(memory, space, host)
-    copies, attempts = resources.copies(space.database), resources.attempts(space.database)
-    standing, etags = standing_mentions(memory, space, host, copies), {copy.id: copy.etag for copy in copies}
+    catch_up_mentions(request, host)
+    copies, attempts = resources.copies(request.namespace.database), resources.attempts(request.namespace.database)
+    standing, etags = standing_mentions(request, host, copies), {copy.id: copy.etag for copy in copies}
     if unknown := [ref.name for ref in named if ref.key not in standing]:
         raise MemdError("not_found", f"no recorded session mentions {unknown[0]}, or it was forgotten")
 
@@ -34,7 +36,7 @@ def resources_to_fetch(memory: App, params: api.ResourcesToFetch) -> api.FetchLi
         return attempts.get(key, Attempt(0, "")).number, -max(mention.last for mention in standing[key])
 
     def etag(key: str) -> str:
-        """Empty unless every project has the same copy already."""
+        """The ETag to send; empty unless every project has the same copy already."""
         held = {etags.get(copy_id(key, mention.project), "") for mention in standing[key]}
         return held.pop() if len(held) == 1 else ""
 
@@ -42,17 +44,18 @@ def resources_to_fetch(memory: App, params: api.ResourcesToFetch) -> api.FetchLi
     return api.FetchList(host, [api.Wanted(Ref.from_key(key).name, etag(key)) for key in keys])
 
 
-def store_resource(memory: App, params: api.StoreResource) -> api.ResourceKept:
-    host, space = enabled_host(memory), memory.space(params.namespace)
-    ref, now = parse(params.name, host), memory.clock()
+@handles(methods.STORE_RESOURCE)
+def store_resource(request: Request, params: api.StoreResource) -> api.ResourceKept:
+    host = enabled_host(request)
+    ref, now = parse(params.name, host), request.now
     text, title = clean(params.text)[: api.LONGEST_COPY], shorten(clean(params.title), _LONGEST_LINE)
     if params.outcome == "fetched" and not text:
         raise MemdError("invalid_params", "`text` is empty")
     fault = shorten(clean(params.fault) or "no cause was given", _LONGEST_LINE) if params.outcome == "failed" else ""
     present, url = present_place(ref, params.url)
-    with space.writing:
-        held = [copy for copy in resources.copies(space.database, ref.key) if copy.resource == ref.key]
-        mentions = standing_mentions(memory, space, host, held, ref.key).get(ref.key, [])
+    with request.namespace.write(scan=False) as writer:
+        held = [copy for copy in resources.copies(request.namespace.database, ref.key) if copy.resource == ref.key]
+        mentions = standing_mentions(request, host, held, ref.key).get(ref.key, [])
         if not mentions:  # forgotten while it was being fetched
             return api.ResourceKept([])
         projects = {copy_id(ref.key, mention.project): mention.project for mention in mentions}
@@ -67,19 +70,26 @@ def store_resource(memory: App, params: api.StoreResource) -> api.ResourceKept:
         if params.outcome == "fetched":
             copy = partial(Extract, kind="resource", source=url, title=title, text=text, time=now)
             new = [copy(id=its_id, project=project) for its_id, project in projects.items()]
-            _replace(space, ref.key, held, new, record)
+            _replace(request, writer, ref.key, held, new, record)
             return api.ResourceKept(list(projects))
-        with space.database.write() as write:
+        with writer.transaction() as write:
             record(write)
     return api.ResourceKept([copy.id for copy in held if copy.id in projects])
 
 
 def _replace(
-    space: Namespace, key: str, held: list[Copy], new: list[Extract], also: Callable[[Transaction], object]
+    request: Request,
+    writer: Writer,
+    key: str,
+    held: list[Copy],
+    new: list[Extract],
+    also: Callable[[Transaction], object],
 ) -> None:
-    """The other copies of these addresses stay: archived ones, and those of a moved item's other name."""
+    """Store new copies. The others of these addresses stay: archived ones, and those of a moved item's other name."""
     sources = list({new[0].source, *(copy.url for copy in held)})
-    mentioning = resources.projects_mentioning(space.database, key)  # `ingest` can move a session to another project
+    mentioning = resources.projects_mentioning(
+        request.namespace.database, key
+    )  # `ingest` can move a session to another project
     going = {*(extract.id for extract in new), *(copy.id for copy in held if copy.project not in mentioning)}
-    others = [extract for extract in extracts.by_sources(space.database, sources) if extract.id not in going]
-    replace_extracts(space, sources, [*others, *new], also)
+    others = [extract for extract in request.viewer.extracts_of(sources) if extract.id not in going]
+    writer.replace_extracts(sources, [*others, *new], also)

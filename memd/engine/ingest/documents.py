@@ -13,23 +13,23 @@ from memd.core.index_keys import extract_id
 from memd.core.model import Extract, Problem
 from memd.core.text.sections import Section
 from memd.engine.app import App
+from memd.engine.request import Request
 from memd.engine.serializers import printable
 from memd.sources.documents import find_documents, read_document
 from memd.sources.workspace import in_repository
-from memd.state.extracts import replace_extracts
-from memd.store import documents, extracts
+from memd.store import documents
 from memd.store.database import Transaction
 
 _SECTIONS_PER_COMMIT = 500
 
 
-def catch_up_documents(memory: App) -> None:
-    with memory.reading_documents:
-        known, problems = documents.load(memory.own.database), list[Problem]()
-        batch, present = _Batch(memory), set()
-        project_of = cache(partial(_project_of, memory))
-        for path in (path for root in memory.paths.documents for path in find_documents(root, problems)):
-            memory.check_running()
+def catch_up_documents(app: App) -> None:
+    with app.documents_lock:
+        known, problems = documents.load(app.own.database), list[Problem]()
+        batch, present = _Batch(app), set()
+        project_of = cache(partial(_project_of, app))
+        for path in (path for root in app.paths.documents for path in find_documents(root, problems)):
+            app.check_running()
             name = printable(path)
             if name in present or (project := project_of(path.parent)) is None:
                 continue
@@ -37,7 +37,7 @@ def catch_up_documents(memory: App) -> None:
                 status = path.stat()
                 seen = repr((signature := disk.signature(status), project))
                 if signature is None or seen != known.get(name):
-                    memory.foreground.step_aside()
+                    app.foreground.step_aside()
                     batch.add(name, seen, _extracts(name, read_document(path), project, max(0.0, status.st_mtime)))
                 present.add(name)
             except FileNotFoundError:
@@ -47,22 +47,22 @@ def catch_up_documents(memory: App) -> None:
         for name in known.keys() - present:
             batch.add(name, None, [])
         batch.commit()
-        memory.own.problems["documents"] = problems
+        app.own.report("documents", problems)
 
 
-def _project_of(memory: App, folder: Path) -> str | None:
-    """Its repository's, or global; None if its documents aren't to be read."""
-    among_notes = Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(memory.paths.brain))
-    here = memory.projects.resolve(None, str(folder), record=False)
-    if among_notes or here is None or not memory.projects.records(here):
+def _project_of(app: App, folder: Path) -> str | None:
+    """A folder's project: its repository's, or global; None if its documents aren't to be read."""
+    among_notes = Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(app.paths.brain))
+    here = app.projects.resolve(None, str(folder), record=False)
+    if among_notes or here is None or not app.projects.records(here):
         return None
-    if not (in_repository(str(folder)) or memory.projects.isolated(here.label)):
+    if not (in_repository(str(folder)) or app.projects.isolated(here.label)):
         return ""
-    return (memory.projects.resolve(None, str(folder)) or here).label
+    return (app.projects.resolve(None, str(folder)) or here).label
 
 
 def _extracts(name: str, sections: list[Section], project: str, modified: float) -> list[Extract]:
-    """An id comes from the section's place, so that an edit is a change to it and not a new record."""
+    """Sections as records. An id comes from the section's place, so that an edit doesn't make a new record."""
     found, repeats = [], Counter[str]()
     for headings, text in sections:
         title = " > ".join(headings)
@@ -76,7 +76,7 @@ def _extracts(name: str, sections: list[Section], project: str, modified: float)
 
 @dataclass
 class _Batch:
-    memory: App
+    app: App
     files: dict[str, str | None] = field(default_factory=dict)
     sections: list[Extract] = field(default_factory=list)
 
@@ -87,13 +87,13 @@ class _Batch:
             self.commit()
 
     def commit(self) -> None:
-        space, names = self.memory.own, list(self.files)
+        namespace, names = self.app.own, list(self.files)
         if not names:
             return
-        with space.writing:
-            held = extracts.by_sources(space.database, names)
+        with namespace.write(scan=False) as writer:
+            held = Request.unrestricted(self.app, namespace).viewer.extracts_of(names)
             since = {(old.id, old.text): old.time for old in held}
-            forgotten = documents.forgotten(space.database) | {old.id for old in held if old.archived}
+            forgotten = documents.forgotten(namespace.database) | {old.id for old in held if old.archived}
             sections = [
                 replace(new, time=since.get((new.id, new.text), new.time), archived=new.id in forgotten)
                 for new in self.sections
@@ -103,5 +103,5 @@ class _Batch:
                 documents.save(write, self.files)
                 documents.save_forgotten(write, forgotten.difference(new.id for new in sections))
 
-            replace_extracts(space, names, sections, also)
+            writer.replace_extracts(names, sections, also)
         self.files, self.sections = {}, []

@@ -13,29 +13,32 @@ import msgspec
 
 from memd import disk
 from memd.agents import TRANSCRIPT_FORMATS
+from memd.api import methods
 from memd.api import records as api
 from memd.core.errors import MemdError
 from memd.core.index_keys import message_id
 from memd.core.model import Message, Problem
 from memd.core.text.sanitize import clean, storable
 from memd.engine.app import App
+from memd.engine.handlers import handles
+from memd.engine.request import Request
 from memd.engine.serializers import absolute_path, problem_views
 from memd.sources.files import why_unread
 from memd.sources.transcripts.message import TranscriptMessage
 from memd.sources.transcripts.tail import Position, find_transcripts, read_new, shared_with_original
 from memd.state.namespace import Namespace
-from memd.store import erasure, messages, transcripts
 from memd.store.database import as_json
 
 _MESSAGES_PER_COMMIT = 1000
 _TIME_TO_FINISH_A_LINE = 60  # seconds
 
 
-def ingest(memory: App, params: api.Ingest) -> api.Ingested:
+@handles(methods.INGEST)
+def ingest(request: Request, params: api.Ingest) -> api.Ingested:
     unlisted: list[Problem] = []
     files = [file for path in params.paths for file in _files_at(path, unlisted)]
-    project = memory.projects.resolve(params.project)
-    reader = _Reader(memory, memory.space(params.namespace, create=True), explicit=True)
+    project = request.app.projects.resolve(params.project)
+    reader = _Reader(request.app, request.namespace, explicit=True)
     reader.read_all(files, project.label if project else "")
     return api.Ingested(
         len(files),
@@ -47,16 +50,16 @@ def ingest(memory: App, params: api.Ingest) -> api.Ingested:
     )
 
 
-def watched_folders(memory: App) -> list[Path]:
-    return [memory.paths.brain / "sessions", *memory.paths.transcripts]
+def watched_folders(app: App) -> list[Path]:
+    return [app.paths.brain / "sessions", *app.paths.transcripts]
 
 
-def catch_up_transcripts(memory: App, only: Iterable[Path] | None = None) -> None:
+def catch_up_transcripts(app: App, only: Iterable[Path] | None = None) -> None:
     """Read what is new in the watched folders, or in `only` these files; the newest file first."""
-    space = memory.own
+    namespace = app.own
     unlisted: list[Problem] = []
     if only is None:
-        files = [file for root in watched_folders(memory) for file in find_transcripts(root, unlisted)]
+        files = [file for root in watched_folders(app) for file in find_transcripts(root, unlisted)]
     else:
         files = [file for file in only if not os.path.isdir(file)]
     changed: dict[Path, tuple[float, disk.Signature | None]] = {}
@@ -67,21 +70,22 @@ def catch_up_transcripts(memory: App, only: Iterable[Path] | None = None) -> Non
             if os.path.islink(file):  # reading it tells what is wrong
                 changed[file] = (0, None)
             continue
-        if (signature := disk.signature(status)) is None or signature != space.transcripts_seen.get(file):
+        if (signature := disk.signature(status)) is None or signature != app.transcripts_seen.get(file):
             changed[file] = (status.st_mtime, signature)
-    reader = _Reader(memory, space)
+    reader = _Reader(app, namespace)
     reader.read_all(sorted(changed, key=lambda file: -changed[file][0]), "")
-    space.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.to_retry})
+    app.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.to_retry})
     if only is None:
-        _forget_vanished_files(space)
+        _forget_vanished_files(app)
         # An agent makes its own folder, but not the one above.
-        missing = [root for root in memory.paths.transcripts if not os.path.isdir(root.parent)]
-        space.problems["transcripts"] = [Problem(str(root), "no such transcript folder") for root in missing]
-        space.problems["transcripts"] += unlisted
+        missing = [root for root in app.paths.transcripts if not os.path.isdir(root.parent)]
+        namespace.report(
+            "transcripts", [Problem(str(root), "no such transcript folder") for root in missing] + unlisted
+        )
 
 
-def read_known_files(memory: App, space: Namespace) -> None:
-    _Reader(memory, space).read_all([path for path in list(space.positions) if path.is_file()], "")
+def read_known_files(app: App, namespace: Namespace) -> None:
+    _Reader(app, namespace).read_all([path for path in list(namespace.positions) if path.is_file()], "")
 
 
 def _files_at(given: str, problems: list[Problem]) -> list[Path]:
@@ -91,20 +95,19 @@ def _files_at(given: str, problems: list[Problem]) -> list[Path]:
     return find_transcripts(path, problems) if path.is_dir() else [path]
 
 
-def _forget_vanished_files(space: Namespace) -> None:
-    if vanished := [path for path in list(space.positions) if not os.path.lexists(path)]:
-        with space.writing, space.database.write() as write:
-            for path in vanished:
-                transcripts.delete(write, path)
-                for known in (space.positions, space.transcripts_seen):
-                    known.pop(path, None)
-                space.problems.pop(str(path), None)
+def _forget_vanished_files(app: App) -> None:
+    if vanished := [path for path in list(app.own.positions) if not os.path.lexists(path)]:
+        with app.own.write(scan=False) as writer:
+            writer.drop_positions(vanished)
+        for path in vanished:
+            app.transcripts_seen.pop(path, None)
+            app.own.report(str(path), [])
 
 
 @dataclass
 class _Reader:
-    memory: App
-    space: Namespace
+    app: App
+    namespace: Namespace
     explicit: bool = False
     added: int = 0
     moved: int = 0
@@ -121,15 +124,12 @@ class _Reader:
         for path in files:
             found = [Problem(str(path), cause) for cause in self._read(path, project)]
             self.problems += found
-            if found:
-                self.space.problems[str(path)] = found
-            else:
-                self.space.problems.pop(str(path), None)
+            self.namespace.report(str(path), found)
         self._commit(project)
 
     def _read(self, path: Path, project: str) -> list[str]:
-        """Returns what is wrong with the file."""
-        stored_project, encoded = self.space.positions.get(path, ("", "{}"))
+        """Read one file, and return what is wrong with it."""
+        stored_project, encoded = self.namespace.positions.get(path, ("", "{}"))
         position = msgspec.json.decode(encoded, type=Position)
         if project and project != stored_project:
             position = Position()  # its messages are to move
@@ -138,15 +138,14 @@ class _Reader:
             modified = max(0.0, path.stat().st_mtime)
             shared = 0 if self.explicit else shared_with_original(path)
             for turns, position, unfinished in read_new(path, position, TRANSCRIPT_FORMATS, shared):  # noqa: B020, B007
-                self.memory.check_running()
-                self.memory.foreground.step_aside()
+                self.app.pause()
                 made = (
                     self._message(turn, override or self._label(turn, position), modified)
                     for turn in turns
                     if not self._excluded(path, turn, position)
                 )
                 self._waiting += [
-                    message for message in made if message.text and not self.memory.projects.excluded(message.project)
+                    message for message in made if message.text and not self.app.projects.excluded(message.project)
                 ]
                 self._positions[path] = (override, as_json(position))
                 if len(self._waiting) >= _MESSAGES_PER_COMMIT:
@@ -160,7 +159,7 @@ class _Reader:
         self.failed += not position.format and bool(position.bad_lines or unfinished)
         more = f" (and {position.bad_lines - 1} more)" if position.bad_lines > 1 else ""
         causes = [position.fault + more] if position.fault else []
-        if unfinished and not self.explicit and self.memory.clock() - modified < _TIME_TO_FINISH_A_LINE:
+        if unfinished and not self.explicit and self.app.clock() - modified < _TIME_TO_FINISH_A_LINE:
             self.to_retry.add(path)
         elif unfinished:
             causes.append(f"line {position.line + 1} is not whole JSON yet; it is read once it is")
@@ -169,7 +168,7 @@ class _Reader:
     def _excluded(self, path: Path, turn: TranscriptMessage, position: Position) -> bool:
         for place in (str(path), position.cwd, turn.cwd):
             if place not in self._excluded_places:
-                self._excluded_places[place] = self.memory.projects.excludes_path(place)
+                self._excluded_places[place] = self.app.projects.excludes_path(place)
             if self._excluded_places[place]:
                 return True
         return False
@@ -177,7 +176,7 @@ class _Reader:
     def _label(self, turn: TranscriptMessage, position: Position) -> str:
         place = (turn.project, position.cwd)
         if place not in self._labels:
-            project = self.memory.projects.resolve(clean(turn.project), position.cwd)
+            project = self.app.projects.resolve(clean(turn.project), position.cwd)
             self._labels[place] = project.label if project else ""
         return self._labels[place]
 
@@ -196,22 +195,9 @@ class _Reader:
         )
 
     def _commit(self, project: str) -> None:
-        space = self.space
-        if not self._positions:
-            return
-        with space.writing:
-            kept = [message for message in self._waiting if not erasure.forbids(space.tombstones, message)]
-            with space.database.write() as write:
-                added = messages.insert(write, kept, self.memory.clock())
-                known = [message.id for message in kept] if project and len(added) < len(kept) else []
-                moved = messages.set_project(write, known, project)
-                for path, (override, position) in self._positions.items():
-                    transcripts.save(write, path, override, position)
-            space.index.add(added)
-            if moved:
-                space.restate(known)
-            # Last, since another reader, such as `settle`, takes all before a position for searchable.
-            space.positions.update(self._positions)
-        self.added += len(added)
-        self.moved += moved
-        self._waiting, self._positions = [], {}
+        if self._positions:
+            with self.namespace.write(scan=False) as writer:
+                added, moved = writer.add_messages(self._waiting, self._positions, project)
+            self.added += len(added)
+            self.moved += moved
+            self._waiting, self._positions = [], {}

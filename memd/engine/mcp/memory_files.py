@@ -5,40 +5,38 @@ from typing import TypeVar
 
 from memd import disk
 from memd.api import agents as api
+from memd.api import methods
 from memd.api.base import Nothing
 from memd.core.errors import MemdError
 from memd.core.model import digest
 from memd.core.text import file_edits
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
-from memd.engine.app import App
+from memd.engine.handlers import handles
+from memd.engine.request import Request
 from memd.engine.serializers import printable
-from memd.sources.brain import archive, memory_paths, writer
+from memd.sources.brain import archive, memory_paths
 from memd.sources.brain.memory_paths import FOLDER
 from memd.sources.brain.note_files import ARCHIVE, LARGEST_NOTE
-from memd.state.reconcile import reconcile_notes
+from memd.sources.brain.writer import ensure_index
+from memd.state.writer import Writer
 
 LARGEST_FILE = 100 * 1024
 _VIEWS_KEPT = 2000
 Given = TypeVar("Given")
 
 
-def memory_command(memory: App, params: api.MemoryCommand) -> api.Text:
-    space = memory.own
-    with space.writing:
-        reconcile_notes(space, memory.clock())  # which saves a hand edit as a version before it is overwritten
-        try:
-            return api.Text(printable(getattr(_Files(memory, params), params.command)()))
-        finally:
-            reconcile_notes(space, memory.clock())
+@handles(methods.MEMORY)
+def memory_command(request: Request, params: api.MemoryCommand) -> api.Text:
+    with request.namespace.write() as writer:  # which saves a hand edit as a version before it is overwritten
+        return api.Text(printable(getattr(_Files(request, writer, params), params.command)()))
 
 
-def memory_files(memory: App, _: Nothing) -> api.MemoryFiles:
-    space = memory.own
-    with space.writing:
-        reconcile_notes(space, memory.clock())
-        paths = [note.path for note in space.notes.values() if memory_paths.is_memory_file(note.path)]
-        files = [(f"/{printable(path)}", space.brain.root / path) for path in sorted(paths)]
+@handles(methods.MEMORY_FILES)
+def memory_files(request: Request, _: Nothing) -> api.MemoryFiles:
+    with request.namespace.write():  # so that no file moves while they are read
+        paths = [note.path for note in request.viewer.notes() if memory_paths.is_memory_file(note.path)]
+        files = [(f"/{printable(path)}", request.namespace.brain.root / path) for path in sorted(paths)]
         return api.MemoryFiles(
             [
                 api.MemoryFile(path, _cleaned(decode_text(file.read_bytes())), file.stat().st_mtime)
@@ -48,10 +46,9 @@ def memory_files(memory: App, _: Nothing) -> api.MemoryFiles:
 
 
 class _Files:
-    def __init__(self, memory: App, params: api.MemoryCommand) -> None:
-        self._memory, self._params = memory, params
-        self._brain, self._root = memory.own.brain, memory.own.brain.root
-        self._here = memory.projects.resolve(None, params.cwd)
+    def __init__(self, request: Request, writer: Writer, params: api.MemoryCommand) -> None:
+        self._app, self._viewer, self._writer, self._params = request.app, request.viewer, writer, params
+        self._brain, self._root, self._here = writer.brain, writer.brain.root, request.viewer.here
 
     def view(self) -> str:
         path = self._path("path")
@@ -87,12 +84,12 @@ class _Files:
         return f"Edited /{path}.{self._write(path, file_edits.inserted(self._editable(path), line, new))}"
 
     def delete(self) -> str:
-        """Notes go to the archive, from where `restore` brings them back."""
+        """Move notes to the archive, from where `restore` brings them back."""
         path = self._existing("path")
-        notes = {note.path: note for note in self._memory.own.notes.values()}
+        notes = {note.path: note for note in self._viewer.notes()}
         for file in memory_paths.files_under(self._root, path):
             if file in notes:
-                archive.archive_note(self._brain, notes[file], "deleted with the memory tool", self._memory.clock())
+                self._writer.archive_note(notes[file], "deleted with the memory tool")
             else:
                 disk.move(self._root / file, self._root / archive.unused_path(self._brain, f"{ARCHIVE}/{file}"))
         memory_paths.remove_empty_folders(self._root, path)
@@ -120,15 +117,14 @@ class _Files:
         return path
 
     def _destination(self, name: str) -> str:
-        """An isolated project gives nothing away, not even by an agent's oversight."""
-        path, projects, here = self._path(name), self._memory.projects, self._here
-        folder_of = memory_paths.project_of(path.rpartition("/")[0])
-        if here and projects.isolated(here.label) and not projects.belongs(folder_of, here):
+        """A path to write to. An isolated project gives nothing away, not even by an agent's oversight."""
+        path, here = self._path(name), self._here
+        if here and not self._viewer.may_write(memory_paths.project_of(path.rpartition("/")[0])):
             raise MemdError("forbidden", f"this project is isolated; write under /{FOLDER}/projects/{here.label}/")
         return path
 
     def _visible(self, path: str) -> bool:
-        return self._memory.projects.may_see(memory_paths.project_of(path), self._here)
+        return self._viewer.sees(memory_paths.project_of(path))
 
     def _existing(self, name: str) -> str:
         """A file or folder that may go, with all that is in it."""
@@ -167,12 +163,12 @@ class _Files:
         text = self._read(path)
         if _cleaned(text) != text:
             raise MemdError("conflict", f"/{path} holds private passages or credentials, so only the user can edit it")
-        if self._memory.files_seen.get((self._params.caller, path), digest(text)) != digest(text):
+        if self._app.files_seen.get((self._params.caller, path), digest(text)) != digest(text):
             raise MemdError("conflict", f"/{path} has changed since you last saw it; view it again")
         return text
 
     def _write(self, path: str, given: str) -> str:
-        """Returns a remark, if anything had to be left out."""
+        """Write a file. Returns a remark if anything had to be left out."""
         given = decode_text(given.encode())
         text = _cleaned(given)
         if not text.strip():
@@ -180,7 +176,7 @@ class _Files:
         if len(text.encode()) > LARGEST_FILE:
             raise MemdError("too_large", f"a memory file holds at most {LARGEST_FILE // 1024} KB")
         self._refuse_file_as_folder(path)
-        writer.ensure_index(self._brain, self._memory.clock())
+        ensure_index(self._brain, self._writer.now)
         disk.write_atomically(self._root / path, text.encode())
         self._saw(path, text)
         return "" if text == given else " Credentials or private passages were left out."
@@ -191,7 +187,7 @@ class _Files:
                 raise MemdError("conflict", f"/{parent.relative_to(self._root)} is a file, not a folder")
 
     def _saw(self, path: str, text: str) -> None:
-        seen = self._memory.files_seen
+        seen = self._app.files_seen
         if self._params.caller:
             seen[self._params.caller, path] = digest(text)
         if len(seen) > _VIEWS_KEPT:
@@ -199,5 +195,5 @@ class _Files:
 
 
 def _cleaned(text: str) -> str:
-    """Unlike a note's text, a file keeps the white space around it."""
+    """A file's text without secrets. Unlike a note's, it keeps the white space around it."""
     return text.replace(text.strip(), clean(text), 1) if text.strip() else text

@@ -1,6 +1,7 @@
 """A method's result as text for a model. Stored text is quoted, as it is in a prompt's block."""
 
 from collections.abc import Iterable
+from datetime import tzinfo
 
 import msgspec
 
@@ -9,7 +10,7 @@ from memd.api.base import Result
 from memd.core.prompt.budget import framed
 from memd.core.prompt.quoting import inline, listing_line, quoted, source_line, titled
 from memd.core.text.formatting import day
-from memd.engine.github.render import worded_copy
+from memd.engine.github.render import render_copy
 
 _MOST_LISTED = 60
 _FLAGS = {
@@ -21,55 +22,57 @@ _FLAGS = {
 }
 
 
-def worded(result: Result) -> str:
+def render(result: Result, zone: tzinfo) -> str:
     match result:
         case agents.Text():
             return result.text
         case records.Recalled():
-            return _recalled(result)
+            return _recalled(result, zone)
         case records.WholeRecord():
-            return _framed([result], "", _named("Linked", result.linked))
+            return _framed(zone, [result], "", _named("Linked", result.linked))
         case records.Remembered():
             return _remembered(result)
         case conversation.Rules():
-            return _framed(result.rules, "No rule holds here.")
+            return _framed(zone, result.rules, "No rule holds here.")
         case conversation.Persona():
             colleagues = f"Colleagues: {', '.join(map(titled, result.colleagues))}." if result.colleagues else ""
-            return _framed(filter(None, (result.who, result.voice, *result.traits)), "No traits are known.", colleagues)
+            return _framed(
+                zone, filter(None, (result.who, result.voice, *result.traits)), "No traits are known.", colleagues
+            )
         case conversation.Topic():
             titles = f"Topics: {', '.join(map(titled, result.titles)) or 'none'}."
-            return _framed([result.topic], "", _named("Its notes", result.notes)) if result.topic else titles
+            return _framed(zone, [result.topic], "", _named("Its notes", result.notes)) if result.topic else titles
         case editing.Contests():
             replaced = f"Replaced: {', '.join(map(inline, result.superseded))}." if result.superseded else ""
-            return _framed(result.contested, "No note is contested.", replaced)
+            return _framed(zone, result.contested, "No note is contested.", replaced)
         case resources.StoredResource():
-            return worded_copy(result)
+            return render_copy(result)
     return msgspec.json.encode(result).decode()
 
 
-def _recalled(result: records.Recalled) -> str:
+def _recalled(result: records.Recalled, zone: tzinfo) -> str:
     remarks = (result.notice, _named("Linked", result.linked))
     if (listing := result.listing) is None:
-        return _framed(result.hits, "Nothing matches.", *remarks)
+        return _framed(zone, result.hits, "Nothing matches.", *remarks)
     facts = listing.facts[:_MOST_LISTED]
     listed = {*(fact.id for fact in facts), *(fact.source for fact in facts)}
     count = listing_line(listing.subject, listing.total, [entity.name for entity in listing.entities])
     count += f" The newest {len(facts)} are above." if len(facts) < listing.total else ""
-    return _framed([*facts, *(hit for hit in result.hits if hit.id not in listed)], "", count, *remarks)
+    return _framed(zone, [*facts, *(hit for hit in result.hits if hit.id not in listed)], "", count, *remarks)
 
 
-def _framed(found: Iterable[records.Record], if_none: str, *remarks: str) -> str:
-    entries = [_entry(record) for record in found]
+def _framed(zone: tzinfo, found: Iterable[records.Record], if_none: str, *remarks: str) -> str:
+    entries = [_entry(record, zone) for record in found]
     return framed([*entries, *remarks]) if entries else "\n".join(filter(None, [if_none, *remarks]))
 
 
-def _entry(record: records.Record) -> str:
+def _entry(record: records.Record, zone: tzinfo) -> str:
     source = f"{source_line(record.source)}\n" if record.kind in ("document", "resource") else ""
-    return f"[{' · '.join(_facts(record))}]\n{source}{quoted(record.text)}"
+    return f"[{' · '.join(_facts(record, zone))}]\n{source}{quoted(record.text)}"
 
 
-def _facts(record: records.Record) -> list[str]:
-    facts = [inline(record.id), day(record.time)]
+def _facts(record: records.Record, zone: tzinfo) -> list[str]:
+    facts = [inline(record.id), day(record.time, zone)]
     if record.kind == "fact":
         facts.append(f"{record.type} stated in {inline(record.source)}")
     elif record.kind == "message":

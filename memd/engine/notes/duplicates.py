@@ -1,30 +1,27 @@
-"""How a new note stands to those already there: the same, a successor, a rival, or just related."""
+"""Duplicate and contradiction checks for a new note. They keep `remember` from storing a fact twice."""
 
 from collections.abc import Collection
 from functools import lru_cache
 
+from memd.core.lifecycle.validity import is_current
 from memd.core.model import Note
-from memd.core.ranking.query import parse_query
 from memd.core.text.formatting import name_key, title_of
 from memd.core.text.similarity import Wording, may_contradict, statement_of, wording_of
-from memd.engine.app import App
 from memd.engine.recall.search import search
-from memd.index.scope import Scope
-from memd.state.namespace import Namespace
-from memd.state.projects import Project
-from memd.state.validity import is_current
+from memd.engine.request import Request
+from memd.state.viewer import Viewer
 
 _MOST = 3
 _RELATED = 0.6  # relevance
 _LONGEST_COMPARED = 2000  # characters; a longer text is a duplicate only if it is equal
 
 
-def peers(memory: App, space: Namespace, note: Note, project: Project | None) -> list[Note]:
+def peers(viewer: Viewer, note: Note) -> list[Note]:
     """The current notes of its kind, project and person, newest first."""
     found = (
         other
-        for other in space.notes_by_kind.get(note.kind, ())
-        if (memory.projects.belongs(other.project, project) if project else not other.project)
+        for other in viewer.notes(note.kind)
+        if (viewer.is_here(other.project) if viewer.here else not other.project)
         and is_current(other, note.time)
         and not other.low_trust
         and (other.about == note.about or name_key(other.about) == name_key(note.about))
@@ -45,7 +42,7 @@ def twin_of(note: Note, peers: list[Note]) -> Note | None:
 
 
 def namesakes(note: Note, peers: list[Note]) -> list[Note]:
-    """There is one voice, one note on who a colleague is, and one rule or topic of each name."""
+    """The notes that it replaces: there is one voice, one note on each colleague, and one rule or topic of a name."""
     if note.kind in ("voice", "colleague"):
         return peers
     return [
@@ -66,20 +63,16 @@ def rivals(note: Note, peers: list[Note]) -> list[Note]:
     return found if len(found) <= _MOST else []
 
 
-def related(memory: App, space: Namespace, note: Note, project: Project | None, but: Collection[str]) -> list[Note]:
-    now = memory.clock()
-    scope = Scope(
-        now, lambda label: memory.projects.may_see(label, project), lambda _: False, ("note", "summary", "rule")
-    )
-    found = search(memory, space, parse_query(note.text, now), scope, 3 * _MOST, least_relevance=_RELATED)
-    others = (space.notes_by_key.get(candidate.key) for candidate in found.candidates)
-    return [
-        other for other in others if other and other.id != note.id and other.id not in but and is_current(other, now)
-    ][:_MOST]
+def related(request: Request, note: Note, but: Collection[str]) -> list[Note]:
+    scope = request.viewer.scope(("note", "summary", "rule"))
+    found = search(request, request.query(note.text), scope, 3 * _MOST, least_relevance=_RELATED).candidates
+    records = request.viewer.records_by_key(candidate.key for candidate in found)
+    others = (other for candidate in found if isinstance(other := records.get(candidate.key), Note))
+    return [other for other in others if other.id not in (note.id, *but) and is_current(other, request.now)][:_MOST]
 
 
 def _claim(note: Note) -> str:
-    """Without the heading that Brain's notes open with."""
+    """A note's text, without the heading that Brain's notes open with."""
     first, _, rest = note.text.partition("\n")
     return rest if first.startswith("# ") and rest.strip() else note.text
 

@@ -1,41 +1,41 @@
-"""Use makes a record stronger, and links it with those used alongside."""
+"""Reinforcement: use makes a record stronger, and links it with those used alongside."""
 
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
+from memd.api import methods
 from memd.api import upkeep as api
 from memd.core.errors import MemdError
 from memd.core.lifecycle import decay
-from memd.core.lifecycle.reinforcement import in_other_domain, reinforced, review_priority
+from memd.core.lifecycle.reinforcement import in_other_domain, review_priority
+from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Note, Record
-from memd.engine.app import App
-from memd.engine.recall.browse import has_tags, live_notes
-from memd.state.namespace import Namespace
-from memd.state.projects import Project
-from memd.state.validity import is_withdrawn
+from memd.engine.handlers import handles
+from memd.engine.recall.browse import has_tags
+from memd.engine.request import Request
 
 _MOST_LINKED_AT_ONCE = 8  # more than that in one call is a sweep, not a shared use
 
 
-def observe_memory_usage(memory: App, params: api.Observe) -> api.Observed:
-    space, now = memory.space(params.namespace), memory.clock()
+@handles(methods.OBSERVE_MEMORY_USAGE)
+def observe_memory_usage(request: Request, params: api.Observe) -> api.Observed:
     if not params.memory_ids and not params.tag:
         raise MemdError("invalid_params", "give `memory_ids`, or a `tag`")
-    here = memory.projects.resolve(params.project, params.cwd, record=False)
-    found = space.records(params.memory_ids)
+    now, near = request.now, request.within(request.app.projects.resolve(params.project, params.cwd, record=False))
+    found = request.viewer.records(params.memory_ids)
     named = [record for record in found.values() if not is_withdrawn(record, now)]
     tagged = [
         note
-        for note in (live_notes(space, now) if params.tag else ())
-        if has_tags(note, [params.tag or ""]) and note.id not in found and memory.projects.may_see(note.project, here)
+        for note in (near.viewer.live_notes() if params.tag else ())
+        if has_tags(note, [params.tag or ""]) and note.id not in found
     ]
-    crossed = use_together(memory, space, named, params.context_tags, here)
+    crossed = use_together(near, named, params.context_tags)
     for note in tagged:
-        crossed |= use_together(memory, space, [note], params.context_tags, here)
-    space.flush()
+        crossed |= use_together(near, [note], params.context_tags)
+    request.namespace.flush()
     results = []
     for record in (*named, *tagged):
-        usage = space.usage_of(record)
+        usage = request.namespace.usage.of(record)
         strength = decay.strength(record, usage, now)
         results.append(
             api.Reinforced(record.id, strength, usage.use_count, review_priority(strength), record.id in crossed)
@@ -44,21 +44,18 @@ def observe_memory_usage(memory: App, params: api.Observe) -> api.Observed:
     return api.Observed(results, [record_id for record_id in params.memory_ids if record_id not in used])
 
 
-def use_together(
-    memory: App, space: Namespace, records: Sequence[Record], context_tags: Collection[str], here: Project | None
-) -> set[str]:
-    """Returns the ids that were used outside their own domain."""
-    now, crossed = memory.clock(), set()
-    with space.use.lock:
-        for record in records:
-            elsewhere = bool(here and record.project) and not memory.projects.belongs(record.project, here)
-            if elsewhere or (isinstance(record, Note) and in_other_domain(record.tags, context_tags)):
-                crossed.add(record.id)
-            space.use.set_usage(record.id, reinforced(space.usage_of(record), now, cross_domain=record.id in crossed))
-        if len(records) <= _MOST_LINKED_AT_ONCE:
-            for one, other in combinations(records, 2):
-                space.use.link(one.id, other.id, now)
-    space.use.count("reinforcements", len(records))
-    space.use.count("cross_domain_uses", len(crossed))
-    space.use.note_day(now)
+def use_together(request: Request, records: Sequence[Record], context_tags: Collection[str]) -> set[str]:
+    """Reinforce and link records. Returns the ids of those that were used outside their own domain."""
+    viewer, usage, crossed = request.viewer, request.namespace.usage, set()
+    for record in records:
+        elsewhere = bool(viewer.here and record.project) and not viewer.is_here(record.project)
+        if elsewhere or (isinstance(record, Note) and in_other_domain(record.tags, context_tags)):
+            crossed.add(record.id)
+        usage.reinforce(record, request.now, cross_domain=record.id in crossed)
+    if len(records) <= _MOST_LINKED_AT_ONCE:
+        for one, other in combinations(records, 2):
+            usage.link(one.id, other.id, request.now)
+    usage.count("reinforcements", len(records))
+    usage.count("cross_domain_uses", len(crossed))
+    usage.note_day(request.now)
     return crossed

@@ -1,86 +1,88 @@
 """One prompt, start to end: analyse it, search, and decide what the agent gets."""
 
 from memd.api import conversation as api
+from memd.api import methods
 from memd.core.prompt.budget import Block, Form, Part, fit
 from memd.core.prompt.gate import Analysis, analyse, subject_of
 from memd.core.text.sanitize import clean
 from memd.core.text.terms import terms
-from memd.engine.app import App
+from memd.engine.handlers import handles
 from memd.engine.prompt import render, rules_and_personas
-from memd.engine.prompt.context import PromptContext, scene_for
+from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.delivery_log import PromptOutcome, conclude
 from memd.engine.prompt.notices import notice_parts
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
 from memd.engine.recall.ranking import Match, hit_view
-from memd.store import messages
+from memd.engine.request import Request
 
 _NOTHING_RECORDED = "A search of earlier sessions and notes found nothing on this."
 _ANALYSED = 2000  # characters of a prompt
 
 
-def auto_recall(memory: App, params: api.AutoRecall) -> api.AutoRecalled:
-    if not memory.auto_recall.enabled:
+@handles(methods.AUTO_RECALL)
+def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
+    if not request.app.auto_recall.enabled:
         return api.AutoRecalled(context="", hits=[], reason="disabled")
-    with scene_for(memory, params) as scene:
+    with prompt_context(request, params.session) as context:
         # Whatever outlives this call comes from the cleaned text. The cut is wide, to halve no credential.
         said = clean(params.prompt[: 2 * _ANALYSED])[:_ANALYSED]
-        background = terms(scene.here.name) if scene.here else []
-        analysis = analyse(said, scene.state.subject, background)
-        scene.state.prompts += 1
-        scene.state.take_in(analysis.context)
+        background = terms(context.viewer.here.name) if context.viewer.here else []
+        analysis = analyse(said, context.state.subject, background)
+        context.state.prompts += 1
+        context.state.take_in(analysis.context)
 
         text = params.prompt
         if analysis.trigger == "follow-up":
-            reply = _last_reply(scene)
+            reply = _last_reply(context)
             text = reply and f"{reply} {said}"
             analysis = analysis._replace(subject=subject_of(terms(reply), background))
-        selection = select(scene, text, analysis) if analysis.trigger and text else Selection()
-        notices = notice_parts(scene)  # first, since it brings the deliveries up to date
-        shown, reason = _choose(scene, selection, analysis)
+        selection = select(context, text, analysis) if analysis.trigger and text else Selection()
+        notices = notice_parts(context)  # first, since it brings the deliveries up to date
+        shown, reason = _choose(context, selection, analysis)
         block = Block()
-        if scene.settings.mode != "silent":
-            block = fit(_parts(scene, notices, selection, shown, analysis, said), scene.limit(params))
-        if scene.too_late(params):
+        if context.settings.mode != "silent":
+            block = fit(_parts(context, notices, selection, shown, analysis, said), context.limit(params))
+        if context.too_late(params):
             for match in shown:
                 selection.settle(match, "found too late")
             block, shown, reason = Block(), [], "late"
-        elif scene.settings.mode != "silent":
-            shown = _made_it_in(selection, shown, block, GIVEN[scene.settings.mode])
-        hits = [hit_view(memory, scene.space, match) for match in shown]
+        elif context.settings.mode != "silent":
+            shown = _made_it_in(selection, shown, block, GIVEN[context.settings.mode])
+        hits = [hit_view(request, match) for match in shown]
         if not params.dry_run:
-            conclude(scene, PromptOutcome(said, analysis, selection, block, shown, reason))
+            conclude(context, PromptOutcome(said, analysis, selection, block, shown, reason))
     return api.AutoRecalled(context=block.text, hits=hits, reason=reason)
 
 
-def _last_reply(scene: PromptContext) -> str:
-    if scene.state.last_reply:
-        return scene.state.last_reply
-    said = messages.last_of(scene.space.database, scene.session, "assistant")
+def _last_reply(context: PromptContext) -> str:
+    if context.state.last_reply:
+        return context.state.last_reply
+    said = context.viewer.message(context.session, "assistant", last=True)
     return said.text if said else ""
 
 
-def _choose(scene: PromptContext, selection: Selection, analysis: Analysis) -> tuple[list[Match], api.Reason]:
+def _choose(context: PromptContext, selection: Selection, analysis: Analysis) -> tuple[list[Match], api.Reason]:
     """The records to surface, and the reason for that many."""
     if not selection.fitting:
         return [], "no_match" if analysis.trigger else "no_trigger"
-    mode = scene.settings.mode
-    best = selection.best(scene.settings.max_results)
+    mode = context.settings.mode
+    best = selection.best(context.settings.max_results)
     for match in selection.fitting:
         selection.settle(match, "over the result limit")
     if mode == "silent":
-        used = in_use(scene, selection)
+        used = in_use(context, selection)
         for match in best:
             selection.settle(match, "reinforced silently" if match in used else "relevant, but behind a better note")
         return used, "silent"
 
     # The limit comes before this, or asking again would dig up ever weaker records.
     due = best if mode == "subtle" else selection.fitting
-    fresh = [match for match in due if _is_news(scene, match)]
+    fresh = [match for match in due if _is_news(context, match)]
     for match in due:
         selection.settle(match, "held back by the cooldown" if match in fresh else "already delivered")
-    if throttled(scene, selection, analysis):
+    if throttled(context, selection, analysis):
         # An edit is news, unless the user asked for strict silence.
-        fresh = [match for match in fresh if changed(scene, match) and not scene.settings.strict_cooldown]
+        fresh = [match for match in fresh if changed(context, match) and not context.settings.strict_cooldown]
         if not fresh:
             return [], "cooldown"
     if not fresh:
@@ -88,38 +90,38 @@ def _choose(scene: PromptContext, selection: Selection, analysis: Analysis) -> t
     return (fresh if mode == "subtle" else due), "surfaced"
 
 
-def _is_news(scene: PromptContext, match: Match) -> bool:
-    if scene.settings.mode == "subtle":
-        return scene.state.lacks(match.record, match.span[0])
-    return not scene.state.knows_of(match.record)
+def _is_news(context: PromptContext, match: Match) -> bool:
+    if context.settings.mode == "subtle":
+        return context.state.lacks(match.record, match.span[0])
+    return not context.state.knows_of(match.record)
 
 
 def _parts(
-    scene: PromptContext, notices: list[Part], selection: Selection, shown: list[Match], analysis: Analysis, said: str
+    context: PromptContext, notices: list[Part], selection: Selection, shown: list[Match], analysis: Analysis, said: str
 ) -> list[Part]:
     parts = list(notices)
     told = {handed.id for part in parts for handed in part.forms[0].hands}
-    if shown and scene.settings.mode == "subtle":
-        parts += [render.record_part(scene, match) for match in shown if match.record.id not in told]
+    if shown and context.settings.mode == "subtle":
+        parts += [render.record_part(context, match) for match in shown if match.record.id not in told]
         if selection.listed:
             parts.append(render.listing_part(selection.listed))
-    elif shown and scene.settings.mode == "pointer":
-        parts += render.pointer_parts(scene, shown, selection.full)
+    elif shown and context.settings.mode == "pointer":
+        parts += render.pointer_parts(context, shown, selection.full)
     elif shown:
-        parts.append(render.offer_part(scene, shown, selection.full))
-    elif analysis.trigger == "question about the past" and not (selection.fitting or _clear_rules(scene, selection)):
+        parts.append(render.offer_part(context, shown, selection.full))
+    elif analysis.trigger == "question about the past" and not (selection.fitting or _clear_rules(context, selection)):
         parts.append(Part("the search", render.KEEP_RECORDS, [Form(_NOTHING_RECORDED)]))
     # With nothing else to say, only a rule that clearly fits is worth a block.
-    rules = selection.rules if shown else _clear_rules(scene, selection)
-    parts += rules_and_personas.rule_parts(scene, [match for match in rules if match.record.id not in told])
-    parts += rules_and_personas.colleague_parts(scene, said, told)
+    rules = selection.rules if shown else _clear_rules(context, selection)
+    parts += rules_and_personas.rule_parts(context, [match for match in rules if match.record.id not in told])
+    parts += rules_and_personas.colleague_parts(context, said, told)
     if shown:
-        parts += rules_and_personas.topic_parts(scene, selection.topics, said)
-    return parts + rules_and_personas.voice_parts(scene) + rules_and_personas.trait_parts(scene)
+        parts += rules_and_personas.topic_parts(context, selection.topics, said)
+    return parts + rules_and_personas.voice_parts(context) + rules_and_personas.trait_parts(context)
 
 
-def _clear_rules(scene: PromptContext, selection: Selection) -> list[Match]:
-    return [match for match in selection.rules if match.factors.relevance >= scene.settings.relevance_threshold]
+def _clear_rules(context: PromptContext, selection: Selection) -> list[Match]:
+    return [match for match in selection.rules if match.factors.relevance >= context.settings.relevance_threshold]
 
 
 def _made_it_in(selection: Selection, shown: list[Match], block: Block, outcome: str) -> list[Match]:

@@ -1,4 +1,7 @@
-"""The session that a block is being written for."""
+"""The inputs of one prompt's context: session, project, settings and time.
+
+Bundled so that every part sees the same values.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,42 +9,39 @@ from dataclasses import dataclass
 
 from memd.api.conversation import ForAgent
 from memd.config import AutoRecall
-from memd.core.model import Note, Record
+from memd.core.model import Record
 from memd.core.prompt.budget import Limit
 from memd.core.prompt.quoting import argument
 from memd.core.prompt.session import Depth, Handed, SessionState
-from memd.engine.app import App
+from memd.engine.request import Request
 from memd.state.namespace import Namespace
-from memd.state.projects import Project
-from memd.state.validity import handed, is_current
+from memd.state.projects import Project, Projects
+from memd.state.viewer import Viewer
 
 
 @dataclass(frozen=True)
 class PromptContext:
-    memory: App
+    """A request from a hook, with a draft of its session's state."""
+
+    request: Request
     settings: AutoRecall
     session: str
     state: SessionState
-    here: Project | None
-    now: float
 
     @property
-    def space(self) -> Namespace:
-        return self.memory.own
+    def namespace(self) -> Namespace:
+        return self.request.namespace
 
-    def at_home(self, label: str) -> bool:
-        """Global, or of this project."""
-        return not label or self.memory.projects.belongs(label, self.here)
+    @property
+    def viewer(self) -> Viewer:
+        return self.request.viewer
 
-    def may_see(self, label: str) -> bool:
-        return self.memory.projects.may_see(label, self.here)
-
-    def notes(self, kind: str) -> list[Note]:
-        """The current notes of a kind that hold here; this project's first, then the newest."""
-        return notes_at_home(self.memory, self.space, kind, self.here)
+    @property
+    def now(self) -> float:
+        return self.request.now
 
     def handing(self, record: Record, depth: Depth, passage: int | None = None) -> tuple[Handed, ...]:
-        return (handed(self.space, record, depth, self.now)._replace(passage=passage),)
+        return (self.request.handed(record, depth)._replace(passage=passage),)
 
     def command(self, name: str, *words: str) -> str:
         """A command line whose output counts as delivered to this session."""
@@ -51,28 +51,26 @@ class PromptContext:
         return Limit(min(self.settings.max_chars, params.max_chars or 1 << 30), params.max_bytes or 1 << 30)
 
     def too_late(self, params: ForAgent) -> bool:
-        return params.timeout is not None and self.memory.clock() - self.now >= params.timeout
+        return params.timeout is not None and self.request.app.clock() - self.now >= params.timeout
 
 
 @contextmanager
-def scene_for(memory: App, params: ForAgent) -> Iterator[PromptContext]:
-    """With a draft of the session's state, which counts only once it is kept."""
-    now = memory.clock()
-    here = memory.projects.resolve(params.project, params.cwd, record=not params.dry_run)
-    with memory.sessions.draft(params.session, now) as state:
-        if here:
-            _move(memory, state, here)
+def prompt_context(request: Request, session: str) -> Iterator[PromptContext]:
+    """Open a session's context. Changes to its state count only once it is kept."""
+    with request.namespace.sessions.draft(session, request.now) as state:
+        if here := request.viewer.here:
+            _move(request.app.projects, state, here)
         elif not state.project:
             state.unrecorded = False
-        state.unrecorded |= memory.own.is_purged(params.session)
-        yield PromptContext(memory, memory.auto_recall, params.session, state, here, now)
+        state.unrecorded |= request.namespace.is_purged(session)
+        yield PromptContext(request, request.app.auto_recall, session, state)
 
 
-def _move(memory: App, state: SessionState, here: Project) -> None:
-    """What was said in an excluded or isolated project doesn't follow the session out of it."""
-    unrecorded = not memory.projects.records(here)
+def _move(projects: Projects, state: SessionState, here: Project) -> None:
+    """Put a session in a project. What was said in an excluded or isolated one doesn't follow it out."""
+    unrecorded = not projects.records(here)
     moved = here.label != state.project or unrecorded != state.unrecorded
-    if moved and state.prompts and (state.unrecorded or memory.projects.isolated(state.project)):
+    if moved and state.prompts and (state.unrecorded or projects.isolated(state.project)):
         state.drop_text()
     state.project, state.unrecorded = here.label, unrecorded
 
@@ -82,10 +80,3 @@ def command_line(name: str, *words: str, session: str = "") -> str:
     if any(word.startswith("-") for word in words):
         options.append("--")
     return f"`{' '.join(['memd', name, *options, *map(argument, words)])}`"
-
-
-def notes_at_home(memory: App, space: Namespace, kind: str, here: Project | None) -> list[Note]:
-    now = memory.clock()
-    found = (note for note in space.notes_by_kind.get(kind, ()) if is_current(note, now) and not note.low_trust)
-    at_home = (note for note in found if not note.project or memory.projects.belongs(note.project, here))
-    return sorted(at_home, key=lambda note: (not note.project, -note.time))

@@ -1,4 +1,4 @@
-"""What a prompt leaves behind: deliveries, reinforcement, the session's course, and the reasons for `why`."""
+"""The delivery log: what a prompt was given, what that reinforces, and the reasons for `why`."""
 
 from functools import partial
 from typing import NamedTuple
@@ -22,6 +22,8 @@ _SURFACINGS_KEPT = 30
 
 
 class PromptOutcome(NamedTuple):
+    """What became of one prompt."""
+
     said: str  # the start of the prompt, cleaned
     analysis: Analysis
     selection: Selection
@@ -30,53 +32,57 @@ class PromptOutcome(NamedTuple):
     reason: Reason
 
 
-def conclude(scene: PromptContext, turn: PromptOutcome) -> None:
-    state, use = scene.state, scene.space.use
-    take_delivery(state, turn.block)
-    if turn.shown and turn.block.text:
-        surfacing = Surfacing(scene.now, tuple(turn.analysis.subject), tuple(match.record.id for match in turn.shown))
+def conclude(context: PromptContext, outcome: PromptOutcome) -> None:
+    state, use = context.state, context.namespace.usage
+    take_delivery(state, outcome.block)
+    if outcome.shown and outcome.block.text:
+        surfacing = Surfacing(
+            context.now, tuple(outcome.analysis.subject), tuple(match.record.id for match in outcome.shown)
+        )
         state.surfacings = (*state.surfacings, surfacing)[-_SURFACINGS_KEPT:]
-    _reinforce(scene, turn)
+    _reinforce(context, outcome)
 
-    state.active = scene.now
-    state.subject, state.last_reply = tuple(turn.analysis.subject) or state.subject, ""
-    if turn.analysis.trigger not in (None, "follow-up"):
-        state.last_request = shorten(turn.said, _KEPT_OF_PROMPT)
+    state.active = context.now
+    state.subject, state.last_reply = tuple(outcome.analysis.subject) or state.subject, ""
+    if outcome.analysis.trigger not in (None, "follow-up"):
+        state.last_request = shorten(outcome.said, _KEPT_OF_PROMPT)
         state.first_request = state.first_request or state.last_request
-    scene.memory.sessions.keep(scene.session, state)
+    context.namespace.sessions.keep(context.session, state)
     if not state.unrecorded:
-        scene.space.defer(partial(sessions.log_prompt, entry=_entry(scene, turn)))
+        context.namespace.defer(partial(sessions.log_prompt, entry=_entry(context, outcome)))
 
-    use.note_day(scene.now)
+    use.note_day(context.now)
     use.count("prompts")
-    use.count("fired", bool(turn.block.text))
-    use.count("throttled", turn.reason == "cooldown")
-    use.count("characters", len(turn.block.text))
+    use.count("fired", bool(outcome.block.text))
+    use.count("throttled", outcome.reason == "cooldown")
+    use.count("characters", len(outcome.block.text))
 
 
-def _reinforce(scene: PromptContext, turn: PromptOutcome) -> None:
-    """Once for each record and session, whether or not the cooldown let it through."""
-    used = [match.record for match in in_use(scene, turn.selection) if match.record.id not in scene.state.reinforced]
+def _reinforce(context: PromptContext, outcome: PromptOutcome) -> None:
+    """Reinforce what was used, once for each record and session, whether or not the cooldown let it through."""
+    used = [
+        match.record for match in in_use(context, outcome.selection) if match.record.id not in context.state.reinforced
+    ]
     if not used:
         return
     # A prompt's topics are free words, and few would equal a tag. If it names one of the tags, it is in their domain.
     tags = " ".join(tag for record in used if isinstance(record, Note) for tag in record.tags)
-    context_tags = () if turn.analysis.subject.intersection(terms(tags)) else turn.analysis.context.topics
-    use_together(scene.memory, scene.space, used, context_tags, scene.here)
-    scene.state.reinforced |= {record.id for record in used}
+    context_tags = () if outcome.analysis.subject.intersection(terms(tags)) else outcome.analysis.context.topics
+    use_together(context.request, used, context_tags)
+    context.state.reinforced |= {record.id for record in used}
 
 
-def _entry(scene: PromptContext, turn: PromptOutcome) -> sessions.PromptEntry:
+def _entry(context: PromptContext, outcome: PromptOutcome) -> sessions.PromptEntry:
     return sessions.PromptEntry(
-        session=scene.session,
-        project=scene.state.project,
-        time=scene.now,
-        prompt=shorten(turn.said, _KEPT_OF_PROMPT),
-        subject=tuple(turn.analysis.subject),
-        topics=turn.analysis.context.topics,
-        entities=turn.analysis.entities,
-        trigger=turn.analysis.trigger or "",
-        reason=turn.reason,
-        chars=len(turn.block.text),
-        verdicts=tuple(sessions.Verdict(record_id, *found) for record_id, found in turn.selection.outcomes.items()),
+        session=context.session,
+        project=context.state.project,
+        time=context.now,
+        prompt=shorten(outcome.said, _KEPT_OF_PROMPT),
+        subject=tuple(outcome.analysis.subject),
+        topics=outcome.analysis.context.topics,
+        entities=outcome.analysis.entities,
+        trigger=outcome.analysis.trigger or "",
+        reason=outcome.reason,
+        chars=len(outcome.block.text),
+        verdicts=tuple(sessions.Verdict(record_id, *found) for record_id, found in outcome.selection.outcomes.items()),
     )

@@ -5,14 +5,11 @@ from memd.core.prompt.budget import Form, Part
 from memd.core.prompt.quoting import identifier, inline, listing_line, quoted, source_line, titled
 from memd.core.prompt.session import Depth, Holding
 from memd.core.text.chunking import PASSAGE_LENGTH, Span
-from memd.core.text.formatting import day
 from memd.engine.prompt.context import PromptContext, command_line
 from memd.engine.recall.aggregation import Listed
 from memd.engine.recall.ranking import Match
 from memd.engine.serializers import project_name, source_of
 from memd.sources.cited_files import stale_files
-from memd.state.validity import rivals_of
-from memd.store import messages
 
 KEEP_POINTERS, KEEP_EXTRAS, KEEP_RECORDS, KEEP_NOTICES = range(4)
 _WHOLE_UP_TO, _EXCERPT, _GLIMPSE = 900, PASSAGE_LENGTH, 140  # characters
@@ -20,20 +17,20 @@ _REPLY, _TRIVIAL_REPLY = 500, 40
 _POINTED_AT = (25, 10, 3, 0)
 
 
-def record_part(scene: PromptContext, match: Match) -> Part:
+def record_part(context: PromptContext, match: Match) -> Part:
     record, remarks = match.record, []
-    if match.factors.relevance < scene.settings.relevance_threshold:
+    if match.factors.relevance < context.settings.relevance_threshold:
         remarks.append("a weak match")
-    if scene.state.holding(record) is Holding.CHANGED:
+    if context.state.holding(record) is Holding.CHANGED:
         remarks.append(Holding.CHANGED.value)
-    forms = record_forms(scene, record, match.span, remarks)
-    if reply := _reply(scene, record):
+    forms = record_forms(context, record, match.span, remarks)
+    if reply := _reply(context, record):
         forms.insert(0, Form(f"{forms[0].text}\n{reply.text}", forms[0].hands + reply.hands))
     return Part("record", KEEP_RECORDS, forms)
 
 
 def record_forms(
-    scene: PromptContext,
+    context: PromptContext,
     record: Record,
     span: Span | None = None,
     remarks: list[str] | None = None,
@@ -42,13 +39,13 @@ def record_forms(
     start, end = span or (0, len(record.text))
     remarks, forms = remarks or [], []
     if len(record.text) <= whole_up_to:
-        forms.append(Form(_entry(scene, record, quoted(record.text), remarks), scene.handing(record, Depth.WHOLE)))
+        forms.append(Form(_entry(context, record, quoted(record.text), remarks), context.handing(record, Depth.WHOLE)))
     for length in (_EXCERPT, _GLIMPSE):
         if len(record.text) > length:
-            text = _entry(scene, record, quoted(record.text[start:end], length), [*remarks, "excerpt"])
+            text = _entry(context, record, quoted(record.text[start:end], length), [*remarks, "excerpt"])
             if length == _EXCERPT:
-                text += f"\nAll of it: the get tool, or {scene.command('show', record.id)}."
-            forms.append(Form(text, scene.handing(record, Depth.SUMMARY, start)))
+                text += f"\nAll of it: the get tool, or {context.command('show', record.id)}."
+            forms.append(Form(text, context.handing(record, Depth.SUMMARY, start)))
     return forms
 
 
@@ -58,33 +55,37 @@ def listing_part(listed: Listed) -> Part:
     return Part("the count", KEEP_NOTICES, [Form(f"{line} Other projects aren't counted.") for line in forms])
 
 
-def offer_part(scene: PromptContext, fitting: list[Match], full: bool) -> Part:
-    hands = tuple(handed for match in fitting for handed in scene.handing(match.record, Depth.NAMED))
-    best = [match.record.id for match in fitting[: scene.settings.max_results]]
+def offer_part(context: PromptContext, fitting: list[Match], full: bool) -> Part:
+    hands = tuple(handed for match in fitting for handed in context.handing(match.record, Depth.NAMED))
+    best = [match.record.id for match in fitting[: context.settings.max_results]]
     which = "the best" if len(best) < len(fitting) else "them" if len(best) > 1 else "it"
     opening = f"{_count(fitting, full)} The user wants to be asked before memory is used"
     long = f"{opening}, and can inspect {which} with {command_line('show', *best)}.\n"
-    long += f"After a yes: the get tool, or {scene.command('show', *best)}."
+    long += f"After a yes: the get tool, or {context.command('show', *best)}."
     return Part("the offer", KEEP_RECORDS, [Form(long, hands), Form(f"{opening}; see `memd why`.", hands)])
 
 
-def pointer_parts(scene: PromptContext, fitting: list[Match], full: bool) -> list[Part]:
+def pointer_parts(context: PromptContext, fitting: list[Match], full: bool) -> list[Part]:
     count = _count(fitting, full)
-    opening = f"{count} To read one: the get tool, or {scene.command('show', 'ID')}."
+    opening = f"{count} To read one: the get tool, or {context.command('show', 'ID')}."
     parts = [Part("the count", KEEP_RECORDS, [Form(opening), Form(count)])]
     room = _POINTED_AT[0]
     for holding in (Holding.CHANGED, Holding.NEVER, Holding.SUMMARY, Holding.HELD):
-        if group := [match.record for match in fitting if scene.state.holding(match.record) is holding]:
-            forms = [_group(scene, holding, group, min(most, room)) for most in _POINTED_AT]
+        if group := [match.record for match in fitting if context.state.holding(match.record) is holding]:
+            forms = [_group(context, holding, group, min(most, room)) for most in _POINTED_AT]
             parts.append(Part("list", KEEP_POINTERS if holding is Holding.NEVER else KEEP_EXTRAS, forms))
             room = max(0, room - len(group))
     return parts
 
 
-def _label(scene: PromptContext, record: Record) -> str:
+def _label(context: PromptContext, record: Record) -> str:
     if isinstance(record, Extract) and record.kind == "document":
         return source_line(source_of(record))
-    return titled(record.title) if isinstance(record, Note) else f"{_source(scene, record)}, {day(record.time)}"
+    return (
+        titled(record.title)
+        if isinstance(record, Note)
+        else f"{_source(context, record)}, {context.request.day(record.time)}"
+    )
 
 
 def _count(fitting: list[Match], full: bool) -> str:
@@ -93,40 +94,45 @@ def _count(fitting: list[Match], full: bool) -> str:
     return f"{len(fitting)}{' or more' if full else ''} records match this prompt."
 
 
-def _group(scene: PromptContext, holding: Holding, group: list[Record], most: int) -> Form:
+def _group(context: PromptContext, holding: Holding, group: list[Record], most: int) -> Form:
     lines = [f"{holding.value.capitalize()} ({len(group)}){':' if most else '.'}"]
     lines += [
-        f"- {identifier(record.id)} {_label(scene, record)}{_elsewhere(scene, record)}" for record in group[:most]
+        f"- {identifier(record.id)} {_label(context, record)}{_elsewhere(context, record)}" for record in group[:most]
     ]
     # All count as named, or the same prompt would bring the same list again.
-    return Form("\n".join(lines), tuple(handed for record in group for handed in scene.handing(record, Depth.NAMED)))
+    return Form("\n".join(lines), tuple(handed for record in group for handed in context.handing(record, Depth.NAMED)))
 
 
-def _entry(scene: PromptContext, record: Record, body: str, remarks: list[str]) -> str:
-    facts = [identifier(record.id), day(record.time), _source(scene, record) + _elsewhere(scene, record), *remarks]
+def _entry(context: PromptContext, record: Record, body: str, remarks: list[str]) -> str:
+    facts = [
+        identifier(record.id),
+        context.request.day(record.time),
+        _source(context, record) + _elsewhere(context, record),
+        *remarks,
+    ]
     if isinstance(record, Note):
         if record.low_trust:
             facts.append(f"unverified, from {record.origin}")
-        if rivals := rivals_of(scene.space, record.id, scene.now):
+        if rivals := context.viewer.rivals(record.id):
             rival = f" by {identifier(rivals[-1])}" if rivals[-1] else ""
             facts.append(f"contested{rival}; the user can settle it")
     lines = [f"[{' · '.join(facts)}]", body]
     if isinstance(record, Extract) and record.kind == "document":
         lines.insert(1, source_line(source_of(record)))
-    if stale := _stale_files(scene, record, body):
+    if stale := _stale_files(context, record, body):
         lines.append(f"Since then: {', '.join(f'{inline(path)} {fate}' for path, fate in stale.items())}.")
     return "\n".join(lines)
 
 
-def _stale_files(scene: PromptContext, record: Record, text: str) -> dict[str, str]:
-    if not (scene.here and scene.memory.projects.belongs(record.project, scene.here)):
+def _stale_files(context: PromptContext, record: Record, text: str) -> dict[str, str]:
+    if not (context.viewer.here and context.viewer.is_here(record.project)):
         return {}
     if isinstance(record, Note):
-        return stale_files(text, scene.here.root, record.updated or record.time, record.cites)
-    return stale_files(text, scene.here.root, record.time, ())
+        return stale_files(text, context.viewer.here.root, record.updated or record.time, record.cites)
+    return stale_files(text, context.viewer.here.root, record.time, ())
 
 
-def _source(scene: PromptContext, record: Record) -> str:
+def _source(context: PromptContext, record: Record) -> str:
     if isinstance(record, Extract) and record.kind == "fact":
         return f"{record.type} stated in {record.source}"
     if not isinstance(record, Message):
@@ -135,20 +141,20 @@ def _source(scene: PromptContext, record: Record) -> str:
     return f"{who} in {inline(record.agent, 20) + ' ' if record.agent else ''}session {inline(record.session, 40)}"
 
 
-def _elsewhere(scene: PromptContext, record: Record) -> str:
-    if scene.at_home(record.project):
+def _elsewhere(context: PromptContext, record: Record) -> str:
+    if context.viewer.at_home(record.project):
         return ""
-    return f" from another project, {titled(project_name(scene.memory, record), 40)}"
+    return f" from another project, {titled(project_name(context.request, record), 40)}"
 
 
-def _reply(scene: PromptContext, record: Record) -> Form | None:
-    """A request is seldom of use without how it ended."""
+def _reply(context: PromptContext, record: Record) -> Form | None:
+    """The reply to a request, which is seldom of use without it."""
     if not isinstance(record, Message) or record.role != "user":
         return None
-    reply = messages.final_reply(scene.space.database, record)
-    if reply is None or scene.state.holding(reply) is not Holding.NEVER:
+    reply = context.viewer.final_reply(record)
+    if reply is None or context.state.holding(reply) is not Holding.NEVER:
         return None
     if len(reply.text) < _TRIVIAL_REPLY and "?" not in record.text:
         return None
-    hands = scene.handing(reply, Depth.SUMMARY if len(reply.text) > _REPLY else Depth.WHOLE)
+    hands = context.handing(reply, Depth.SUMMARY if len(reply.text) > _REPLY else Depth.WHOLE)
     return Form(f"The reply, {reply.id}:\n{quoted(reply.text, _REPLY)}", hands)

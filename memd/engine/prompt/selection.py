@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass, field
 
 from memd.core.index_keys import index_key
+from memd.core.kinds import KINDS
 from memd.core.model import Message, Note, digest
 from memd.core.prompt.gate import Analysis, overlap
 from memd.core.prompt.session import Holding, repeats
-from memd.core.ranking.query import Query, parse_query
+from memd.core.ranking.query import Query
 from memd.engine.prompt.context import PromptContext
 from memd.engine.recall.aggregation import Listed, listed_for
 from memd.engine.recall.ranking import Match, distinct, scored
@@ -17,7 +18,7 @@ from memd.index.scope import Scope
 JUDGED = 40
 # The outcome of a record that reached the agent, by mode.
 GIVEN = {"subtle": "shown", "interactive": "offered", "pointer": "pointed to"}
-_SEARCHED_KINDS = ("note", "summary", "message", "document", "rule", "topic")
+_SEARCHED_KINDS = tuple(kind.name for kind in KINDS.values() if kind.searched_on_prompts)
 _RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came closest
 _WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
 _NEAR_IN_MEANING = 0.15
@@ -29,6 +30,8 @@ _UNHELPFUL_ODDS = 1e-4  # for the very same prompt; a less similar one is spared
 
 @dataclass
 class Selection:
+    """The records that fit a prompt, and what became of each candidate."""
+
     fitting: list[Match] = field(default_factory=list)  # the best first
     full: bool = False  # all that the judge looked at fit, so there may be more
     listed: Listed | None = None  # for a question that counts or lists
@@ -37,39 +40,39 @@ class Selection:
     outcomes: dict[str, tuple[float, str]] = field(default_factory=dict)  # by id: relevance, and what became of it
 
     def best(self, most: int) -> list[Match]:
-        """Listed facts don't count against the limit."""
+        """The best few. Listed facts don't count against the limit."""
         return self.fitting[: most + sum(match.record.kind == "fact" for match in self.fitting)]
 
     def settle(self, match: Match, outcome: str) -> None:
         self.outcomes[match.record.id] = (match.factors.relevance, outcome)
 
 
-def select(scene: PromptContext, text: str, analysis: Analysis) -> Selection:
-    memory, space = scene.memory, scene.space
-    threshold = scene.settings.relevance_threshold
+def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
+    request = context.request
+    threshold = context.settings.relevance_threshold
     if analysis.trigger == "question about the past":
         threshold = max(threshold - _WIDENING, threshold / 2)
-    in_context = (scene.session, scene.state.compacted)
-    scope = Scope(scene.now, scene.may_see, scene.at_home, _SEARCHED_KINDS, in_context=in_context, home=scene.at_home)
-    query = parse_query(text, scene.now)
-    candidates = search(memory, space, query, scope, JUDGED).candidates
+    in_context = (context.session, context.state.compacted)
+    scope = context.viewer.scope(_SEARCHED_KINDS, for_prompt=True, in_context=in_context)
+    query = request.query(text)
+    candidates = search(request, query, scope, JUDGED).candidates
     passing = min(JUDGED, sum(found.relevance >= threshold for found in candidates))
     nameable = [
         found for found in candidates[passing + _RUNNERS_UP :] if found.key < 0 and found.relevance >= _WORTH_NAMING
     ]
-    matches = scored(memory, space, candidates[: passing + _RUNNERS_UP] + nameable, scene.here, scene.state.context)
+    matches = scored(request, candidates[: passing + _RUNNERS_UP] + nameable, context.state.context)
 
     selection = Selection(full=passing == JUDGED)
     sessions_heard: set[str] = set()
     for match in matches:
         record = match.record
-        _apply_feedback(scene, match, analysis)
+        _apply_feedback(context, match, analysis)
         if record.kind in ("rule", "topic"):
-            holds_here = isinstance(record, Note) and not record.low_trust and scene.at_home(record.project)
-            if holds_here and not _objection(scene, match, min(threshold, _WORTH_NAMING)):
+            holds_here = isinstance(record, Note) and not record.low_trust and context.viewer.at_home(record.project)
+            if holds_here and not _objection(context, match, min(threshold, _WORTH_NAMING)):
                 (selection.rules if record.kind == "rule" else selection.topics).append(match)
             continue
-        objection = _objection(scene, match, threshold)
+        objection = _objection(context, match, threshold)
         if isinstance(record, Message) and (not objection or match.unhelpful):
             if record.session in sessions_heard:
                 continue  # its session's best message speaks for it
@@ -77,24 +80,24 @@ def select(scene: PromptContext, text: str, analysis: Analysis) -> Selection:
         selection.settle(match, objection or "a duplicate of another")
         if not objection:
             selection.fitting.append(match)
-    selection.fitting = distinct(selection.fitting[:JUDGED], JUDGED, space.brain.consent.low_trust_results)
+    selection.fitting = distinct(selection.fitting[:JUDGED], JUDGED, request.namespace.brain.consent.low_trust_results)
     if analysis.trigger != "follow-up":
-        _add_listed(scene, selection, query, analysis, scope)
+        _add_listed(context, selection, query, analysis, scope)
     return selection
 
 
-def _add_listed(scene: PromptContext, selection: Selection, query: Query, analysis: Analysis, scope: Scope) -> None:
-    """Each fact of the kind asked for fits, by rule. They lead, in place of their messages."""
-    if not query.short or not scene.memory.settings.lanes.facts:
+def _add_listed(context: PromptContext, selection: Selection, query: Query, analysis: Analysis, scope: Scope) -> None:
+    """Add each fact of the kind that is asked for. They lead, in place of their messages."""
+    if not query.short or not context.request.settings.lanes.facts:
         return
-    if (listed := listed_for(scene.memory, scene.space, query, scope)) is None:
+    if (listed := listed_for(context.request, query, scope)) is None:
         return
-    newest, relevance = listed.facts[:JUDGED], max(_LISTED, scene.settings.relevance_threshold)
+    newest, relevance = listed.facts[:JUDGED], max(_LISTED, context.settings.relevance_threshold)
     candidates = [Candidate(index_key(fact), (0, len(fact.text)), relevance, math.nan) for fact in newest]
     facts = []
-    for match in scored(scene.memory, scene.space, candidates, scene.here, scene.state.context):
-        _apply_feedback(scene, match, analysis)
-        if objection := _objection(scene, match, scene.settings.relevance_threshold):
+    for match in scored(context.request, candidates, context.state.context):
+        _apply_feedback(context, match, analysis)
+        if objection := _objection(context, match, context.settings.relevance_threshold):
             selection.settle(match, objection)
         else:
             facts.append(match)
@@ -103,37 +106,37 @@ def _add_listed(scene: PromptContext, selection: Selection, query: Query, analys
     selection.listed = listed
 
 
-def in_use(scene: PromptContext, selection: Selection) -> list[Match]:
+def in_use(context: PromptContext, selection: Selection) -> list[Match]:
     """What the prompt counts as a use of. A note that only comes up behind a better one must still be able to fade."""
-    best = selection.fitting[: scene.settings.max_results]
-    relevant = [match for match in best if match.factors.relevance >= scene.settings.relevance_threshold]
+    best = selection.fitting[: context.settings.max_results]
+    relevant = [match for match in best if match.factors.relevance >= context.settings.relevance_threshold]
     top = max((match.factors.relevance for match in relevant if isinstance(match.record, Note)), default=0.0)
     return [
         match for match in relevant if not isinstance(match.record, Note) or match.factors.relevance >= top - _AS_GOOD
     ]
 
 
-def throttled(scene: PromptContext, selection: Selection, analysis: Analysis) -> bool:
-    recent = scene.state.cooling(scene.now, scene.settings.min_interval)
+def throttled(context: PromptContext, selection: Selection, analysis: Analysis) -> bool:
+    recent = context.state.cooling(context.now, context.settings.min_interval)
     if not recent or not selection.fitting:
         return False
-    if scene.settings.strict_cooldown:
+    if context.settings.strict_cooldown:
         return True
     best = selection.fitting[0].record
     return analysis.trigger != "question about the past" and repeats(recent, analysis.subject, best.id)
 
 
-def changed(scene: PromptContext, match: Match) -> bool:
-    return scene.state.holding(match.record) is Holding.CHANGED
+def changed(context: PromptContext, match: Match) -> bool:
+    return context.state.holding(match.record) is Holding.CHANGED
 
 
 def hashed(subject: frozenset[str] | tuple[str, ...]) -> list[str]:
-    """Feedback is kept for good, so it keeps no words."""
+    """A subject as hashes. Feedback is kept for good, so it keeps no words."""
     return sorted(digest(term)[:8] for term in subject)
 
 
-def _apply_feedback(scene: PromptContext, match: Match, analysis: Analysis) -> None:
-    if marked := scene.space.use.unhelpful.get(match.record.id):
+def _apply_feedback(context: PromptContext, match: Match, analysis: Analysis) -> None:
+    if marked := context.namespace.usage.unhelpful.get(match.record.id):
         asked = hashed(analysis.subject)
         likeness = max(overlap(asked, subject) if asked or subject else 1.0 for subject in marked)
         relevance = min(match.factors.relevance, 0.999)
@@ -141,16 +144,16 @@ def _apply_feedback(scene: PromptContext, match: Match, analysis: Analysis) -> N
         match.factors, match.unhelpful = match.factors._replace(relevance=odds / (1 + odds)), likeness > 0
 
 
-def _objection(scene: PromptContext, match: Match, threshold: float) -> str:
+def _objection(context: PromptContext, match: Match, threshold: float) -> str:
     record, relevance = match.record, match.factors.relevance
     if relevance < threshold:
         return "marked unhelpful for such prompts" if match.unhelpful else "below the threshold"
     if match.cosine < _NEAR_IN_MEANING:  # never true without a vector
         return "shares words, but not meaning"
-    if isinstance(record, Note) and record.outdated(scene.now):
+    if isinstance(record, Note) and record.outdated(context.now):
         return "no longer current"
-    if not scene.at_home(record.project) and relevance < scene.settings.other_project_threshold:
+    if not context.viewer.at_home(record.project) and relevance < context.settings.other_project_threshold:
         return "from another project, and not relevant enough for that"
-    if isinstance(record, Note) and record.pin_project and not scene.at_home(record.pin_project):
+    if isinstance(record, Note) and record.pin_project and not context.viewer.at_home(record.pin_project):
         return "pinned to another project"
     return ""

@@ -9,34 +9,34 @@ from memd.core.facts.aggregate_query import Listing, listing_of
 from memd.core.facts.entities import Entity, entities_in
 from memd.core.model import Extract
 from memd.core.ranking.query import Query
-from memd.core.text.formatting import day
 from memd.core.text.terms import terms
-from memd.engine.app import App
 from memd.engine.entities.listing import entity_id
 from memd.engine.recall.query_expansion import facts_about
+from memd.engine.request import Request
 from memd.engine.serializers import brief_view
 from memd.index.scope import Scope
-from memd.state.namespace import Namespace
-from memd.store import extracts
+from memd.state.viewer import Viewer
 
 _MOST_READ, _MOST_SHOWN = 5000, 200
 _PROJECT_NOUN = re.compile(r"^(?:project|repo) | (?:project|repo|repository|codebase)$")
 
 
 class Listed(NamedTuple):
+    """Every fact of the kind that a question counts or lists."""
+
     subject: str
     facts: list[Extract]  # newest first
     entities: dict[str, tuple[Entity, list[Extract]]]  # those of the kind asked for, by key
 
 
-def listed_for(memory: App, space: Namespace, query: Query, scope: Scope) -> Listed | None:
+def listed_for(request: Request, query: Query, scope: Scope) -> Listed | None:
     if (listing := listing_of(query.text)) is None:
         return None
     by_entity = _entity_filter(listing)
-    projects = space.labels(scope.messages_from)
-    subject, is_wanted = _narrowed(memory, space, listing, query, projects)
+    viewer = request.viewer.narrowed(scope.messages_from)
+    subject, is_wanted = _narrowed(request, listing, query, viewer)
     listed, said = Listed(subject, [], {}), set()
-    for fact in extracts.live_facts(space.database, projects, listing.fact_type, _MOST_READ, **by_entity):
+    for fact in viewer.facts(_MOST_READ, listing.fact_type, **by_entity):
         statement = (fact.project, fact.text.casefold())
         if statement in said or not (scope.since <= fact.time < scope.until and is_wanted(fact)):
             continue
@@ -56,15 +56,15 @@ def _entity_filter(listing: Listing) -> dict[str, str]:
 
 
 def _narrowed(
-    memory: App, space: Namespace, listing: Listing, query: Query, projects: list[str]
+    request: Request, listing: Listing, query: Query, viewer: Viewer
 ) -> tuple[str, Callable[[Extract], bool]]:
     """What is counted, in words and as a test."""
     if words := set(terms(listing.topic)):
         name = _PROJECT_NOUN.sub("", listing.topic)
-        named = {label for label in projects if memory.projects.name(label).casefold() == name}
+        named = {label for label in viewer.labels() if request.app.projects.name(label).casefold() == name}
         if named and name != listing.topic:
             return f"{listing.subject} in {name}", lambda fact: fact.project in named
-        by_tool = facts_about(space, listing.topic, projects, _MOST_READ)
+        by_tool = facts_about(viewer, listing.topic, _MOST_READ)
         return (
             f"{listing.subject} about {listing.topic}",
             lambda fact: fact.project in named or fact.id in by_tool or not words.isdisjoint(terms(fact.text)),
@@ -72,15 +72,18 @@ def _narrowed(
     # Only without a topic, of which a time can be part: "deploying on Friday".
     if period := query.period:
         start, end = period
-        return f"{listing.subject} from {day(start)} to {day(end - 1)}", lambda fact: start <= fact.time < end
+        return (
+            f"{listing.subject} from {request.day(start)} to {request.day(end - 1)}",
+            lambda fact: start <= fact.time < end,
+        )
     return listing.subject, lambda _: True
 
 
-def listing_view(memory: App, space: Namespace, listed: Listed) -> api.Listing:
+def listing_view(request: Request, listed: Listed) -> api.Listing:
     return api.Listing(
         subject=listed.subject,
         total=len(listed.facts),
-        facts=[brief_view(memory, space, fact) for fact in listed.facts[:_MOST_SHOWN]],
+        facts=[brief_view(request, fact) for fact in listed.facts[:_MOST_SHOWN]],
         entities=[
             api.Entity(entity_id(key), entity.name, entity.type, len(facts), facts[0].time, entity.category)
             for key, (entity, facts) in listed.entities.items()

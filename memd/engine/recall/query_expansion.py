@@ -1,4 +1,4 @@
-"""The entity lane: a record that names PostgreSQL counts as holding a query's "postgres" or "database"."""
+"""Query expansion by entity: a record that names PostgreSQL counts as holding a query's "postgres" or "database"."""
 
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -10,38 +10,40 @@ from memd.core.index_keys import index_key, message_key
 from memd.core.model import Extract
 from memd.core.ranking.query import Query
 from memd.core.text.terms import terms
+from memd.engine.request import Request
 from memd.index.scope import Scope
-from memd.state.namespace import Namespace
-from memd.store import extracts, mentions
+from memd.state.viewer import Viewer
+from memd.store import mentions
 
 _By = Literal["entity", "category"]
 _MOST_SUBJECTS = 4
 
 
-def implied_matches(space: Namespace, query: Query, scope: Scope, size: int) -> dict[str, set[int]]:
+def implied_matches(request: Request, query: Query, scope: Scope, size: int) -> dict[str, set[int]]:
     """For each term of the query, the keys of the latest messages and facts that name what it stands for."""
     implied: dict[str, set[int]] = {}
     if not (size and query.short) or scope.archived:
         return implied
     for by, value, words in islice(_subjects(query.text), _MOST_SUBJECTS):
-        projects = space.labels(scope.messages_from)
         # Any passing mention of some database is too little for a message to be about "the database".
-        said = mentions.naming(space.database, value, projects, size) if by == "entity" else []
-        facts = _facts_naming(space, projects, size, by, value)
+        said = (
+            mentions.naming(request.namespace.database, value, request.viewer.labels(), size) if by == "entity" else []
+        )
+        facts = _facts_naming(request.viewer, size, by, value)
         keys = {*map(message_key, said), *map(index_key, facts)}
         for term in terms(words):
             implied.setdefault(term, set()).update(keys)
     return implied
 
 
-def facts_about(space: Namespace, text: str, projects: list[str], most: int) -> set[str]:
+def facts_about(viewer: Viewer, text: str, most: int) -> set[str]:
     """The ids of the facts that name a tool of `text`, or one of a kind that it speaks of."""
     subjects = islice(_subjects(text), _MOST_SUBJECTS)
-    return {fact.id for by, value, _ in subjects for fact in _facts_naming(space, projects, most, by, value)}
+    return {fact.id for by, value, _ in subjects for fact in _facts_naming(viewer, most, by, value)}
 
 
-def _facts_naming(space: Namespace, projects: list[str], most: int, by: _By, value: str) -> list[Extract]:
-    stated = extracts.live_facts(space.database, projects, "", most, **{by: value})
+def _facts_naming(viewer: Viewer, most: int, by: _By, value: str) -> list[Extract]:
+    stated = viewer.facts(most, "", **{by: value})
     return [fact for fact in stated if _names(fact.text, by, value)]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 
 from memd.api import records as api
 from memd.core.lifecycle import decay
@@ -11,11 +10,9 @@ from memd.core.ranking import scoring
 from memd.core.ranking.scoring import Factors
 from memd.core.text.chunking import Span
 from memd.core.text.similarity import Wording, nearly_the_same, wording_of
-from memd.engine.app import App
 from memd.engine.recall.search import Candidate
+from memd.engine.request import Request
 from memd.engine.serializers import fields_of
-from memd.state.namespace import Namespace
-from memd.state.projects import Project
 
 _SOURCES = 20  # the most records that activation spreads from
 _COMPARED = 4000  # characters; longer texts merge only when equal
@@ -23,6 +20,8 @@ _COMPARED = 4000  # characters; longer texts merge only when equal
 
 @dataclass(eq=False)
 class Match:
+    """A record that a search found, with the factors of its score."""
+
     record: Record
     span: Span
     cosine: float
@@ -31,30 +30,26 @@ class Match:
     unhelpful: bool = False  # the user said so, for prompts like this one
 
 
-def scored(
-    memory: App, space: Namespace, candidates: list[Candidate], here: Project | None, context: Context
-) -> list[Match]:
-    """The best score first; among equals a note, then the newer."""
-    now, records = memory.clock(), space.records_by_key(found.key for found in candidates)
+def scored(request: Request, candidates: list[Candidate], context: Context) -> list[Match]:
+    """The candidates as matches, the best score first; among equals a note, then the newer."""
+    now, records = request.now, request.viewer.records_by_key(found.key for found in candidates)
     matches = []
     for found in candidates:
         if record := records.get(found.key):  # or it was removed a moment ago
-            usage = space.usage_of(record)
+            usage = request.namespace.usage.of(record)
             made_in = record.context if isinstance(record, Note) else Context()
             factors = Factors(
                 relevance=found.relevance,
                 strength=decay.strength(record, usage, now),
                 recency=decay.recency(usage, now),
                 spreading=0.0,
-                context=scoring.context_match(memory.projects.belongs(record.project, here), made_in, context),
+                context=scoring.context_match(request.viewer.is_here(record.project), made_in, context),
                 salience=scoring.salience(record, usage),
                 standing=scoring.standing(record, now),
             )
             matches.append(Match(record, found.span, found.cosine, factors))
     sources = {match.record.id: scoring.activation(match.factors) for match in matches[:_SOURCES]}
-    reached = scoring.spread(
-        {source: level for source, level in sources.items() if level}, partial(space.linked_with, now=now)
-    )
+    reached = scoring.spread({source: level for source, level in sources.items() if level}, request.viewer.links)
     for match in matches:
         if match.record.id in reached:
             match.factors = match.factors._replace(spreading=reached[match.record.id])
@@ -81,10 +76,10 @@ def distinct(matches: Iterable[Match], limit: int, low_trust_limit: int) -> list
     return [match for match, _ in kept]
 
 
-def hit_view(memory: App, space: Namespace, match: Match, *, explain: bool = False) -> api.Hit:
+def hit_view(request: Request, match: Match, *, explain: bool = False) -> api.Hit:
     factors = match.factors
     return api.Hit(
-        **fields_of(memory, space, match.record, match.span),
+        **fields_of(request, match.record, match.span),
         relevance=factors.relevance,
         score=factors.score,
         duplicates=tuple(match.duplicates),
@@ -98,6 +93,6 @@ def _explained(factors: Factors) -> api.Factors:
 
 
 def _mergeable(one: Record, other: Record) -> bool:
-    """The same words are another statement in another project, or from another person."""
+    """Whether like texts may merge. In another project, or from another person, they are another statement."""
     same_source = one.project == other.project and getattr(one, "name", "") == getattr(other, "name", "")
     return same_source and one.text[_COMPARED:] == other.text[_COMPARED:]

@@ -1,6 +1,7 @@
 """One search, from a query to judged candidates. Recall and auto-recall both start here."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,11 @@ from memd.core.ranking.scoring import RELEVANT
 from memd.core.ranking.weights import JUDGES
 from memd.core.text.chunking import Span, passage_spans
 from memd.core.text.terms import terms
-from memd.engine.app import App
 from memd.engine.recall.calibration import scale_of
+from memd.engine.request import Request
 from memd.index.candidates import gather
 from memd.index.scope import Scope
 from memd.index.transformer import Reranker
-from memd.state.namespace import Namespace
 
 _RERANKED = 20
 _RERANK_WEIGHT = 0.25
@@ -28,6 +28,8 @@ _LEAD_IN = 120  # characters of the message before
 
 
 class Candidate(NamedTuple):
+    """A record's best passage, with its relevance."""
+
     key: int
     span: Span
     relevance: float
@@ -35,13 +37,14 @@ class Candidate(NamedTuple):
 
 
 class Found(NamedTuple):
+    """What one search found."""
+
     candidates: list[Candidate]  # the most relevant first
     by_meaning: bool
 
 
 def search(
-    memory: App,
-    space: Namespace,
+    request: Request,
     query: Query,
     scope: Scope,
     most: int,
@@ -50,19 +53,19 @@ def search(
     reranker: Reranker | None = None,
     through_facts: bool = False,
 ) -> Found:
-    """With `through_facts`, a message is also found by the facts in it."""
-    index, embedder, lanes = space.index, memory.embedder.loaded, memory.settings.lanes
+    """The best candidates in a scope. With `through_facts`, a message is also found by the facts in it."""
+    index, embedder, lanes = request.namespace.index, request.app.embedder.loaded, request.settings.lanes
     vector = embedder.embed(query.gist, EMBEDDED_TOKENS) if embedder and index.vectors is not None else None
     # A lane that is on grows to fill a large limit.
     sizes = {name: max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
     sizes |= {name: max(size, most) for name in ("notes", "documents", "facts") if (size := getattr(lanes, name))}
     lanes = replace(lanes, **sizes)
-    summaries = space.summary_keys if not scope.archived and {"note", "summary"} <= set(scope.kinds) else {}
-    scale, lifts = scale_of(memory), {}
+    summaries = request.viewer.summary_keys() if not scope.archived and {"note", "summary"} <= set(scope.kinds) else {}
+    scale, lifts = scale_of(request.app), {}
     if through_facts and lanes.facts:
         # On their own, so that a word's rarity among messages stays what it is.
         lifts = _lifts_from(
-            space, gather(index, query, vector, scope._replace(kinds=("fact",)), lanes, scale).facts, query
+            request, gather(index, query, vector, scope._replace(kinds=("fact",)), lanes, scale).facts, query
         )
     notes, said, *extracts = gather(
         index, query, vector, scope._replace(summarised=summaries, brought=lifts), lanes, scale
@@ -70,12 +73,12 @@ def search(
     candidates = []
     if notes:
         logits = relevance.judge_notes(notes, query, JUDGES)
-        candidates += _under_summaries(space, query, _best(notes, logits, most, least_relevance), summaries)
+        candidates += _under_summaries(request, query, _best(notes, logits, most, least_relevance), summaries)
     for drawn in filter(None, extracts):
         candidates += _best(drawn, relevance.judge_notes(drawn, query, JUDGES), most, least_relevance)
     if said:
         ranks = relevance.rank_messages(said, query, JUDGES)
-        reranked = _reranked(space, reranker, query, said, ranks) if reranker and query.short else None
+        reranked = _reranked(request, reranker, query, said, ranks) if reranker and query.short else None
         logits = relevance.judge_messages(said, query, ranks, JUDGES, reranked)
         if lifts:
             logits = relevance.lifted(logits, np.array([lifts.get(key, 0.0) for key in said.key.tolist()]))
@@ -84,22 +87,22 @@ def search(
 
 
 def _under_summaries(
-    space: Namespace, query: Query, candidates: list[Candidate], summaries: dict[int, int]
+    request: Request, query: Query, candidates: list[Candidate], summaries: Mapping[int, int]
 ) -> list[Candidate]:
-    """A summary has too few of its sources' words to be found by all that found them, so their matches count."""
+    """Credit a source's match to its summary, which has too few of its words to be found by them all."""
     best: dict[int, Candidate] = {}
     for found in candidates:
         if (key := summaries.get(found.key, found.key)) in best:
             continue
-        summary = space.notes_by_key.get(key) if key != found.key else None
+        summary = request.viewer.records_by_key([key]).get(key) if key != found.key else None
         best[key] = found._replace(key=key, span=_nearest_passage(summary.text, query) if summary else found.span)
     return list(best.values())
 
 
-def _lifts_from(space: Namespace, facts: Evidence | None, query: Query) -> dict[int, float]:
+def _lifts_from(request: Request, facts: Evidence | None, query: Query) -> dict[int, float]:
     """By the key of its message, the relevance of each fact that fits."""
     relevant = _best(facts, relevance.judge_notes(facts, query, JUDGES), len(facts.key), RELEVANT) if facts else []
-    stated = space.records_by_key(found.key for found in relevant)
+    stated = request.viewer.records_by_key(found.key for found in relevant)
     return {
         message_key(fact.source): found.relevance
         for found in reversed(relevant)  # so that a message's best fact counts
@@ -118,11 +121,13 @@ def _best(found: Evidence, logits: Array, most: int, least_relevance: float) -> 
     return [Candidate(key, (span[0], span[1]), *numbers) for key, span, *numbers in zip(*columns, strict=True)]
 
 
-def _reranked(space: Namespace, reranker: Reranker, query: Query, found: Evidence, ranks: Array) -> Array:
+def _reranked(request: Request, reranker: Reranker, query: Query, found: Evidence, ranks: Array) -> Array:
     head = np.argsort(-ranks)[:_RERANKED].tolist()
     follows = (np.diff(found.session, prepend=-1) == 0) & (np.diff(found.turn, prepend=-2) == 1)
     wanted = found.key[[*head, *(at - 1 for at in head if follows[at])]].tolist()
-    records = {key: record for key, record in space.records_by_key(wanted).items() if isinstance(record, Message)}
+    records = {
+        key: record for key, record in request.viewer.records_by_key(wanted).items() if isinstance(record, Message)
+    }
     head = [at for at in head if found.key[at] in records]
     lifts = []
     for at in head:

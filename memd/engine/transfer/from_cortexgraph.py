@@ -9,18 +9,15 @@ from memd.core.model import Context, Note, Problem, Usage, digest
 from memd.core.text.classify import context_of, note_type_of
 from memd.core.text.formatting import title_of
 from memd.core.text.sanitize import clean, clean_values
-from memd.engine.notes.contests import mark_contested
+from memd.engine.notes.validation import labels, note_text
+from memd.engine.request import Request
 from memd.engine.serializers import problem_views
-from memd.sources.brain import writer
 from memd.sources.brain.note_files import ARCHIVE
 from memd.sources.cortexgraph import Entry, read_store
-from memd.state.namespace import Namespace
-from memd.state.writer import free_path, labels, note_text, set_sightings
-from memd.store import erasure
-from memd.store.note_locations import NoteLocation
+from memd.state.writer import Writer
 
 
-def import_cortexgraph(space: Namespace, file: Path, now: float) -> api.Imported:
+def import_cortexgraph(request: Request, writer: Writer, file: Path) -> api.Imported:
     problems: list[Problem] = []
     entries, relations = read_store(file, problems)
     if not entries and problems:
@@ -33,25 +30,24 @@ def import_cortexgraph(space: Namespace, file: Path, now: float) -> api.Imported
     added, known = set(), 0
     for entry in entries:
         note_id = ids[entry.id]
-        if note_id in space.notes or erasure.mark("record", note_id) in space.tombstones:
+        if request.viewer.find_note(note_id) or request.namespace.was_erased(note_id):
             known += 1
             continue
         try:
-            note = _note(space, note_id, entry, related.get(entry.id, []), now)
+            note = _note(writer, note_id, entry, related.get(entry.id, []), request.now)
         except MemdError as error:
             problems.append(Problem(str(file), f"{clean(entry.id)} was skipped: {error.message}"))
             continue
-        set_sightings(space, {note.id: NoteLocation(note.path, "", True, now)})
-        writer.create_note(space.brain, note, now, clean_values(entry.meta))
+        writer.create_note(note, clean_values(entry.meta))
         if entry.cross_domain_count:
-            space.use.set_usage(note.id, note.usage)
+            request.namespace.usage.set_usage(note.id, note.usage)
         added.add(entry.id)
     disputes = (relation for relation in relations if relation.type == "contradicts" and relation.source in added)
-    mark_contested(space, [(ids[dispute.source], ids[dispute.target]) for dispute in disputes])
+    writer.add_contests([(ids[dispute.source], ids[dispute.target]) for dispute in disputes])
     return api.Imported(len(added), 0, known, problem_views(problems))
 
 
-def _note(space: Namespace, note_id: str, entry: Entry, related: list[str], now: float) -> Note:
+def _note(writer: Writer, note_id: str, entry: Entry, related: list[str], now: float) -> Note:
     text, _ = note_text(entry.content)
     created, note_type, inferred = min(now, entry.created or now), note_type_of(text), context_of(text)
     fresh = first_usage(note_type, created)
@@ -61,7 +57,7 @@ def _note(space: Namespace, note_id: str, entry: Entry, related: list[str], now:
         if entry.strength < 1
         else fresh.strength + (1 - fresh.strength) * (entry.strength - 1)
     )
-    path = free_path(space, "", title_of(text))
+    path = writer.free_path("", title_of(text))
     return Note(
         id=note_id,
         path=f"{ARCHIVE}/{path}" if entry.archived else path,

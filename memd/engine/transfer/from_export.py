@@ -13,30 +13,29 @@ from memd.core.index_keys import is_message_id
 from memd.core.lifecycle.reinforcement import Link
 from memd.core.model import DAY, Message, Problem, Usage, digest
 from memd.core.text.sanitize import clean, clean_values
-from memd.engine.app import App
-from memd.engine.notes.contests import mark_contested
+from memd.engine.request import Request
 from memd.engine.serializers import problem_views
 from memd.engine.transfer import import_paths
 from memd.sources import export_file, files
-from memd.sources.brain import archive, links, writer
+from memd.sources.brain import archive, links
 from memd.sources.brain.identity import is_plain_id, plain_id
 from memd.sources.brain.json_files import items
+from memd.sources.brain.writer import add_entries, ensure_index, insert_entries
 from memd.sources.export_file import DeletedLine, FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine
-from memd.state.namespace import Namespace
-from memd.state.writer import set_sightings
-from memd.store import erasure, feedback, messages, versions
+from memd.state.writer import Writer
+from memd.store import versions
 from memd.store.folders import Folder
 from memd.store.note_locations import NoteLocation
 
 _AT_ONCE = 2000  # messages
 
 
-def import_export(memory: App, space: Namespace, file: Path) -> api.Imported:
-    importer = _Importer(memory, space)
+def import_export(request: Request, writer: Writer, file: Path) -> api.Imported:
+    importer = _Importer(request, writer)
     problems: list[Problem] = []
     with files.open_as_utf8(file) as opened:
         for number, data in enumerate(files.lines_of(opened, export_file.LONGEST_LINE), 1):
-            memory.check_running()
+            request.app.check_running()
             try:
                 if data is None:
                     raise ValueError(f"longer than {export_file.LONGEST_LINE:,} bytes")
@@ -53,24 +52,27 @@ def import_export(memory: App, space: Namespace, file: Path) -> api.Imported:
 
 
 class _Importer:
-    def __init__(self, memory: App, space: Namespace) -> None:
+    def __init__(self, request: Request, writer: Writer) -> None:
         self.notes = self.messages = self.known = 0
-        self._memory, self._space, self._now = memory, space, memory.clock()
+        self._projects, self._namespace, self._now = request.app.projects, request.namespace, request.now
+        self._writer = writer
         self._said: list[MessageLine] = []
         self._notes: dict[str, NoteLine] = {}
-        self._places = import_paths.ImportPaths(space.brain.root)
+        self._places = import_paths.ImportPaths(request.namespace.brain.root)
         self._tombstones: dict[str, float] = {}
-        self._erased_in_brain = {str(item.get("erased_id")) for item in items(space.brain.erasures.read(), "erasures")}
+        self._erased_in_brain = {
+            str(item.get("erased_id")) for item in items(request.namespace.brain.erasures.read(), "erasures")
+        }
 
     def take(self, line: Line) -> None:
         match line:
             case NoteLine():
                 self._take_note(line)
-            case DeletedLine() if line.id not in self._space.ledger and not self._was_erased(line.id):
+            case DeletedLine() if line.id not in self._namespace.locations and not self._was_erased(line.id):
                 import_paths.refuse_escape(line.path)
                 gone = NoteLocation(line.path, "", False, self._now, self._now, project=clean(line.project))
                 self._take_versions([line])
-                set_sightings(self._space, {line.id: gone})
+                self._writer.set_locations({line.id: gone})
                 self._take_use(line)
             case MessageLine():
                 if not is_message_id(line.id) or not clean(line.text):
@@ -78,29 +80,26 @@ class _Importer:
                 self._said.append(line)
                 if len(self._said) >= _AT_ONCE:
                     self._store_messages()
-            case LinkLine() if line.ids[1] not in self._space.use.links.get(line.ids[0], {}):
-                self._space.use.set_link(*line.ids, Link(line.weight, line.last_used))
+            case LinkLine() if line.ids[1] not in self._namespace.usage.links.get(line.ids[0], {}):
+                self._namespace.usage.set_link(*line.ids, Link(line.weight, line.last_used))
             case FolderLine():
-                self._memory.projects.adopt(line.root, msgspec.convert(line.facts, Folder))
+                self._projects.adopt(line.root, msgspec.convert(line.facts, Folder))
             case StateLine():
                 self._tombstones |= line.tombstones
                 for day in line.days:
-                    self._space.use.note_day(day * DAY)
+                    self._namespace.usage.note_day(day * DAY)
                 for name, value in line.counters.items():  # the larger, so that a second import adds nothing
-                    self._space.use.count(name, max(0, value - self._space.use.counters[name]))
+                    self._namespace.usage.count(name, max(0, value - self._namespace.usage.counters[name]))
 
     def finish(self) -> None:
         self._store_messages()
         self._store_notes()
-        space = self._space
-        with space.database.write() as write:
-            erasure.add_tombstones(write, erasure.later_than(space.tombstones, self._tombstones))
-        space.tombstones = erasure.tombstones(space.database)
+        self._writer.add_tombstones(self._tombstones)
 
     def _take_note(self, line: NoteLine) -> None:
         if self._is_here(line.id) and is_plain_id(line.id) and line.versions:
             # A plain file's id comes from its path, so with no text in common these are two notes.
-            texts_here = {old.text for old in versions.history(self._space.database, line.id)}
+            texts_here = {old.text for old in versions.history(self._namespace.database, line.id)}
             if texts_here and texts_here.isdisjoint(clean(old[2]) for old in line.versions):
                 line.id = plain_id(line.id, min(line.versions)[2])
         if self._is_here(line.id) or line.id in self._notes or self._was_erased(line.id):
@@ -110,25 +109,25 @@ class _Importer:
             self._notes[line.id] = line
 
     def _is_here(self, note_id: str) -> bool:
-        return note_id in self._space.ledger and not self._space.ledger[note_id].gone_at
+        return note_id in self._namespace.locations and not self._namespace.locations[note_id].gone_at
 
     def _was_erased(self, note_id: str) -> bool:
-        return note_id in self._erased_in_brain or erasure.mark("record", note_id) in self._space.tombstones
+        return note_id in self._erased_in_brain or self._namespace.was_erased(note_id)
 
     def _take_versions(self, lines: Sequence[NoteLine | DeletedLine]) -> None:
-        with self._space.database.write() as write:
+        with self._writer.transaction() as write:
             for line in lines:
                 versions.adopt(write, line.id, [versions.Version(*old[:2], clean(old[2])) for old in line.versions])
 
     def _store_notes(self) -> None:
-        space, brain, lines = self._space, self._space.brain, list(self._notes.values())
+        brain, lines = self._writer.brain, list(self._notes.values())
         if not lines:
             return
-        writer.ensure_index(brain, self._now)
+        ensure_index(brain, self._now)
         for line in lines:
             line.file = export_file.cleaned_file(line.file)
         # Entries and ids first: they carry the flags that hide a note, and a second import finishes a first.
-        writer.insert_entries(
+        insert_entries(
             brain, {line.id: clean_values(line.entry) | {"path": line.path} for line in lines if line.entry}, self._now
         )
         for line in lines:
@@ -136,8 +135,7 @@ class _Importer:
                 archive.set_archive_entry(
                     brain, line.id, clean_values(line.archive_entry) | {"archived_path": line.path}
                 )
-        set_sightings(
-            space,
+        self._writer.set_locations(
             {
                 line.id: NoteLocation(line.path, digest(line.file), line.ours, self._now, self._now, line.dormant)
                 for line in lines
@@ -151,26 +149,19 @@ class _Importer:
         # From a folder without an index. Here there is one, which hides what it doesn't list.
         bare = {line.path for line in lines if not (line.entry or line.archive_entry)}
         written = (file for path, file in brain.files.scan([]).items() if path in bare)
-        writer.add_entries(brain, [file for file in written if file.brain_id and not file.archived], self._now)
+        add_entries(brain, [file for file in written if file.brain_id and not file.archived], self._now)
         links.merge_edges(brain.associations, {line.id: line.edges for line in lines if line.edges})
-        mark_contested(space, [(line.id, rival) for line in lines for rival in line.rivals])
+        self._writer.add_contests([(line.id, rival) for line in lines for rival in line.rivals])
         self.notes += len(lines)
 
     def _store_messages(self) -> None:
-        space, lines, self._said = self._space, {line.id: line for line in self._said}, []
+        lines, self._said = {line.id: line for line in self._said}, []
         fields = set(Message.__struct_fields__) - {"seq"}
         said = [
             Message(**clean_values({name: value for name, value in asdict(line).items() if name in fields}))
             for line in lines.values()
         ]
-        wanted = [
-            message
-            for message in said
-            if not erasure.forbids(space.tombstones, message) and not self._memory.projects.excluded(message.project)
-        ]
-        with space.database.write() as write:
-            added = messages.insert(write, wanted, self._now)
-        space.index.add(added)
+        added, _ = self._writer.add_messages(one for one in said if not self._projects.excluded(one.project))
         for message in added:
             self._take_use(lines[message.id])
         self.messages += len(added)
@@ -178,7 +169,6 @@ class _Importer:
 
     def _take_use(self, line: NoteLine | DeletedLine | MessageLine) -> None:
         if line.usage:
-            self._space.use.set_usage(line.id, Usage(*astuple(line.usage)))
+            self._namespace.usage.set_usage(line.id, Usage(*astuple(line.usage)))
         if line.unhelpful:
-            self._space.use.unhelpful[line.id] = line.unhelpful
-            self._space.defer(lambda write: feedback.save(write, line.id, line.unhelpful))
+            self._namespace.usage.set_unhelpful(line.id, line.unhelpful)

@@ -15,6 +15,8 @@ def refuse_escape(path: str) -> None:
 
 
 class ImportPaths:
+    """The paths that one import has claimed."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._files: set[PurePosixPath] = set()

@@ -2,35 +2,33 @@
 
 from pathlib import Path
 
+from memd.api import methods
 from memd.api import upkeep as api
 from memd.core.errors import MemdError
-from memd.engine.app import App
+from memd.engine.handlers import handles
+from memd.engine.request import Request
 from memd.engine.serializers import absolute_path
 from memd.engine.transfer.from_cortexgraph import import_cortexgraph
 from memd.engine.transfer.from_export import import_export
 from memd.sources import cortexgraph
-from memd.sources.brain import writer
-from memd.state.reconcile import reconcile_notes
 
 
-def import_memory(memory: App, params: api.Transfer) -> api.Imported:
+@handles(methods.IMPORT)
+def import_memory(request: Request, params: api.Transfer) -> api.Imported:
     path = absolute_path(params.path)
     file = cortexgraph.find_store(path)
     if file is None or not file.is_file():
         raise MemdError("not_found", f"{path} is neither a file nor a folder with CortexGraph's memories.jsonl")
     if not file.stat().st_size:
         raise MemdError("invalid_params", f"{file} is empty")
-    space, now = memory.space(params.namespace, create=True), memory.clock()
-    with space.writing:
-        reconcile_notes(space, now)
-        writer.refuse_damaged_index(space.brain)
+    with request.namespace.write() as writer:
+        writer.require_sound_index()
         try:
-            return import_export(memory, space, file) if _is_export(file) else import_cortexgraph(space, file, now)
+            return (import_export if _is_export(file) else import_cortexgraph)(request, writer, file)
         except ValueError as error:
             raise MemdError("invalid_params", f"{file}: {error}") from None
         finally:
-            reconcile_notes(space, now)
-            space.flush()
+            request.namespace.flush()
 
 
 def _is_export(file: Path) -> bool:

@@ -1,5 +1,7 @@
-"""Look after the stores between passes of upkeep: say what is wrong with the disk, take up what a bad disk
-cut short, confirm damage, and close the namespaces that nobody uses."""
+"""The store monitor, which runs between passes of upkeep.
+
+It says what is wrong with the disk, takes up what a bad disk cut short, confirms damage, and closes idle namespaces.
+"""
 
 import time
 from collections.abc import Iterator
@@ -13,7 +15,6 @@ from memd.engine.ingest import indexing
 from memd.engine.ingest.transcripts import read_known_files
 from memd.state import purge_plan
 from memd.state.namespace import Namespace
-from memd.state.reconcile import reconcile_notes
 from memd.store import choices, integrity, recovery
 from memd.store.database import STORAGE_ERRORS
 
@@ -21,114 +22,113 @@ _ROOM_TO_RESTORE = 3  # times the file's size: a copy to salvage from, the new f
 
 
 class StoreMonitor:
-    def __init__(self, memory: App) -> None:
+    """Watches over the open stores, and remembers which are damaged."""
+
+    def __init__(self, app: App) -> None:
         self.left_work = False  # for the index, after the last look
-        self._memory = memory
+        self._app = app
         self._damaged: set[Path] = set()  # data folders
         self._purge_after = 0.0
-        self._were_restored = {folder.parents[1] for folder in memory.paths.data.glob("namespaces/*/damaged/*")}
+        self._were_restored = {folder.parents[1] for folder in app.paths.data.glob("namespaces/*/damaged/*")}
 
     def is_needed(self) -> bool:
-        return self._memory.namespaces.are_too_many() or any(
-            space.database.suspect or space.database.write_fault or space.problems.get("disk")
-            for space in self._memory.open_spaces()
+        return self._app.registry.are_too_many() or any(
+            namespace.database.suspect or namespace.database.write_fault or namespace.problems.get("disk")
+            for namespace in self._app.open_namespaces()
         )
 
     def look(self) -> None:
         self.left_work = False
-        for space in self._memory.open_spaces():
-            self._confirm_damage(space)
-            self._take_up_work(space)
-            self._finish_purge(space)
+        for namespace in self._app.open_namespaces():
+            self._confirm_damage(namespace)
+            self._take_up_work(namespace)
+            self._finish_purge(namespace)
         self.report()
-        close_idle_namespaces(self._memory)
+        close_idle_namespaces(self._app)
 
     def report(self) -> None:
-        """The user's own status also tells of every namespace's database that was set aside."""
-        for space in self._memory.open_spaces():
-            space.problems["disk"] = [*_obstacles(space)]
-            space.problems["set aside"] = [*_set_aside(data := space.database.path.parent)]
-            if space.problems["set aside"] and space is not self._memory.own:
-                self._were_restored.add(data)
-        self._memory.own.problems["set aside in namespaces"] = [
-            problem for data in sorted(self._were_restored) for problem in _set_aside(data)
-        ]
+        """Say what is wrong. The user's own status also tells of every namespace's database that was set aside."""
+        for namespace in self._app.open_namespaces():
+            namespace.report("disk", [*_obstacles(namespace)])
+            namespace.report("set aside", [*_set_aside(namespace.folder)])
+            if "set aside" in namespace.problems and namespace is not self._app.own:
+                self._were_restored.add(namespace.folder)
+        self._app.own.report(
+            "set aside in namespaces", [problem for data in sorted(self._were_restored) for problem in _set_aside(data)]
+        )
 
     def restorable(self) -> list[Path]:
         return [data for data in self._damaged if not _obstacle_to_restoring(data)]
 
-    def _confirm_damage(self, space: Namespace) -> None:
-        path = space.database.path
-        if space.database.suspect and path.parent not in self._damaged:
-            space.database.suspect = False
-            if integrity.find(path):
-                self._damaged = self._damaged | {path.parent}
+    def _confirm_damage(self, namespace: Namespace) -> None:
+        path = namespace.database.path
+        if path.parent not in self._damaged and namespace.database.take_suspicion() and integrity.find(path):
+            self._damaged = self._damaged | {path.parent}
         if path.parent in self._damaged:
             hindrance = _obstacle_to_restoring(path.parent)
             cause = "is damaged, and is restored as soon as that can be done" + (f"; {hindrance}" if hindrance else "")
-            space.problems["damage"] = [Problem(str(path), cause)]
+            namespace.report("damage", [Problem(str(path), cause)])
 
-    def _take_up_work(self, space: Namespace) -> None:
-        memory = self._memory
+    def _take_up_work(self, namespace: Namespace) -> None:
+        app = self._app
         with suppress(*STORAGE_ERRORS):  # the report says why
-            if space.database.write_fault:
-                space.database.try_writing()
-            if space.problems.get("disk") and not any(_obstacles(space)):
-                reconcile_notes(space, memory.clock())
-                indexing.save(space)
+            if namespace.database.write_fault:
+                namespace.database.try_writing()
+            if namespace.problems.get("disk") and not any(_obstacles(namespace)):
+                namespace.rescan()
+                namespace.indexer.save()
                 self.left_work = True
-            if choices.load(space.database, recovery.RESTORED):
+            if choices.load(namespace.database, recovery.RESTORED):
                 self.left_work = True
-                _read_transcripts_again(memory, space)
+                _read_transcripts_again(app, namespace)
 
-    def _finish_purge(self, space: Namespace) -> None:
-        memory, began = self._memory, time.monotonic()
+    def _finish_purge(self, namespace: Namespace) -> None:
+        began = time.monotonic()
         try:
-            if not purge_plan.is_unfinished(space):
-                space.problems.pop("purge", None)
+            if not purge_plan.is_unfinished(namespace):
+                namespace.report("purge", [])
             elif began >= self._purge_after:
-                with space.writing:
+                with namespace.write() as writer:
                     began = time.monotonic()
-                    reconcile_notes(space, memory.clock())
-                    purge_plan.carry_out(space, memory.sessions if space is memory.own else None)
-                space.problems.pop("purge", None)
+                    writer.finish_purges()
+                namespace.report("purge", [])
                 self.left_work = True
         except STORAGE_ERRORS as error:
             # Each try rewrites the database and keeps other writers out, so it gets a tenth of the time.
             self._purge_after = began + 10 * (time.monotonic() - began)
             cause = f"a purge is unfinished, and is tried again: {disk.cause(error)}"
-            space.problems["purge"] = [Problem(str(space.database.path.parent), cause)]
+            namespace.report("purge", [Problem(str(namespace.folder), cause)])
 
 
-def close_idle_namespaces(memory: App) -> None:
-    def put_in_order(space: Namespace, was_used: bool) -> bool:
+def close_idle_namespaces(app: App) -> None:
+    def put_in_order(namespace: Namespace, was_used: bool) -> bool:
         try:
-            if space.database.suspect or "damage" in space.problems or purge_plan.is_unfinished(space):
+            if namespace.database.suspect or "damage" in namespace.problems or purge_plan.is_unfinished(namespace):
                 return False
-            if was_used and (memory.embedder.is_coming or indexing.step(memory, space)):
+            if was_used and (app.embedder.is_coming or indexing.step(app, namespace)):
                 return False
-            space.flush()
-            indexing.save(space)
+            namespace.flush()
+            namespace.indexer.save()
         except STORAGE_ERRORS:
             return False
         return True
 
-    memory.namespaces.close_idle(put_in_order)
+    app.registry.close_idle(put_in_order)
 
 
-def _read_transcripts_again(memory: App, space: Namespace) -> None:
-    """The watcher reads only the watched folders, and these may have been ingested from anywhere."""
-    read_known_files(memory, space)
-    with space.database.write() as write:
-        choices.save(write, recovery.RESTORED, False)
+def _read_transcripts_again(app: App, namespace: Namespace) -> None:
+    """Read every known transcript after a restore. The watcher would miss those ingested from other folders."""
+    read_known_files(app, namespace)
+    with namespace.write(scan=False) as writer:
+        writer.save_choice(recovery.RESTORED, False)
 
 
-def _obstacles(space: Namespace) -> Iterator[Problem]:
-    data = space.database.path.parent
+def _obstacles(namespace: Namespace) -> Iterator[Problem]:
+    data = namespace.folder
     for folder, fault, cost in (
-        (data, space.database.write_fault, "nothing new can be kept"),
-        (space.brain.root, "", "notes can't be written"),
-        (space.cache.folder, "", "the next start will be slower"),
+        (data, namespace.database.write_fault, "nothing new can be kept"),
+        (namespace.brain.root, "", "notes can't be written"),
+        (namespace.cache.folder, "", "the next start will be slower"),
     ):
         if fault := fault or disk.obstacle(folder):
             yield Problem(str(folder), f"{fault}, so {cost}; recall goes on")

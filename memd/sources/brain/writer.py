@@ -16,7 +16,6 @@ from memd.core.errors import MemdError
 from memd.core.lifecycle import decay
 from memd.core.model import Note, Usage
 from memd.core.text.decoding import decode_text, encode_like
-from memd.core.text.formatting import day
 from memd.core.text.terms import fold
 from memd.sources import coerce
 from memd.sources.brain import front_matter
@@ -31,8 +30,8 @@ from memd.sources.brain.note_files import ARCHIVE, NoteFile
 _BRAIN_MERGES_UNDER, _WORTH_TELLING = 0.6, 0.05  # strength
 
 
-def new_id(now: float) -> str:
-    return f"mem_{day(now).replace('-', '')}_{secrets.token_hex(3)}"
+def new_id(date: str) -> str:
+    return f"mem_{date.replace('-', '')}_{secrets.token_hex(3)}"
 
 
 def free_path(brain: BrainFolder, folder: str, title: str) -> str:

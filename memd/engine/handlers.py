@@ -1,0 +1,55 @@
+"""Which function handles each method, and the building of the `Request` that it gets."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from memd import engine
+from memd.api.methods import Method, P, R
+from memd.api.table import METHODS
+from memd.engine.app import App
+from memd.engine.request import Request
+
+Handler = Callable[[Request, Any], Any]
+_HANDLERS: dict[str, Handler] = {}
+
+
+def handles(method: Method[P, R]) -> Callable[[Callable[[Request, P], R]], Callable[[Request, P], R]]:
+    """Register the decorated function as the one handler of `method`."""
+
+    def register(handler: Callable[[Request, P], R]) -> Callable[[Request, P], R]:
+        if _HANDLERS.setdefault(method.name, handler) is not handler:
+            raise TypeError(f"{method.name} has two handlers")
+        return handler
+
+    return register
+
+
+@cache
+def handlers() -> dict[str, Handler]:
+    """Each method's handler. The first call imports every use case, and fails if a method has none."""
+    for module in pkgutil.walk_packages(engine.__path__, f"{engine.__name__}."):
+        importlib.import_module(module.name)
+    if missing := METHODS.keys() - _HANDLERS.keys():
+        raise TypeError(f"no handler for {', '.join(sorted(missing))}")
+    return _HANDLERS
+
+
+def call(app: App, method: Method[P, R], params: P) -> R:
+    """Run a method for the user."""
+    with app.lease(getattr(params, "namespace", None), method.if_missing) as namespace:
+        return forward(Request.unrestricted(app, namespace), method, params)
+
+
+def forward(caller: Request, method: Method[P, R], params: P) -> R:
+    """Run a method within another request. It never sees more than that request does."""
+    request = replace(caller, session=getattr(params, "session", None))
+    if not method.unrestricted:
+        project, cwd = getattr(params, "project", None), getattr(params, "cwd", None)
+        record = method.notes_folder and not getattr(params, "dry_run", False)
+        request = request.within(request.app.projects.resolve(project, cwd, record=record))
+    result: R = handlers()[method.name](request, params)
+    return result

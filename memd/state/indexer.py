@@ -1,0 +1,205 @@
+"""Upkeep of one namespace's search index, in short steps: embed, link into the graph, rebuild and save."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from memd import disk
+from memd.core.index_keys import index_key, indexed_text, message_key
+from memd.core.model import Extract, Message, Problem
+from memd.index.arrays import Array
+from memd.index.search_index import SearchIndex
+from memd.index.transformer import Embedder
+from memd.index.vectors import quantised
+from memd.store import extracts, messages, snapshot
+
+if TYPE_CHECKING:
+    from memd.state.namespace import Namespace
+
+Map = Callable[[Callable[[str], Array], Iterable[str]], Iterable[Array]]
+_STEP = 32  # passages
+_LINK_STEP = 128
+_DEAD_SHARE = 0.25
+_RECORDS_AT_ONCE = 2000
+
+
+class Indexer:
+    """Keeps a namespace's index equal to its records, and its cache files equal to the index."""
+
+    def __init__(self, namespace: Namespace) -> None:
+        self.holds_erased_text = False  # so the index must be rebuilt before it is saved
+        self._namespace = namespace
+        self._lock = threading.RLock()
+        self._awaited = threading.Event()  # by a caller, so the lock's holder must not pause
+        self._saved_revision: int | None = namespace.index.revision
+        self._saved_graph_size: int | None = None  # until the saved graph has been looked for
+
+    def step(self, embedder: Embedder, pause: Callable[[], None], pool_map: Map) -> bool:
+        """Do a little of the background's work. False means that none was waiting."""
+        if self._namespace.index.vectors is None or self._saved_graph_size is None:
+            self._load_saved(embedder, pause)
+            return True
+
+        def vector_of(text: str) -> Array:
+            if not self._awaited.is_set():
+                pause()
+            return embedder.embed(text)
+
+        def vectors_of(texts: Iterable[str]) -> Iterable[Array]:
+            coming = pool_map(vector_of, texts)
+            for slot in unlinked:  # on this thread, while the pool works
+                if self._awaited.is_set():
+                    break
+                pause()
+                self._namespace.index.link(slot)
+            return coming
+
+        with self._lock:
+            unlinked = self._namespace.index.unlinked(_LINK_STEP)
+            return bool(self._embed(_STEP, vectors_of) or unlinked)
+
+    def catch_up(self, embedder: Embedder | None, most: int, patience: float) -> None:
+        """Embed a small backlog at once, so that what was just written can be found by its meaning."""
+        # Looked at first, since the background holds the lock nearly all the time while it has much to do.
+        if embedder is None or (self._namespace.index.vectors is not None and not self._has_small_backlog(most)):
+            return
+        self._awaited.set()
+        acquired = self._lock.acquire(timeout=patience)
+        self._awaited.clear()
+        if acquired:
+            try:
+                self._attach(embedder)
+                if self._has_small_backlog(most):
+                    # In the pool, a caller would queue behind another namespace's work, which pauses for that caller.
+                    self._embed(most, lambda texts: map(embedder.embed, texts))
+            finally:
+                self._lock.release()
+
+    def compact(self) -> None:
+        """Rebuild, once enough has been removed or edited to make that worth its cost."""
+        index = self._namespace.index
+        tally, unused = index.tally(), len(index.vectors) - int(index.live_slots().sum()) if index.vectors else 0
+        if max(tally.dead_passages, unused) > max(200, _DEAD_SHARE * tally.passages):
+            self.rebuild()
+
+    def rebuild(self) -> None:
+        """Make the index anew from the records, keeping the vectors still in use. The old one serves meanwhile."""
+        namespace = self._namespace
+        with self._lock:
+            fresh = SearchIndex()
+            self.sync_stored(fresh)
+            with namespace._lock:
+                self.holds_erased_text = False
+                self.sync_stored(fresh)  # what came or went since the first pass
+                self.sync_notes(fresh)
+                if (old := namespace.index.vectors) is not None:
+                    fresh.attach(kept := old.only(fresh.live_digests()))
+                    self._cached(lambda: namespace.cache.replace_vectors(kept))
+                namespace.index, self._saved_revision, self._saved_graph_size = fresh, None, None
+
+    def save(self, *, unsaved_share: float = 0.0) -> None:
+        """Write the snapshots that a restart would otherwise have to make again."""
+        namespace = self._namespace
+        with self._lock, namespace._lock:
+            index, saved = namespace.index, self._saved_graph_size
+            stale = index.revision != self._saved_revision or not snapshot.is_current(namespace.database, index.mark)
+            if stale:
+                self.sync_stored(index)  # the next start takes the snapshot's word for it
+            if self.holds_erased_text:
+                return
+            if stale and self._cached(self._save_words):
+                self._saved_revision = index.revision
+            if (vectors := index.vectors) is not None and vectors.graph is not None and saved is not None:
+                size = len(vectors.graph)
+                if size - saved > unsaved_share * size and self._cached(lambda: namespace.cache.save_graph(vectors)):
+                    self._saved_graph_size = size
+
+    def restate(self, ids: Sequence[str]) -> None:
+        """Tell the index that these messages or extracts, with their facts, were moved, archived or restored."""
+        database = self._namespace.database
+        stored: list[Message | Extract] = [
+            *messages.by_ids(database, ids),
+            *extracts.by_ids(database, ids),
+            *extracts.by_sources(database, ids),
+        ]
+        keys, projects = [index_key(record) for record in stored], [record.project for record in stored]
+        self._namespace.index.restate(keys, projects, [record.archived for record in stored])
+
+    def sync_stored(self, index: SearchIndex) -> None:
+        """Make `index` hold exactly the stored messages and extracts."""
+        database = self._namespace.database
+        states = [(message_key(name), project, gone) for name, project, gone in messages.states(database)]
+        states += extracts.states(database)
+        keys = np.array([state[0] for state in states], np.int64)
+        held = index.catalog.live_keys(notes=False)
+        if len(stale := held[~np.isin(held, keys)]):
+            index.remove(stale)
+            self.holds_erased_text = True
+        missing = keys[~np.isin(keys, held)].tolist()
+        for at in range(0, len(missing), _RECORDS_AT_ONCE):
+            index.add(self._namespace._records_by_key(missing[at : at + _RECORDS_AT_ONCE]).values())
+        index.restate(keys.tolist(), [state[1] for state in states], [state[2] for state in states])
+
+    def sync_notes(self, index: SearchIndex) -> None:
+        held, notes = set(index.catalog.live_keys(notes=True).tolist()), self._namespace._snapshot.by_key
+        index.add(note for key, note in notes.items() if key not in held)
+        index.remove(list(held - notes.keys()))
+
+    def _embed(self, count: int, vectors_of: Callable[[Iterable[str]], Iterable[Array]]) -> int:
+        index, cache = self._namespace.index, self._namespace.cache
+        waiting = index.unembedded(count)
+        records = self._namespace._records_by_key(passage.key for passage in waiting) if waiting else {}
+        texts = {one.digest: indexed_text(records[one.key], one.span) for one in waiting if one.key in records}
+        if (found := list(vectors_of(texts.values()))) and (vectors := index.vectors) is not None:
+            batch = np.array(list(texts), np.int64), quantised(np.array(found))
+            index.add_vectors(*batch)
+            with cache.vector_lock:
+                if not self.holds_erased_text:
+                    self._cached(lambda: cache.append_vectors(vectors, *batch))
+        return len(waiting)
+
+    def _save_words(self) -> None:
+        namespace = self._namespace
+        namespace.index.mark = snapshot.new_mark(namespace.database)
+        namespace.cache.save_words(namespace.index)
+
+    def _load_saved(self, embedder: Embedder, pause: Callable[[], None]) -> None:
+        """Load the vectors, and in a later step the graph. Until then an exact scan answers, which starts sooner."""
+        namespace = self._namespace
+        if namespace.index.vectors is not None:
+            pause()
+        with self._lock:
+            if (vectors := namespace.index.vectors) is None:
+                self._attach(embedder)
+            elif self._saved_graph_size is None:
+                with namespace.cache.vector_lock:
+                    graph = namespace.cache.load_graph(vectors)
+                with namespace.index.lock:
+                    vectors.adopt(graph)
+                self._saved_graph_size = len(vectors.graph or ())
+
+    def _has_small_backlog(self, most: int) -> bool:
+        return 0 < self._namespace.index.backlog() <= most
+
+    def _attach(self, embedder: Embedder) -> None:
+        namespace = self._namespace
+        if namespace.index.vectors is None:
+            with namespace.cache.vector_lock:  # an erasure rewrites these files
+                vectors = namespace.cache.load_vectors(embedder.identity, embedder.dimension)
+            namespace.index.attach(vectors)
+
+    def _cached(self, write: Callable[[], None]) -> bool:
+        """Write a cache file. A failure costs time at the next start, and nothing else."""
+        try:
+            write()
+        except (OSError, sqlite3.Error) as error:
+            cause = f"could not write: {disk.cause(error)}"
+            self._namespace.report("cache", [Problem(str(self._namespace.cache.folder), cause)])
+            return False
+        self._namespace.report("cache", [])
+        return True

@@ -1,0 +1,140 @@
+"""Writes to `memd.db` that keep the index, and what else is held in memory, in step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from memd.core.index_keys import index_key
+from memd.core.model import Extract, Message
+from memd.state import erase, purge_plan
+from memd.store import choices, contests, erasure, extracts, messages, note_locations, session_digests, transcripts
+from memd.store.database import Transaction
+from memd.store.note_locations import NoteLocation
+
+if TYPE_CHECKING:
+    from memd.state.namespace import Namespace
+
+Also = Callable[[Transaction], object]  # more to write in the same transaction
+
+
+class RecordWriter:
+    """The half of a `Writer` that changes rows."""
+
+    def __init__(self, namespace: Namespace, now: float) -> None:
+        self.now = now
+        self._namespace = namespace
+
+    def transaction(self) -> AbstractContextManager[Transaction]:
+        """A transaction, for tables of which memory holds no copy."""
+        return self._namespace.database.write()
+
+    def save_choice(self, name: str, value: object) -> None:
+        with self.transaction() as write:
+            choices.save(write, name, value)
+
+    def add_messages(
+        self, said: Iterable[Message], positions: Mapping[Path, tuple[str, str]] | None = None, project: str = ""
+    ) -> tuple[list[Message], int]:
+        """Store messages, with how far their files were read. Known ones move to `project`; purged ones stay out.
+
+        Returns those that were new, and how many moved.
+        """
+        namespace, positions = self._namespace, positions or {}
+        kept = [message for message in said if not erasure.forbids(namespace.tombstones, message)]
+        with self.transaction() as write:
+            added = messages.insert(write, kept, self.now)
+            known = [message.id for message in kept] if project and len(added) < len(kept) else []
+            moved = messages.set_project(write, known, project)
+            for path, (override, position) in positions.items():
+                transcripts.save(write, path, override, position)
+        namespace.index.add(added)
+        if moved:
+            namespace.indexer.restate(known)
+        # Last, since another reader, such as `settle`, takes all before a position for searchable.
+        namespace.positions.update(positions)
+        return added, moved
+
+    def drop_positions(self, paths: Iterable[Path]) -> None:
+        with self.transaction() as write:
+            for path in paths:
+                transcripts.delete(write, path)
+                self._namespace.positions.pop(path, None)
+
+    def replace_extracts(self, sources: Sequence[str], drawn: Iterable[Extract], also: Also) -> None:
+        """Make `drawn` all that is held of `sources`. What was archived stays so, and what was purged stays out."""
+        namespace = self._namespace
+        held = {extract.id: extract for extract in extracts.by_sources(namespace.database, sources)}
+        wanted = {
+            extract.id: replace(extract, archived=held[extract.id].archived) if extract.id in held else extract
+            for extract in drawn
+            if not namespace.was_erased(extract.id)
+        }
+        changed = [extract for extract in wanted.values() if extract != held.get(extract.id)]
+        if gone := [extract_id for extract_id in held if extract_id not in wanted]:
+            namespace.flush()  # or a write that is still waiting would bring their usage back
+        with self.transaction() as write:
+            erasure.delete_records(write, gone)
+            extracts.save(write, changed)
+            also(write)
+        namespace.usage.drop(gone)
+        namespace.index.remove([index_key(old) for old in held.values() if old != wanted.get(old.id)])
+        namespace.index.add(changed)
+
+    def set_archived(self, records: Sequence[Message | Extract], archived: bool) -> None:
+        said = [record for record in records if isinstance(record, Message)]
+        if records:
+            with self.transaction() as write:
+                messages.set_archived(write, [message.id for message in said], archived)
+                session_digests.drop_digests(write, {message.session for message in said})
+                extracts.save(write, [replace(one, archived=archived) for one in records if isinstance(one, Extract)])
+            self._namespace.indexer.restate([record.id for record in records])
+
+    def delete(self, ids: Sequence[str]) -> None:
+        erase.delete_rows(self._namespace, ids)
+
+    def replace_session(self, said: Sequence[Message], digest: Message | None) -> int:
+        """Delete a session's messages for good, and leave their digest. Returns by how many the store shrank."""
+        namespace, session, added = self._namespace, said[0].session, list[Message]()
+        mark = erasure.mark("session", session)
+        until = max(namespace.tombstones.get(mark, 0.0), *(message.time for message in said))
+
+        def also(write: Transaction) -> None:
+            erasure.add_tombstones(write, {mark: until})  # or the next scan of its transcript would bring it all back
+            session_digests.drop_digests(write, {session})
+            added.extend(messages.insert(write, filter(None, [digest]), self.now))
+
+        erase.delete_rows(namespace, [message.id for message in said], also)
+        namespace.index.add(added)
+        return len(said) - len(added)
+
+    def add_tombstones(self, marks: Mapping[str, float]) -> None:
+        with self.transaction() as write:
+            erasure.add_tombstones(write, erasure.later_than(self._namespace.tombstones, marks))
+        self._namespace.tombstones = erasure.tombstones(self._namespace.database)
+
+    def plan_purge(self, plan: purge_plan.Plan, marks: Mapping[str, float]) -> None:
+        purge_plan.adopt(self._namespace, plan, marks)
+
+    def finish_purges(self) -> None:
+        purge_plan.carry_out(self._namespace)
+
+    def set_locations(self, locations: Mapping[str, NoteLocation]) -> None:
+        with self.transaction() as write:
+            note_locations.save(write, locations)
+        self._namespace.locations.update(locations)
+
+    def add_contests(self, pairs: Sequence[tuple[str, str]]) -> None:
+        if pairs:
+            with self.transaction() as write:
+                contests.add(write, pairs)
+            erase.reload_contests(self._namespace)
+
+    def drop_contests(self, note_id: str) -> None:
+        with self.transaction() as write:
+            contests.drop(write, note_id)
+        erase.reload_contests(self._namespace)

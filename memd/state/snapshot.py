@@ -1,0 +1,44 @@
+"""The notes of a namespace at one moment. Readers hold one while a writer prepares the next."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from memd.core.index_keys import index_key
+from memd.core.model import Note
+from memd.sources.brain.contexts import SessionContext
+from memd.sources.brain.links import STATED_LINK_WEIGHT
+
+
+@dataclass(frozen=True)
+class NoteSnapshot:
+    """Every note, with the look-ups and relations that must agree with each other."""
+
+    by_id: Mapping[str, Note] = field(default_factory=dict)
+    by_key: Mapping[int, Note] = field(default_factory=dict)
+    by_kind: Mapping[str, Sequence[Note]] = field(default_factory=dict)
+    summary_keys: Mapping[int, int] = field(default_factory=dict)  # of each archived source, its live summary's
+    links: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    contests: Mapping[str, Collection[str]] = field(default_factory=dict)
+    contexts: Sequence[SessionContext] = ()
+
+    def followed_by(
+        self, notes: dict[str, Note], links: dict[str, dict[str, float]], contexts: Sequence[SessionContext]
+    ) -> "NoteSnapshot":
+        """The next snapshot. `links` are Brain's, and gain those that the notes state."""
+        known = {id(note): key for key, note in self.by_key.items()}  # spares hashing unchanged notes
+        keys = {note.id: known.get(id(note)) or index_key(note) for note in notes.values()}
+        by_kind: dict[str, list[Note]] = {}
+        for note in notes.values():
+            by_kind.setdefault(note.kind, []).append(note)
+            for other in note.related:
+                if other != note.id:
+                    links.setdefault(note.id, {}).setdefault(other, STATED_LINK_WEIGHT)
+                    links.setdefault(other, {}).setdefault(note.id, STATED_LINK_WEIGHT)
+        summary_keys = {
+            keys[source]: keys[summary.id]
+            for summary in by_kind.get("summary", ())
+            for source in summary.summarises
+            if not summary.archived and source in notes and notes[source].archived
+        }
+        by_key = {keys[note.id]: note for note in notes.values()}
+        return NoteSnapshot(notes, by_key, by_kind, summary_keys, links, self.contests, contexts)
