@@ -11,6 +11,8 @@ FileText = Annotated[str, Meta(max_length=LONGEST_TEXT)]
 
 
 class CallTool(Params, frozen=True, kw_only=True):
+    """The parameters of `call_tool`."""
+
     name: Label
     arguments: dict[str, Any] = field(default_factory=dict)
     cwd: Cwd = None
@@ -21,10 +23,14 @@ class CallTool(Params, frozen=True, kw_only=True):
 
 
 class Text(Result):
+    """The result of `memory` and `call_tool`."""
+
     text: str
 
 
 class MemoryCommand(Params, frozen=True, kw_only=True):
+    """The parameters of `memory`."""
+
     command: Literal["view", "create", "str_replace", "insert", "delete", "rename"]
     path: Annotated[PathText | None, means("Under /memories; for every command but rename")] = None
     view_range: Annotated[tuple[Line, ...] | None, means("view: the first and last line, from 1; -1 is the end")] = None
@@ -41,20 +47,28 @@ class MemoryCommand(Params, frozen=True, kw_only=True):
 
 
 class MemoryFile(Result):
+    """One file of the memory tool."""
+
     path: str
     text: str
     modified: float
 
 
 class MemoryFiles(Result):
+    """The result of `memory_files`."""
+
     files: list[MemoryFile]
 
 
 class Projects(Params, frozen=True, kw_only=True):
+    """The parameters of `projects`."""
+
     folders: Annotated[tuple[PathText, ...], means("Absolute folders to identify, besides those already known")] = ()
 
 
 class ProjectFolder(Result):
+    """A folder, and the project that it is."""
+
     folder: str
     key: str
     name: str
@@ -63,4 +77,6 @@ class ProjectFolder(Result):
 
 
 class ProjectFolders(Result):
+    """The result of `projects`."""
+
     folders: list[ProjectFolder]

@@ -14,11 +14,11 @@ def means(description: str) -> Meta:
 
 
 class Params(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Unknown fields are refused, or a misspelt option would silently take its default."""
+    """A method's parameters. Unknown fields are refused, or a misspelt option would silently take its default."""
 
 
 class Result(Struct, kw_only=True, omit_defaults=True):
-    """A field with a default is left out when it has that value."""
+    """A method's result. A field with a default is left out when it has that value."""
 
 
 Label = Annotated[str, Meta(max_length=200)]
@@ -34,10 +34,12 @@ Cwd = Annotated[PathText | None, means("A folder inside the project, when `proje
 
 
 class Nothing(Params, frozen=True):
-    pass
+    """The parameters of a method that takes none."""
 
 
 class Filters(Params, frozen=True, kw_only=True):
+    """Which records a search or a list is to cover."""
+
     kind: Annotated[Kind | tuple[Kind, ...] | None, means("Only this kind of record, or these")] = None
     tags: Annotated[Labels, means("Only notes with all of these tags")] = ()
     since: Annotated[Time | None, means("Only records from this time on")] = None

@@ -13,11 +13,15 @@ Reason = Literal["surfaced", "silent", "no_match", "no_trigger", "already_delive
 
 
 class InProject(Params, frozen=True, kw_only=True):
+    """The project that a caller is in."""
+
     project: ProjectName = None
     cwd: Cwd = None
 
 
 class ForAgent(InProject, frozen=True, kw_only=True):
+    """What a hook says of its session, and of its agent's limits."""
+
     session: Session
     dry_run: Annotated[bool, means("Change no state")] = False
     max_chars: Annotated[Cap | None, means("The agent's own cap, in UTF-16 units")] = None
@@ -29,37 +33,51 @@ class ForAgent(InProject, frozen=True, kw_only=True):
 
 
 class AutoRecall(ForAgent, frozen=True, kw_only=True):
+    """The parameters of `auto_recall`."""
+
     prompt: str
 
 
 class AutoRecalled(Result, kw_only=True):
+    """The result of `auto_recall`."""
+
     context: Annotated[str, means("The text to inject, or empty")]
     hits: Annotated[list[Hit], means("The records that were surfaced; in silent mode, reinforced")]
     reason: Annotated[Reason, means("Why records were or weren't surfaced; notices and rules come regardless")]
 
 
 class SessionStart(ForAgent, frozen=True, kw_only=True):
+    """The parameters of `session_start`."""
+
     agent: Label | None = None
     source: Annotated[Literal["new", "resume", "compact"], means("A resumed session is briefed only once")] = "new"
 
 
 class Briefing(Result):
+    """The result of `session_start`."""
+
     context: Annotated[str, means("The text to inject, or empty")]
 
 
 class OfSession(Params, frozen=True, kw_only=True):
+    """The parameters of `session_compact` and `session_end`."""
+
     session: Session
 
 
 class TurnEnd(OfSession, frozen=True, kw_only=True):
+    """The parameters of `turn_end`."""
+
     reply: Annotated[str, means("The agent's last message, which a follow-up is searched with")] = ""
 
 
 class Done(Result):
-    pass
+    """The result of a method that has nothing to say."""
 
 
 class Configure(Params, frozen=True, kw_only=True):
+    """The parameters of `configure_auto_recall`."""
+
     enabled: bool | None = None
     mode: Mode | None = None
     relevance_threshold: Chance | None = None
@@ -71,6 +89,8 @@ class Configure(Params, frozen=True, kw_only=True):
 
 
 class Configured(Result, kw_only=True):
+    """The result of `configure_auto_recall`."""
+
     enabled: bool
     mode: Mode
     relevance_threshold: float
@@ -82,11 +102,15 @@ class Configured(Result, kw_only=True):
 
 
 class Why(InProject, frozen=True, kw_only=True):
+    """The parameters of `why`."""
+
     session: Annotated[Session | None, means("Only this session's prompts")] = None
     limit: Annotated[int, Meta(ge=1, le=500)] = 3
 
 
 class Considered(Result):
+    """A candidate for a prompt, and what became of it."""
+
     id: str
     relevance: float
     outcome: Annotated[str, means("`shown`, or why not, in words")]
@@ -94,6 +118,8 @@ class Considered(Result):
 
 
 class Explanation(Result, kw_only=True):
+    """Why one prompt got what it did."""
+
     session: str
     time: float
     prompt: Annotated[str, means("Its start")]
@@ -107,35 +133,49 @@ class Explanation(Result, kw_only=True):
 
 
 class Explained(Result):
+    """The result of `why`."""
+
     prompts: Annotated[list[Explanation], means("Newest first")]
 
 
 class MarkUnhelpful(Params, frozen=True, kw_only=True):
+    """The parameters of `mark_unhelpful`."""
+
     id: Id
     prompt: Annotated[str | None, means("Left out, the last prompt that it came up for")] = None
     undo: Annotated[bool, means("Take back every such mark on the record")] = False
 
 
 class Marked(Result):
+    """The result of `mark_unhelpful`."""
+
     id: str
     marks: Annotated[int, means("How many kinds of prompt it is now marked for")]
 
 
 class GetRules(InProject, frozen=True, kw_only=True):
+    """The parameters of `get_rules`."""
+
     names: Annotated[Labels, means("Titles or ids; left out, every rule that holds here")] = ()
     session: Reader = None
 
 
 class Rules(Result):
+    """The result of `get_rules`."""
+
     rules: list[Record]
 
 
 class GetPersona(InProject, frozen=True, kw_only=True):
+    """The parameters of `get_persona`."""
+
     name: Annotated[Label | None, means("A colleague; left out, the user")] = None
     session: Reader = None
 
 
 class Persona(Result, kw_only=True):
+    """The result of `get_persona`."""
+
     traits: list[Record]
     name: str = ""
     who: Annotated[Record | None, means("Who the colleague is")] = None
@@ -144,11 +184,15 @@ class Persona(Result, kw_only=True):
 
 
 class GetTopic(InProject, frozen=True, kw_only=True):
+    """The parameters of `get_topic`."""
+
     name: Annotated[Label | None, means("A title or id; left out, only the titles are returned")] = None
     session: Reader = None
 
 
 class Topic(Result, kw_only=True):
+    """The result of `get_topic`."""
+
     titles: Annotated[list[str], means("Of every topic that holds here")]
     topic: Record | None = None
     notes: Annotated[tuple[Record, ...], means("Notes linked to it, or tagged with its title")] = ()

@@ -7,10 +7,14 @@ from memd.api.records import Problem
 
 
 class Status(Params, frozen=True, kw_only=True):
+    """The parameters of `status`."""
+
     namespace: Namespace = None
 
 
 class Counts(Result):
+    """How many records of each kind there are."""
+
     notes: int
     messages: int
     sessions: int
@@ -22,6 +26,8 @@ class Counts(Result):
 
 
 class IndexState(Result):
+    """How far indexing has come."""
+
     passages: int
     embedded: int
     pending: Annotated[int, means("Passages that only words can find so far")]
@@ -29,11 +35,15 @@ class IndexState(Result):
 
 
 class ModelState(Result):
+    """A model, and whether it is ready."""
+
     name: str
     state: Annotated[str, means("`off`, `loading`, `downloading`, `ready` or `unavailable`")]
 
 
 class Activity(Result):
+    """What auto-recall has done so far."""
+
     prompts: Annotated[int, means("Seen by auto-recall")]
     fired: Annotated[int, means("Prompts that got a block")]
     throttled: Annotated[int, means("Prompts that the cooldown held records back from")]
@@ -43,6 +53,8 @@ class Activity(Result):
 
 
 class Vitality(Result):
+    """How strong the notes are, and how many are fading."""
+
     gc_candidates: Annotated[int, means("Notes under the GC threshold")]
     mean_score: Annotated[float, means("The mean decayed strength of live notes")]
     mean_score_by_tag: Annotated[dict[str, float], means("For the 50 commonest tags")]
@@ -50,6 +62,8 @@ class Vitality(Result):
 
 
 class Report(Result, kw_only=True):
+    """The result of `status`."""
+
     version: str
     pid: int
     started: float
@@ -68,19 +82,27 @@ class Report(Result, kw_only=True):
 
 
 class Settled(Result):
+    """The result of `settle`."""
+
     index: IndexState
     model: ModelState
 
 
 class StoreCheck(Result):
+    """The result of `check_store`."""
+
     faults: Annotated[list[str], means("What SQLite found; empty if it is sound")]
 
 
 class Stopping(Result):
+    """The result of `stop`."""
+
     pid: int
 
 
 class MethodDescription(Result):
+    """One method, with its JSON Schemas."""
+
     name: str
     summary: str
     read_only: bool
@@ -89,5 +111,7 @@ class MethodDescription(Result):
 
 
 class Description(Result):
+    """The result of `describe`."""
+
     version: str
     methods: list[MethodDescription]

@@ -11,11 +11,15 @@ IfVersion = Annotated[Label | None, means("Fail with `conflict` unless the note 
 
 
 class OfNote(Params, frozen=True, kw_only=True):
+    """The parameters of a method on one note."""
+
     id: Id
     namespace: Namespace = None
 
 
 class Update(OfNote, frozen=True, kw_only=True):
+    """The parameters of `update`."""
+
     text: Annotated[str, Meta(max_length=LONGEST_TEXT)] | None = None
     title: Label | None = None
     tags: Annotated[Labels | None, means("All of its tags")] = None
@@ -26,14 +30,20 @@ class Update(OfNote, frozen=True, kw_only=True):
 
 
 class Updated(Record, kw_only=True):
+    """The result of `update` and `revert`."""
+
     redacted: Annotated[bool, means("Credentials or private passages were left out")] = False
 
 
 class Contest(OfNote, frozen=True, kw_only=True):
+    """The parameters of `contest`."""
+
     rival: Annotated[Label | None, means("The note that it conflicts with; left out, it is just in doubt")] = None
 
 
 class Resolve(Params, frozen=True, kw_only=True):
+    """The parameters of `resolve`."""
+
     id: Annotated[Label | None, means("The note that is right; left out, nothing is settled")] = None
     both: Annotated[bool, means("Its rivals are right too, so none is replaced")] = False
     cwd: Annotated[PathText | None, means("A folder of the project that is asking, in case it is isolated")] = None
@@ -41,22 +51,30 @@ class Resolve(Params, frozen=True, kw_only=True):
 
 
 class Contests(Result):
+    """The result of `contest` and `resolve`."""
+
     contested: Annotated[list[Record], means("The notes that are still contested")]
     superseded: tuple[str, ...] = ()
 
 
 class Version(Result):
+    """One text that a note has had."""
+
     number: int
     time: Annotated[float, means("When memd first saw it")]
     text: str
 
 
 class History(Result):
+    """The result of `history`."""
+
     id: str
     versions: Annotated[list[Version], means("Newest first: the present text, and up to 20 before it")]
 
 
 class Revert(OfNote, frozen=True, kw_only=True):
+    """The parameters of `revert`."""
+
     number: Annotated[Annotated[int, Meta(ge=1, le=1 << 40)] | None, means("Left out, the one before the present")] = (
         None
     )

@@ -11,6 +11,8 @@ EntityType = Literal["person", "project", "tool", "file", "symbol"]
 
 
 class Entities(Params, frozen=True, kw_only=True):
+    """The parameters of `entities`."""
+
     type: EntityType | None = None
     category: Annotated[Label | None, means("A kind of tool, such as `database`")] = None
     project: ProjectName = None
@@ -19,11 +21,15 @@ class Entities(Params, frozen=True, kw_only=True):
 
 
 class EntityList(Result):
+    """The result of `entities`."""
+
     entities: Annotated[list[Entity], means("The most named first")]
     total: int
 
 
 class Graph(Params, frozen=True, kw_only=True):
+    """The parameters of `graph`."""
+
     id: Annotated[str, Meta(min_length=1, max_length=400), means("A record's or an entity's id")]
     limit: Annotated[int, Meta(ge=1, le=200), means("The most nodes")] = 40
     project: Annotated[PathText | None, means("For an entity, the project that it is seen from")] = None
@@ -31,6 +37,8 @@ class Graph(Params, frozen=True, kw_only=True):
 
 
 class Node(Result):
+    """A record or an entity in a graph."""
+
     id: str
     kind: Annotated[str, means("A record's kind, or `entity`")]
     label: str
@@ -38,6 +46,8 @@ class Node(Result):
 
 
 class Edge(Result):
+    """A relation between two nodes."""
+
     source: str
     target: str
     relation: Annotated[str, means("`names`, `states`, `linked`, `replaces` or `contests`")]
@@ -45,10 +55,14 @@ class Edge(Result):
 
 
 class Neighbourhood(Result):
+    """The result of `graph`."""
+
     nodes: Annotated[list[Node], means("The centre first")]
     edges: list[Edge]
 
 
 class Promote(Params, frozen=True, kw_only=True):
+    """The parameters of `promote`."""
+
     id: Id
     namespace: Namespace = None

@@ -27,6 +27,8 @@ TaskType = Literal["designing", "implementing", "debugging", "reviewing", "docum
 
 
 class Record(Result, kw_only=True):
+    """A record of any kind."""
+
     id: str
     kind: Kind
     text: str
@@ -67,6 +69,8 @@ class Record(Result, kw_only=True):
 
 
 class Factors(Result):
+    """The parts of a hit's score."""
+
     relevance: float
     strength: float
     recency: float
@@ -78,6 +82,8 @@ class Factors(Result):
 
 
 class Hit(Record, kw_only=True):
+    """A record that a search found."""
+
     relevance: Annotated[float, means("The calibrated chance, 0 to 1, that it fits the query")]
     score: Annotated[float, means("The six-factor blend that orders the hits")]
     duplicates: Annotated[tuple[str, ...], means("Near-duplicates that were merged into this hit")] = ()
@@ -85,6 +91,8 @@ class Hit(Record, kw_only=True):
 
 
 class Remember(Params, frozen=True, kw_only=True):
+    """The parameters of `remember`."""
+
     text: Annotated[str, Meta(max_length=LONGEST_TEXT), means("What to keep; Markdown is fine")]
     project: Annotated[PathText | None, means("A project's key, plain name or folder; left out, global")] = None
     tags: Labels = ()
@@ -106,6 +114,8 @@ class Remember(Params, frozen=True, kw_only=True):
 
 
 class Remembered(Result, kw_only=True):
+    """The result of `remember` and `promote`."""
+
     id: str
     path: str
     redacted: Annotated[bool, means("Credentials or private passages were left out")] = False
@@ -116,6 +126,8 @@ class Remembered(Result, kw_only=True):
 
 
 class Recall(Filters, frozen=True, kw_only=True):
+    """The parameters of `recall`."""
+
     query: str
     limit: Annotated[int, Meta(ge=1, le=200)] = 5
     project: Annotated[PathText | None, means("Lifts this project's records: a key, name or folder")] = None
@@ -129,6 +141,8 @@ class Recall(Filters, frozen=True, kw_only=True):
 
 
 class FactSearch(Params, frozen=True, kw_only=True):
+    """The parameters of `fact_search`."""
+
     query: str
     limit: Annotated[int, Meta(ge=1, le=100)] = 10
     project: ProjectName = None
@@ -138,6 +152,8 @@ class FactSearch(Params, frozen=True, kw_only=True):
 
 
 class Entity(Result):
+    """A person, project, tool, file or symbol that messages name."""
+
     id: str
     name: str
     type: Annotated[str, means("`person`, `project`, `tool`, `file` or `symbol`")]
@@ -147,6 +163,8 @@ class Entity(Result):
 
 
 class Listing(Result):
+    """Every fact of the kind that a question counts or lists."""
+
     subject: Annotated[str, means("What the question counts or lists")]
     total: Annotated[int, means("Of facts")]
     facts: Annotated[list[Record], means("The newest 200")]
@@ -154,6 +172,8 @@ class Listing(Result):
 
 
 class Recalled(Result, kw_only=True):
+    """The result of `recall` and `fact_search`."""
+
     hits: list[Hit]
     linked: Annotated[list[Record], means("Notes directly linked to the relevant hits")]
     mode: Annotated[Literal["hybrid", "words"], means("`words` when the model isn't there")]
@@ -162,6 +182,8 @@ class Recalled(Result, kw_only=True):
 
 
 class Get(Params, frozen=True, kw_only=True):
+    """The parameters of `get`."""
+
     id: Id
     archived: Annotated[bool, means("Return it even if it is archived")] = False
     session: Reader = None
@@ -169,11 +191,15 @@ class Get(Params, frozen=True, kw_only=True):
 
 
 class WholeRecord(Record, kw_only=True):
+    """The result of `get`."""
+
     linked: Annotated[tuple[Record, ...], means("Notes directly linked to it")] = ()
     entities: Annotated[tuple[str, ...], means("The people, projects, tools, files and symbols that it names")] = ()
 
 
 class List(Filters, frozen=True, kw_only=True):
+    """The parameters of `list`."""
+
     project: ProjectName = None
     session: Annotated[Session | None, means("Only this session's messages")] = None
     limit: Annotated[int, Meta(ge=1, le=10_000)] = 50
@@ -181,11 +207,15 @@ class List(Filters, frozen=True, kw_only=True):
 
 
 class Listed(Result):
+    """The result of `list`."""
+
     records: Annotated[list[Record], means("Newest first")]
     total: int
 
 
 class Forget(Params, frozen=True, kw_only=True):
+    """The parameters of `forget`."""
+
     id: Annotated[Label | None, means("A record's id; or give `session` or `project`")] = None
     session: Annotated[Session | None, means("Every message of this session")] = None
     project: Annotated[PathText | None, means("Every note and message of this project")] = None
@@ -194,6 +224,8 @@ class Forget(Params, frozen=True, kw_only=True):
 
 
 class Forgotten(Result, kw_only=True):
+    """The result of `forget`."""
+
     action: Literal["archived", "purged"]
     count: Annotated[int, means("Of records")]
     id: str = ""
@@ -201,17 +233,23 @@ class Forgotten(Result, kw_only=True):
 
 
 class Ingest(Params, frozen=True, kw_only=True):
+    """The parameters of `ingest`."""
+
     paths: Annotated[tuple[PathText, ...], Meta(min_length=1), means("Absolute paths of files or folders")]
     project: Annotated[PathText | None, means("Overrides the files' own project")] = None
     namespace: Namespace = None
 
 
 class Problem(Result):
+    """Something wrong with a file or a model."""
+
     path: str
     cause: str
 
 
 class Ingested(Result):
+    """The result of `ingest`."""
+
     files: Annotated[int, means("Transcripts looked at")]
     messages: Annotated[int, means("Messages that were new")]
     moved: Annotated[int, means("Known messages that `project` moved")]

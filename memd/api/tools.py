@@ -10,6 +10,8 @@ from memd.api.table import METHODS, schema
 
 
 class Tool(NamedTuple):
+    """An MCP tool: the parameters of its method that a model gets, and its description."""
+
     fields: tuple[str, ...]
     description: str
     destructive: bool = False

@@ -9,6 +9,8 @@ from memd.api.records import Problem, Record
 
 
 class Observe(Params, frozen=True, kw_only=True):
+    """The parameters of `observe_memory_usage`."""
+
     memory_ids: Annotated[Labels, means("Records that were used together")] = ()
     context_tags: Annotated[Labels, means("What they were used for")] = ()
     tag: Annotated[Label | None, means("Also reinforce every note with this tag")] = None
@@ -18,6 +20,8 @@ class Observe(Params, frozen=True, kw_only=True):
 
 
 class Reinforced(Result):
+    """A record after it was reinforced."""
+
     id: str
     strength: float
     use_count: int
@@ -26,31 +30,43 @@ class Reinforced(Result):
 
 
 class Observed(Result):
+    """The result of `observe_memory_usage`."""
+
     reinforced: list[Reinforced]
     not_found: list[str]
 
 
 class Review(Params, frozen=True, kw_only=True):
+    """The parameters of `review`."""
+
     limit: Annotated[int, Meta(ge=1, le=1000)] = 20
     project: ProjectName = None
     namespace: Namespace = None
 
 
 class Fading(Record, kw_only=True):
+    """A note that is about to fade."""
+
     review_priority: Annotated[float, means("1 at strength 0.2, where a use does most good")]
     days_left: Annotated[float, means("Until it is under the GC threshold")]
 
 
 class Reviewed(Result):
+    """The result of `review`."""
+
     notes: Annotated[list[Fading], means("The weakest first")]
 
 
 class Gc(Params, frozen=True, kw_only=True):
+    """The parameters of `gc`."""
+
     dry_run: Annotated[bool, means("Only return the plan")] = False
     namespace: Namespace = None
 
 
 class Retired(Result):
+    """A note that GC takes out of recall."""
+
     id: str
     title: str
     strength: float
@@ -58,24 +74,32 @@ class Retired(Result):
 
 
 class Collected(Result):
+    """The result of `gc`."""
+
     dry_run: bool
     notes: Annotated[list[Retired], means("What is, or would be, taken out of circulation")]
     waiting: Annotated[int, means("Notes under the threshold that haven't been so for long enough")]
 
 
 class Summarize(Params, frozen=True, kw_only=True):
+    """The parameters of `summarize`."""
+
     project: Annotated[PathText | None, means("Left out, the project with the oldest note")] = None
     tag: Annotated[Label | None, means("Only notes with this tag")] = None
     namespace: Namespace = None
 
 
 class Summarized(Result):
+    """The result of `summarize`."""
+
     status: Annotated[str, means("`summarized`, or `nothing_to_summarize`")]
     entries_removed: int
     summary_id: str = ""
 
 
 class Restore(Params, frozen=True, kw_only=True):
+    """The parameters of `restore`."""
+
     id: Annotated[Label | None, means("An archived, replaced or deleted note, an archived message, or a summary")] = (
         None
     )
@@ -85,10 +109,14 @@ class Restore(Params, frozen=True, kw_only=True):
 
 
 class Restored(Result):
+    """The result of `restore`."""
+
     ids: Annotated[list[str], means("The records that are back")]
 
 
 class Sessions(Params, frozen=True, kw_only=True):
+    """The parameters of `sessions`."""
+
     project: ProjectName = None
     limit: Annotated[int, Meta(ge=1, le=1000)] = 20
     offset: Annotated[int, Meta(ge=0, le=10_000_000)] = 0
@@ -96,6 +124,8 @@ class Sessions(Params, frozen=True, kw_only=True):
 
 
 class SessionSummary(Result, kw_only=True):
+    """One recorded session."""
+
     session: str
     started: float
     ended: float
@@ -106,21 +136,29 @@ class SessionSummary(Result, kw_only=True):
 
 
 class SessionList(Result):
+    """The result of `sessions`."""
+
     sessions: Annotated[list[SessionSummary], means("Newest first")]
     total: int
 
 
 class Transfer(Params, frozen=True, kw_only=True):
+    """The parameters of `export` and `import`."""
+
     path: Annotated[PathText, means("An absolute path")]
     namespace: Namespace = None
 
 
 class Exported(Result):
+    """The result of `export`."""
+
     notes: int
     messages: int
 
 
 class Imported(Result):
+    """The result of `import`."""
+
     notes: int
     messages: int
     known: Annotated[int, means("Records that were here already, or were purged")]
@@ -128,4 +166,6 @@ class Imported(Result):
 
 
 class UpkeepDone(Result):
+    """The result of `upkeep`."""
+
     problems: Annotated[list[Problem], means("The jobs that failed")]

@@ -94,3 +94,10 @@ def test_a_merge_that_cannot_be_written_back_is_named_and_left(tmp_path):
 )
 def test_utf8_that_resembles_something_else_is_read_as_utf8(text):
     assert decode_text(text.encode()) == text
+
+
+def test_the_memory_tool_edits_a_file_in_its_own_encoding(home):
+    file = home.write(".brain/memories/plan.md", POLISH.encode("cp1250"))
+    edit = {"command": "str_replace", "path": "/memories/plan.md", "old_str": "usługę", "new_str": "poprawkę"}
+    home.start(model=False).call("memory", **edit)
+    assert file.read_bytes() == POLISH.replace("usługę", "poprawkę").encode("cp1250")

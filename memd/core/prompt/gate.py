@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Collection
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memd.core.model import Context
 from memd.core.text.classify import context_of
 from memd.core.text.common_words import COMMON_TERMS
 from memd.core.text.terms import terms
+
+if TYPE_CHECKING:
+    from memd.core.prompt.session import SessionState
 
 Trigger = Literal["question about the past", "follow-up", "question", "topic shift", "sustained discussion"]
 
@@ -60,6 +63,15 @@ class Analysis(NamedTuple):
     entities: tuple[str, ...]
     subject: frozenset[str]  # its uncommon terms
     trigger: Trigger | None  # None for "ok, thanks"
+
+
+def decide(prompt: str, state: "SessionState", background: Collection[str] = ()) -> tuple[Analysis, str]:
+    """Analyse a prompt in its session, and return the text to search with, which is empty if there is no need."""
+    analysis = analyse(prompt, state.subject, background)
+    if analysis.trigger == "follow-up":
+        reply = state.last_reply
+        return analysis._replace(subject=subject_of(terms(reply), background)), reply and f"{reply} {prompt}"
+    return analysis, prompt if analysis.trigger else ""
 
 
 def analyse(prompt: str, last_subject: Collection[str], background: Collection[str] = ()) -> Analysis:

@@ -22,6 +22,8 @@ _MONTH = re.compile(
 
 
 class Query(NamedTuple):
+    """A query, as a search needs it."""
+
     text: str
     gist: str  # what is embedded
     weights: dict[str, float]  # by term

@@ -10,7 +10,7 @@ from memd.api.base import Nothing
 from memd.core.errors import MemdError
 from memd.core.model import digest
 from memd.core.text import file_edits
-from memd.core.text.decoding import decode_text
+from memd.core.text.decoding import decode_text, encode_like
 from memd.core.text.sanitize import clean
 from memd.engine.handlers import handles
 from memd.engine.request import Request
@@ -169,7 +169,7 @@ class _Files:
 
     def _write(self, path: str, given: str) -> str:
         """Write a file. Returns a remark if anything had to be left out."""
-        given = decode_text(given.encode())
+        given = given.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         text = _cleaned(given)
         if not text.strip():
             raise MemdError("invalid_params", "a memory file can't be empty; delete it instead")
@@ -177,7 +177,8 @@ class _Files:
             raise MemdError("too_large", f"a memory file holds at most {LARGEST_FILE // 1024} KB")
         self._refuse_file_as_folder(path)
         ensure_index(self._brain, self._writer.now)
-        disk.write_atomically(self._root / path, text.encode())
+        file, edited = self._root / path, self._params.command != "create"
+        disk.write_atomically(file, encode_like(file.read_bytes(), text, f"/{path}") if edited else text.encode())
         self._saw(path, text)
         return "" if text == given else " Credentials or private passages were left out."
 

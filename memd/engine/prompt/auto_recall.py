@@ -3,7 +3,7 @@
 from memd.api import conversation as api
 from memd.api import methods
 from memd.core.prompt.budget import Block, Form, Part, fit
-from memd.core.prompt.gate import Analysis, analyse, subject_of
+from memd.core.prompt.gate import Analysis, decide
 from memd.core.text.sanitize import clean
 from memd.core.text.terms import terms
 from memd.engine.handlers import handles
@@ -26,17 +26,13 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
     with prompt_context(request, params.session) as context:
         # Whatever outlives this call comes from the cleaned text. The cut is wide, to halve no credential.
         said = clean(params.prompt[: 2 * _ANALYSED])[:_ANALYSED]
-        background = terms(context.viewer.here.name) if context.viewer.here else []
-        analysis = analyse(said, context.state.subject, background)
-        context.state.prompts += 1
-        context.state.take_in(analysis.context)
-
-        text = params.prompt
-        if analysis.trigger == "follow-up":
-            reply = _last_reply(context)
-            text = reply and f"{reply} {said}"
-            analysis = analysis._replace(subject=subject_of(terms(reply), background))
-        selection = select(context, text, analysis) if analysis.trigger and text else Selection()
+        state, here = context.state, request.viewer.here
+        if not state.last_reply and (reply := request.viewer.message(params.session, "assistant", last=True)):
+            state.last_reply = reply.text
+        analysis, text = decide(said, state, terms(here.name) if here else [])
+        state.prompts += 1
+        state.take_in(analysis.context)
+        selection = select(context, params.prompt if text == said else text, analysis) if text else Selection()
         notices = notice_parts(context)  # first, since it brings the deliveries up to date
         shown, reason = _choose(context, selection, analysis)
         block = Block()
@@ -52,13 +48,6 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
         if not params.dry_run:
             conclude(context, PromptOutcome(said, analysis, selection, block, shown, reason))
     return api.AutoRecalled(context=block.text, hits=hits, reason=reason)
-
-
-def _last_reply(context: PromptContext) -> str:
-    if context.state.last_reply:
-        return context.state.last_reply
-    said = context.viewer.message(context.session, "assistant", last=True)
-    return said.text if said else ""
 
 
 def _choose(context: PromptContext, selection: Selection, analysis: Analysis) -> tuple[list[Match], api.Reason]:
