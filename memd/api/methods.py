@@ -1,6 +1,6 @@
 """The methods, a constant each. A handler names its method with `@handles`, and mypy checks their types agree."""
 
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from memd.api import agents, conversation, daemon, editing, knowledge, records, resources, upkeep
 from memd.api.base import Nothing, Params, Result
@@ -9,24 +9,26 @@ P = TypeVar("P", bound=Params)
 R = TypeVar("R", bound=Result)
 
 
+READ_ONLY = 1
+KEEPS_RECORDS = 2  # it writes, but no record, so it leaves nothing to index
+URGENT = 4  # someone waits for it: background work steps aside, and slow calls can't delay it
+UNRESTRICTED = 8  # it sees what its caller does, which for the user is all. Others see from `project` or `cwd`
+RECORDS_FOLDER = 16  # a project's folder that it sees for the first time becomes known
+CREATES, NEEDS_NAMESPACE = 32, 64  # a missing namespace is made, or refused. Others find it empty
+
+
 class Method(NamedTuple, Generic[P, R]):
-    """One method: its types, and how the daemon runs it."""
+    """One method: its types, and the flags that say how the daemon runs it."""
 
     name: str
     params: type[P]
     result: type[R]
     summary: str
-    read_only: bool = False
-    urgent: bool = False  # someone waits for it: background work steps aside, and slow calls can't delay it
-    keeps_records: bool = False  # it writes, but no record, so it leaves nothing to index
-    # Its viewer is the caller's own, which for the user sees isolated projects. Others see from `project` or `cwd`.
-    unrestricted: bool = False
-    notes_folder: bool = False  # a project's folder that it sees for the first time becomes known
-    if_missing: Literal["empty", "create", "refuse"] = "empty"  # for a namespace that doesn't exist
+    flags: int = 0
 
     @property
-    def changes_records(self) -> bool:
-        return not (self.read_only or self.keeps_records)
+    def read_only(self) -> bool:
+        return bool(self.flags & READ_ONLY)
 
 
 REMEMBER = Method(
@@ -34,89 +36,66 @@ REMEMBER = Method(
     records.Remember,
     records.Remembered,
     "Keep a note. The reply means that it is on disk.",
-    unrestricted=True,
-    if_missing="create",
+    UNRESTRICTED | CREATES,
 )
 RECALL = Method(
     "recall",
     records.Recall,
     records.Recalled,
     "The best matches for a query, even weak ones, each with its relevance. Reinforces nothing.",
-    read_only=True,
-    urgent=True,
+    READ_ONLY | URGENT,
 )
 FACT_SEARCH = Method(
     "fact_search",
     records.FactSearch,
     records.Recalled,
     "Only what the user stated or kept, and only what likely fits.",
-    read_only=True,
-    urgent=True,
+    READ_ONLY | URGENT,
 )
-GET = Method(
-    "get", records.Get, records.WholeRecord, "One record, whole.", read_only=True, urgent=True, unrestricted=True
-)
-LIST = Method("list", records.List, records.Listed, "Notes, or other kinds of record, newest first.", read_only=True)
-ENTITIES = Method(
-    "entities", knowledge.Entities, knowledge.EntityList, "What messages name, and how often.", read_only=True
-)
+GET = Method("get", records.Get, records.WholeRecord, "One record, whole.", READ_ONLY | URGENT | UNRESTRICTED)
+LIST = Method("list", records.List, records.Listed, "Notes, or other kinds of record, newest first.", READ_ONLY)
+ENTITIES = Method("entities", knowledge.Entities, knowledge.EntityList, "What messages name, and how often.", READ_ONLY)
 GRAPH = Method(
-    "graph",
-    knowledge.Graph,
-    knowledge.Neighbourhood,
-    "What lies around a record or entity.",
-    read_only=True,
-    unrestricted=True,
+    "graph", knowledge.Graph, knowledge.Neighbourhood, "What lies around a record or entity.", READ_ONLY | UNRESTRICTED
 )
-PROMOTE = Method("promote", knowledge.Promote, records.Remembered, "Keep a stated fact as a note.", unrestricted=True)
+PROMOTE = Method("promote", knowledge.Promote, records.Remembered, "Keep a stated fact as a note.", UNRESTRICTED)
 FORGET = Method(
     "forget",
     records.Forget,
     records.Forgotten,
     "Archive a record, a session or a project, or erase it for good.",
-    unrestricted=True,
+    UNRESTRICTED,
 )
 INGEST = Method(
     "ingest",
     records.Ingest,
     records.Ingested,
     "Read transcripts and session files. What was read before adds nothing.",
-    unrestricted=True,
-    if_missing="create",
+    UNRESTRICTED | CREATES,
 )
 AUTO_RECALL = Method(
     "auto_recall",
     conversation.AutoRecall,
     conversation.AutoRecalled,
     "What to add to a prompt, if anything is relevant enough.",
-    urgent=True,
-    notes_folder=True,
-    keeps_records=True,
+    URGENT | RECORDS_FOLDER | KEEPS_RECORDS,
 )
 SESSION_START = Method(
     "session_start",
     conversation.SessionStart,
     conversation.Briefing,
     "The briefing for a session.",
-    urgent=True,
-    notes_folder=True,
-    keeps_records=True,
+    URGENT | RECORDS_FOLDER | KEEPS_RECORDS,
 )
 TURN_END = Method(
-    "turn_end",
-    conversation.TurnEnd,
-    conversation.Done,
-    "The agent has finished a reply.",
-    urgent=True,
-    keeps_records=True,
+    "turn_end", conversation.TurnEnd, conversation.Done, "The agent has finished a reply.", URGENT | KEEPS_RECORDS
 )
 SESSION_COMPACT = Method(
     "session_compact",
     conversation.OfSession,
     conversation.Done,
     "The agent has compacted its context, so it no longer holds what it was given.",
-    urgent=True,
-    keeps_records=True,
+    URGENT | KEEPS_RECORDS,
 )
 SESSION_END = Method("session_end", conversation.OfSession, conversation.Done, "Add the session to `contexts.json`.")
 CONFIGURE_AUTO_RECALL = Method(
@@ -130,94 +109,81 @@ WHY = Method(
     conversation.Why,
     conversation.Explained,
     "For the last prompts: what was considered, and what became of it.",
-    read_only=True,
+    READ_ONLY,
 )
 MARK_UNHELPFUL = Method(
     "mark_unhelpful",
     conversation.MarkUnhelpful,
     conversation.Marked,
     "Make a record come up less for prompts like one that it came up for.",
-    unrestricted=True,
+    UNRESTRICTED,
 )
 GET_RULES = Method(
-    "get_rules",
-    conversation.GetRules,
-    conversation.Rules,
-    "The user's rules, global and of this project.",
-    read_only=True,
+    "get_rules", conversation.GetRules, conversation.Rules, "The user's rules, global and of this project.", READ_ONLY
 )
 GET_PERSONA = Method(
     "get_persona",
     conversation.GetPersona,
     conversation.Persona,
     "The user's voice and traits, or who a colleague is and their traits.",
-    read_only=True,
+    READ_ONLY,
 )
-GET_TOPIC = Method("get_topic", conversation.GetTopic, conversation.Topic, "A topic, with its notes.", read_only=True)
-UPDATE = Method("update", editing.Update, editing.Updated, "Change a note.", unrestricted=True)
-HISTORY = Method("history", editing.OfNote, editing.History, "A note's versions.", read_only=True, unrestricted=True)
+GET_TOPIC = Method("get_topic", conversation.GetTopic, conversation.Topic, "A topic, with its notes.", READ_ONLY)
+UPDATE = Method("update", editing.Update, editing.Updated, "Change a note.", UNRESTRICTED)
+HISTORY = Method("history", editing.OfNote, editing.History, "A note's versions.", READ_ONLY | UNRESTRICTED)
 REVERT = Method(
-    "revert", editing.Revert, editing.Updated, "Give a note an earlier text, as a new version.", unrestricted=True
+    "revert", editing.Revert, editing.Updated, "Give a note an earlier text, as a new version.", UNRESTRICTED
 )
 CONTEST = Method(
-    "contest", editing.Contest, editing.Contests, "Mark a note, or two that conflict, as contested.", unrestricted=True
+    "contest", editing.Contest, editing.Contests, "Mark a note, or two that conflict, as contested.", UNRESTRICTED
 )
 RESOLVE = Method(
-    "resolve", editing.Resolve, editing.Contests, "Settle a contest, and list those that are left.", unrestricted=True
+    "resolve", editing.Resolve, editing.Contests, "Settle a contest, and list those that are left.", UNRESTRICTED
 )
 OBSERVE_MEMORY_USAGE = Method(
-    "observe_memory_usage", upkeep.Observe, upkeep.Observed, "Reinforce records that were of use.", unrestricted=True
+    "observe_memory_usage", upkeep.Observe, upkeep.Observed, "Reinforce records that were of use.", UNRESTRICTED
 )
-REVIEW = Method("review", upkeep.Review, upkeep.Reviewed, "The notes that are about to fade.", read_only=True)
-GC = Method("gc", upkeep.Gc, upkeep.Collected, "Archive the notes that have faded for long enough.", unrestricted=True)
+REVIEW = Method("review", upkeep.Review, upkeep.Reviewed, "The notes that are about to fade.", READ_ONLY)
+GC = Method("gc", upkeep.Gc, upkeep.Collected, "Archive the notes that have faded for long enough.", UNRESTRICTED)
 SUMMARIZE = Method(
     "summarize",
     upkeep.Summarize,
     upkeep.Summarized,
     "Combine the oldest notes of one project, up to 20, into a summary.",
-    unrestricted=True,
+    UNRESTRICTED,
 )
 RESTORE = Method(
     "restore",
     upkeep.Restore,
     upkeep.Restored,
     "Undo an archiving, a summary, a supersession, an expiry or a deleted file.",
-    unrestricted=True,
+    UNRESTRICTED,
 )
-UPKEEP = Method("upkeep", Nothing, upkeep.UpkeepDone, "Run a pass of the periodic upkeep now.", unrestricted=True)
-SESSIONS = Method(
-    "sessions", upkeep.Sessions, upkeep.SessionList, "Recorded sessions, with their digests.", read_only=True
-)
+UPKEEP = Method("upkeep", Nothing, upkeep.UpkeepDone, "Run a pass of the periodic upkeep now.", UNRESTRICTED)
+SESSIONS = Method("sessions", upkeep.Sessions, upkeep.SessionList, "Recorded sessions, with their digests.", READ_ONLY)
 EXPORT = Method(
     "export",
     upkeep.Transfer,
     upkeep.Exported,
     "Write a store to a new JSON Lines file.",
-    unrestricted=True,
-    if_missing="refuse",
+    UNRESTRICTED | NEEDS_NAMESPACE,
 )
 IMPORT = Method(
     "import",
     upkeep.Transfer,
     upkeep.Imported,
     "Add what is in an export, or in CortexGraph's store.",
-    unrestricted=True,
-    if_missing="create",
+    UNRESTRICTED | CREATES,
 )
 MEMORY = Method(
     "memory",
     agents.MemoryCommand,
     agents.Text,
     "One command of the memory tool, on the files under `/memories`.",
-    notes_folder=True,
+    RECORDS_FOLDER,
 )
 MEMORY_FILES = Method(
-    "memory_files",
-    Nothing,
-    agents.MemoryFiles,
-    "Every file under `/memories`, whole.",
-    read_only=True,
-    unrestricted=True,
+    "memory_files", Nothing, agents.MemoryFiles, "Every file under `/memories`, whole.", READ_ONLY | UNRESTRICTED
 )
 PROJECTS = Method("projects", agents.Projects, agents.ProjectFolders, "Which project each known or given folder is.")
 RESOURCES = Method(
@@ -225,55 +191,45 @@ RESOURCES = Method(
     resources.ListResources,
     resources.ResourceList,
     "The GitHub issues, pull requests and repositories that sessions mention.",
-    read_only=True,
+    READ_ONLY,
 )
 RESOURCE = Method(
     "resource",
     resources.GetResource,
     resources.StoredResource,
     "The stored copy of one, with its fetch time.",
-    read_only=True,
+    READ_ONLY,
 )
 BEFORE_FETCH = Method(
     "before_fetch",
     resources.BeforeFetch,
     resources.FetchNotice,
     "What to tell an agent that is about to fetch something that is stored.",
-    read_only=True,
-    urgent=True,
+    READ_ONLY | URGENT,
 )
 RESOURCES_TO_FETCH = Method(
     "resources_to_fetch",
     resources.ResourcesToFetch,
     resources.FetchList,
     "What a sweep should fetch, in order.",
-    read_only=True,
-    unrestricted=True,
+    READ_ONLY | UNRESTRICTED,
 )
 STORE_RESOURCE = Method(
-    "store_resource", resources.StoreResource, resources.ResourceKept, "Keep what came of one fetch.", unrestricted=True
+    "store_resource", resources.StoreResource, resources.ResourceKept, "Keep what came of one fetch.", UNRESTRICTED
 )
 CALL_TOOL = Method(
     "call_tool", agents.CallTool, agents.Text, "Run one of the MCP tools, and word its answer for a model."
 )
 STATUS = Method(
-    "status",
-    daemon.Status,
-    daemon.Report,
-    "Counts, state and problems.",
-    read_only=True,
-    urgent=True,
-    unrestricted=True,
+    "status", daemon.Status, daemon.Report, "Counts, state and problems.", READ_ONLY | URGENT | UNRESTRICTED
 )
 SETTLE = Method(
     "settle",
     Nothing,
     daemon.Settled,
     "Return once everything now on disk is indexed and, if the model can be had, embedded.",
-    unrestricted=True,
+    UNRESTRICTED,
 )
-CHECK_STORE = Method(
-    "check_store", Nothing, daemon.StoreCheck, "Read all of `memd.db`, looking for damage.", read_only=True
-)
-DESCRIBE = Method("describe", Nothing, daemon.Description, "Every method, with its JSON Schemas.", read_only=True)
-STOP = Method("stop", Nothing, daemon.Stopping, "Answer, then shut down cleanly.", urgent=True, keeps_records=True)
+CHECK_STORE = Method("check_store", Nothing, daemon.StoreCheck, "Read all of `memd.db`, looking for damage.", READ_ONLY)
+DESCRIBE = Method("describe", Nothing, daemon.Description, "Every method, with its JSON Schemas.", READ_ONLY)
+STOP = Method("stop", Nothing, daemon.Stopping, "Answer, then shut down cleanly.", URGENT | KEEPS_RECORDS)

@@ -11,7 +11,7 @@ import structlog
 
 from memd import disk
 from memd.api.base import Result
-from memd.api.methods import CALL_TOOL, Method
+from memd.api.methods import CALL_TOOL, KEEPS_RECORDS, READ_ONLY, URGENT, Method
 from memd.api.table import METHODS
 from memd.api.tools import TOOLS
 from memd.core.errors import MemdError
@@ -30,8 +30,7 @@ def method_of(call: wire.Call) -> Method[Any, Any] | None:
     """The method that a call names. A tool call takes on the priority and effects of its tool."""
     match call.method, call.params:
         case CALL_TOOL.name, [{"name": str(tool)}] if tool in TOOLS:
-            its = METHODS[tool]
-            return CALL_TOOL._replace(urgent=its.urgent, keeps_records=not its.changes_records)
+            return CALL_TOOL._replace(flags=METHODS[tool].flags & (URGENT | READ_ONLY | KEEPS_RECORDS))
         case str(name), _:
             return METHODS.get(name)
     return None
@@ -64,7 +63,7 @@ def _run(app: App, method: Method[Any, Any] | None, call: wire.Call) -> Result:
         params = msgspec.convert(wire.parameter_map(call.params), method.params)
     except msgspec.ValidationError as error:
         raise MemdError("invalid_params", str(error)[:300]) from None
-    with app.foreground.working() if method.urgent else nullcontext():
+    with app.foreground.working() if method.flags & URGENT else nullcontext():
         result: Result = call_handler(app, method, params)
         return result
 

@@ -63,6 +63,7 @@ class Framer:
             strict_map_key=False,
             max_array_len=MOST_VALUES,
             max_map_len=MOST_VALUES // 2,
+            ext_hook=lambda *_: None,  # no method takes one, and they are the dearest values to build
             list_hook=self._counted,
             object_pairs_hook=lambda pairs: dict(self._counted(list(pairs), each=2)),
         )

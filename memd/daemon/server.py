@@ -9,6 +9,7 @@ import anyio
 import structlog
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
+from memd.api.methods import KEEPS_RECORDS, READ_ONLY, URGENT
 from memd.core.errors import MemdError
 from memd.daemon import dispatch, wire
 from memd.daemon.connections import Connection, Connections
@@ -27,9 +28,9 @@ _GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.EndOfStream
 class Server:
     """The accept loop, and a task for each connection that runs its calls on worker threads."""
 
-    def __init__(self, memory: App, after_call: Callable[[bool], None]) -> None:
+    def __init__(self, app: App, after_call: Callable[[bool], None]) -> None:
         """`after_call` is told, once an answer is out, whether the call could have changed records."""
-        self._memory = memory
+        self._app = app
         self._after_call = after_call
         self._connections = Connections()
         self._urgent_calls = anyio.Semaphore(_URGENT_THREADS, fast_acquire=True)
@@ -83,14 +84,14 @@ class Server:
     async def _answer_next(self, stream: SocketStream, connection: Connection, framer: Framer) -> None:
         call = await self._next_call(stream, connection, framer)
         method, call_id = dispatch.method_of(call), call.id
-        urgent = method is None or method.urgent
+        urgent = method is None or bool(method.flags & URGENT)
         response = await self._run(connection, call, urgent)
         del call  # or it would be held for as long as the client takes to read
         try:
             if call_id is not None:
                 await self._send(stream, connection, response)
         finally:
-            self._after_call(method is not None and method.changes_records)
+            self._after_call(method is not None and not method.flags & (READ_ONLY | KEEPS_RECORDS))
 
     async def _next_call(self, stream: SocketStream, connection: Connection, framer: Framer) -> wire.Call:
         self._connections.moved(connection, framer.held)
@@ -105,14 +106,14 @@ class Server:
         async with self._urgent_calls if urgent else self._other_calls:
             connection.running = True
             try:
-                return await anyio.to_thread.run_sync(dispatch.answer, self._memory, call, limiter=self._threads)
+                return await anyio.to_thread.run_sync(dispatch.answer, self._app, call, limiter=self._threads)
             finally:
                 connection.running = False
                 self._connections.moved(connection, 0)
 
     async def _send(self, stream: SocketStream, connection: Connection, response: bytes) -> None:
         connection.in_mid_answer = True
-        if self._memory.stopping.is_set():  # a write that finished during a shutdown still gets its reply
+        if self._app.stopping.is_set():  # a write that finished during a shutdown still gets its reply
             await _send_last(stream, response)
         else:
             for at in range(0, len(response), _SENT_AT_ONCE):

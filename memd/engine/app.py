@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Literal
 
 from dateutil.tz import tzlocal
 from msgspec.structs import replace
@@ -57,11 +56,11 @@ class App:
         own.defer(partial(choices.save, name="last upkeep", value=self.last_upkeep))
 
     def lease(
-        self, name: str | None, if_missing: Literal["empty", "create", "refuse"] = "empty"
+        self, name: str | None, create: bool = False, required: bool = False
     ) -> AbstractContextManager[Namespace]:
-        if name in (None, "default"):
+        if name is None or name == "default":
             return nullcontext(self.own)
-        return self.registry.lease(self.registry.folder_of(name or "", if_missing))
+        return self.registry.lease(self.registry.folder_of(name, create, required))
 
     def open_namespaces(self) -> Iterator[Namespace]:
         return chain([self.own], self.registry.open_now())

@@ -8,17 +8,27 @@ from functools import cache
 from typing import Any
 
 from memd import engine
-from memd.api.methods import Method, P, R
+from memd.api.methods import CREATES, NEEDS_NAMESPACE, RECORDS_FOLDER, UNRESTRICTED, Method, P, R
 from memd.api.table import METHODS
 from memd.engine.app import App
 from memd.engine.request import Request
 
+__all__ = ["Request", "call", "forward", "handlers", "handles"]
+
 Handler = Callable[[Request, Any], Any]
 _HANDLERS: dict[str, Handler] = {}
+_CHECKS: dict[str, Callable[[Any], object]] = {}
 
 
-def handles(method: Method[P, R]) -> Callable[[Callable[[Request, P], R]], Callable[[Request, P], R]]:
-    """Register the decorated function as the one handler of `method`."""
+def handles(
+    method: Method[P, R], check: Callable[[P], object] | None = None
+) -> Callable[[Callable[[Request, P], R]], Callable[[Request, P], R]]:
+    """Register the decorated function as the one handler of `method`.
+
+    `check` may refuse the parameters before a namespace is made for them.
+    """
+    if check:
+        _CHECKS[method.name] = check
 
     def register(handler: Callable[[Request, P], R]) -> Callable[[Request, P], R]:
         if _HANDLERS.setdefault(method.name, handler) is not handler:
@@ -40,16 +50,21 @@ def handlers() -> dict[str, Handler]:
 
 def call(app: App, method: Method[P, R], params: P) -> R:
     """Run a method for the user."""
-    with app.lease(getattr(params, "namespace", None), method.if_missing) as namespace:
+    name = getattr(params, "namespace", None)
+    if name and method.name in _CHECKS:
+        _CHECKS[method.name](params)
+    with app.lease(
+        name, create=bool(method.flags & CREATES), required=bool(method.flags & NEEDS_NAMESPACE)
+    ) as namespace:
         return forward(Request.unrestricted(app, namespace), method, params)
 
 
 def forward(caller: Request, method: Method[P, R], params: P) -> R:
     """Run a method within another request. It never sees more than that request does."""
     request = replace(caller, session=getattr(params, "session", None))
-    if not method.unrestricted:
+    if not method.flags & UNRESTRICTED:
         project, cwd = getattr(params, "project", None), getattr(params, "cwd", None)
-        record = method.notes_folder and not getattr(params, "dry_run", False)
+        record = bool(method.flags & RECORDS_FOLDER) and not getattr(params, "dry_run", False)
         request = request.within(request.app.projects.resolve(project, cwd, record=record))
     result: R = handlers()[method.name](request, params)
     return result

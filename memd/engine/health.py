@@ -12,12 +12,11 @@ from memd.api.table import METHODS, schema
 from memd.core.lifecycle import decay
 from memd.core.model import Problem
 from memd.engine.app import App
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.ingest import indexing
 from memd.engine.ingest.documents import catch_up_documents
 from memd.engine.ingest.transcripts import catch_up_transcripts
 from memd.engine.recall.calibration import is_approximate
-from memd.engine.request import Request
 from memd.engine.serializers import printable, problem_views
 from memd.engine.upkeep.gc import faded_for
 from memd.index.search_index import Tally

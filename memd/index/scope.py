@@ -15,8 +15,8 @@ class Scope(NamedTuple):
     """The filters of one search: by project, kind, state and time."""
 
     now: float
-    notes_from: Callable[[str], bool]  # by project label, for the kinds that cross projects
-    messages_from: Callable[[str], bool]  # for the kinds that don't
+    crossing_from: Callable[[str], bool]  # by project label, for the kinds that cross projects
+    confined_from: Callable[[str], bool]  # for the kinds that don't
     kinds: Collection[str] = tuple(KINDS)
     archived: bool = False
     since: float = 0.0
@@ -37,7 +37,7 @@ def allowed_records(catalog: Catalog, scope: Scope) -> Array:
     local = sum(1 << kind.code for kind in wanted if not kind.crosses_projects)
     kinds_by_label = np.array(
         [
-            (shared if scope.notes_from(label) else 0) | (local if scope.messages_from(label) else 0)
+            (shared if scope.crossing_from(label) else 0) | (local if scope.confined_from(label) else 0)
             for label in catalog.projects.by_number
         ],
         np.uint16,

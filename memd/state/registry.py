@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
 
 from memd.config import Paths
 from memd.core.errors import MemdError
@@ -37,14 +36,14 @@ class Registry:
     def on_disk(self) -> list[str]:
         return [path.name for path in self._data.glob("*-*") if path.is_dir()]
 
-    def folder_of(self, name: str, if_missing: Literal["empty", "create", "refuse"]) -> str:
+    def folder_of(self, name: str, create: bool, required: bool) -> str:
         if not name.strip():
             raise MemdError("invalid_params", "`namespace` is empty; leave it out for the user's own store")
         # The hash keeps names apart that differ only in case or punctuation.
         folder = f"{re.sub('[^a-z0-9]+', '-', name.lower())[:40].strip('-')}-{digest(name)}"
-        if if_missing == "create" or (self._data / folder).exists():
+        if create or (self._data / folder).exists():
             return folder
-        if if_missing == "refuse":
+        if required:
             raise MemdError("not_found", f"no namespace is called {name!r}")
         return _EMPTY
 

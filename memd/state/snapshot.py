@@ -1,4 +1,4 @@
-"""The notes of a namespace at one moment. Readers hold one while a writer prepares the next."""
+"""The notes of a namespace at one moment. A read sees one whole, while a writer prepares the next."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field

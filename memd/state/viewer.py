@@ -17,9 +17,9 @@ from memd.index.scope import Scope
 from memd.sources.brain.contexts import SessionContext
 from memd.state.namespace import Namespace
 from memd.state.projects import Project, Projects
-from memd.store import extracts, messages
+from memd.store import extracts, messages, resources, session_digests, sessions
 
-Shown = TypeVar("Shown", bound=Record)
+Shown = TypeVar("Shown", bound=Any)  # any row that has a project
 _AT_ONCE = 2000  # messages
 
 
@@ -210,6 +210,18 @@ class Viewer:
     def facts(self, most: int, fact_type: str = "", **named: str) -> list[Extract]:
         """Live facts, newest first. `named` says what their messages must name."""
         return extracts.live_facts(self._namespace.database, self.labels(), fact_type, most, **named)
+
+    def recorded_sessions(self) -> list[session_digests.Recorded]:
+        return self._shown(session_digests.recorded_sessions(self._namespace.database))
+
+    def prompts(self) -> list[sessions.PromptEntry]:
+        return self._shown(sessions.prompts(self._namespace.database))
+
+    def resource_copies(self, resource: str | None = None) -> list[resources.Copy]:
+        return self._shown(resources.copies(self._namespace.database, resource))
+
+    def resource_mentions(self, resource: str | None = None) -> list[resources.Mentioned]:
+        return self._shown(resources.mentioned(self._namespace.database, resource))
 
     def _narrowed(self, here: Project | None, wanted: Callable[[str], bool]) -> "Viewer":
         sees = cache(lambda label, outer=self.sees: outer(label) and wanted(label))

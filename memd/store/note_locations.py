@@ -29,8 +29,8 @@ def load(database: Database) -> dict[str, NoteLocation]:
     }
 
 
-def save(write: Transaction, sightings: Mapping[str, NoteLocation]) -> None:
+def save(write: Transaction, locations: Mapping[str, NoteLocation]) -> None:
     write.executemany(
         "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [(note_id, os.fsencode(seen.path), *astuple(seen)[1:]) for note_id, seen in sightings.items()],
+        [(note_id, os.fsencode(seen.path), *astuple(seen)[1:]) for note_id, seen in locations.items()],
     )

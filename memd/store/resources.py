@@ -11,16 +11,6 @@ from memd.store.database import AMONG, Database, Transaction, as_json
 PROGRESS_ON = "resources noted on "  # with a host, the choice that says how far the messages have been read
 
 
-class MessageRow(NamedTuple):
-    """The columns of a message that are needed to find its mentions."""
-
-    seq: int
-    id: str
-    role: str
-    project: str
-    text: str
-
-
 class Mentioned(NamedTuple):
     """How often, and when last, a project's messages mention an item."""
 
@@ -50,11 +40,6 @@ class Attempt(NamedTuple):
 
     number: int  # later ones have higher numbers, whatever the clock does
     fault: str
-
-
-def messages_after(database: Database, seq: int, limit: int) -> list[MessageRow]:
-    query = "SELECT seq, id, role, project, text FROM messages WHERE seq > ? ORDER BY seq LIMIT ?"
-    return [MessageRow(*row) for row in database.scan(query, seq, limit)]
 
 
 def add_mentions(write: Transaction, pairs: Iterable[tuple[str, str]]) -> None:

@@ -49,7 +49,7 @@ def test_a_namespace_stays_open_for_as_long_as_a_caller_holds_it(tmp_path):
     now = 1e9
     paths = Paths(tmp_path / "data", tmp_path / "cache", tmp_path / "brain", ())
     app = App(Settings(model=Model("none", "none")), paths, lambda: now)
-    with app.lease("ada", "create") as held:
+    with app.lease("ada", create=True) as held:
         now += 2 * IDLE_AFTER
         close_idle_namespaces(app)
         held.usage.count("prompts")

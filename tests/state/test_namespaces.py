@@ -32,6 +32,10 @@ def test_settle_embeds_a_namespace_that_nobody_has_used_since_the_start(home):
 
 def test_an_export_of_a_mistyped_namespace_is_refused(home):
     home.start(model=False).remember("Walruses eat clams.", namespace="ada")
+    refused = {"remember": {"text": " "}, "ingest": {"paths": ["/nowhere"]}, "import": {"path": "/nowhere"}}
+    for method, params in refused.items():  # none of these may make it
+        with pytest.raises(RemoteError):
+            home.call(method, namespace="adda", **params)
     with pytest.raises(RemoteError, match="not_found: no namespace is called 'adda'"):
         home.call("export", path=str(home.path / "out.jsonl"), namespace="adda")
     assert not (home.path / "out.jsonl").exists()

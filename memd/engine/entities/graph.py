@@ -12,9 +12,8 @@ from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Extract, Message, Note, Record
 from memd.core.text.formatting import shorten
 from memd.engine.entities.listing import ENTITY_PREFIX, entity_id
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.ingest import fact_extraction
-from memd.engine.request import Request
 from memd.store import mentions
 
 _FURTHER_OUT = 4  # neighbours of each neighbour

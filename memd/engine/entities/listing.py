@@ -4,9 +4,8 @@ from memd.api import knowledge as api
 from memd.api import methods
 from memd.api.records import Entity
 from memd.core.facts.gazetteer import CATEGORIES
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.ingest import fact_extraction
-from memd.engine.request import Request
 from memd.store import mentions
 
 ENTITY_PREFIX = "entity:"

@@ -6,8 +6,7 @@ from memd.core.errors import MemdError
 from memd.core.model import Note
 from memd.engine.forget.archive import archive_records, chosen_by
 from memd.engine.forget.purge import left_traces, purge
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.state.writer import Writer
 
 

@@ -8,8 +8,7 @@ from memd.core.errors import MemdError
 from memd.core.lifecycle.decay import DEFAULT_TYPE
 from memd.core.model import Note
 from memd.engine.forget.archive import chosen_by
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.sources.brain import archive, repair
 from memd.sources.brain.note_fields import note_from
 from memd.sources.brain.note_files import NoteFile

@@ -11,8 +11,7 @@ from memd.core.github.references import Ref, in_urls, parse
 from memd.core.prompt.quoting import titled
 from memd.engine.github.mentions import catch_up_mentions, enabled_host, own_repository, standing_mentions
 from memd.engine.github.render import notice
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.store import resources
 from memd.store.resources import Attempt, Copy, Mentioned
 
@@ -23,8 +22,8 @@ def list_resources(request: Request, params: api.ListResources) -> api.ResourceL
         return api.ResourceList([], 0, enabled=False)
     request, host = replace(request, viewer=request.viewer.only_here()), enabled_host(request)
     catch_up_mentions(request, host)
-    copies, attempts = resources.copies(request.namespace.database), resources.attempts(request.namespace.database)
-    freshest = {copy.resource: copy for copy in sorted(_live(request, copies), key=lambda copy: copy.checked)}
+    copies, attempts = request.viewer.resource_copies(), resources.attempts(request.namespace.database)
+    freshest = {copy.resource: copy for copy in sorted(copies, key=lambda copy: copy.checked) if not copy.archived}
     listed = standing_mentions(request, host, copies)
     keys = sorted(listed, key=lambda key: (-max(mention.last for mention in listed[key]), key))[: params.limit]
     views = [api.Resource(**_fields(request, key, listed[key], freshest.get(key), attempts.get(key))) for key in keys]
@@ -38,7 +37,7 @@ def get_resource(request: Request, params: api.GetResource) -> api.StoredResourc
     catch_up_mentions(request, host)
     copy = _visible_copy(request, ref)
     key = copy.resource if copy else ref.key
-    mentions = standing_mentions(request, host, resources.copies(request.namespace.database, key), key).get(key, [])
+    mentions = standing_mentions(request, host, request.viewer.resource_copies(key), key).get(key, [])
     attempt = resources.attempts(request.namespace.database).get(key)
     if copy and (record := request.viewer.find(copy.id)):
         return api.StoredResource(**_fields(request, key, mentions, copy, attempt), text=record.text)
@@ -60,12 +59,8 @@ def before_fetch(request: Request, params: api.BeforeFetch) -> api.FetchNotice:
     return api.FetchNotice(notice({ref: copy for ref, copy in copies.items() if copy}))
 
 
-def _live(request: Request, copies: list[Copy]) -> list[Copy]:
-    return [copy for copy in copies if not copy.archived and request.viewer.sees(copy.project)]
-
-
 def _visible_copy(request: Request, ref: Ref) -> Copy | None:
-    copies = _live(request, resources.copies(request.namespace.database, ref.key))
+    copies = (copy for copy in request.viewer.resource_copies(ref.key) if not copy.archived)
     return max(copies, key=lambda copy: (copy.checked, request.viewer.is_here(copy.project)), default=None)
 
 

@@ -1,6 +1,6 @@
 """Find the mentions in stored messages. It runs when someone asks about resources, so it costs nothing until then."""
 
-from functools import cache, partial
+from functools import cache
 
 from memd.core.errors import MemdError
 from memd.core.github.mentions import mentioned
@@ -11,7 +11,7 @@ from memd.state.projects import Project
 from memd.store import choices, resources
 from memd.store.resources import Copy, Mentioned
 
-_MESSAGES_AT_ONCE = 5000
+_MESSAGES_AT_ONCE = 500
 
 
 def enabled_host(request: Request) -> str:
@@ -21,10 +21,9 @@ def enabled_host(request: Request) -> str:
 
 
 def catch_up_mentions(request: Request, host: str) -> None:
-    cursor = resources.PROGRESS_ON + host
+    cursor, everything = resources.PROGRESS_ON + host, Request.unrestricted(request.app, request.namespace).viewer
     repository_of = cache(lambda label: own_repository(request.app.projects.named(label), host))
-    read_after = partial(resources.messages_after, request.namespace.database, limit=_MESSAGES_AT_ONCE)
-    while said := read_after(choices.load(request.namespace.database, cursor) or 0):
+    while said := everything.messages_after(choices.load(request.namespace.database, cursor) or 0, _MESSAGES_AT_ONCE):
         request.app.check_running()
         found = []
         for message in said:
@@ -54,10 +53,10 @@ def standing_mentions(
     """By resource, the mentions in visible, recorded projects whose copy wasn't forgotten or purged."""
     forgotten = {copy.id for copy in copies if copy.archived}
     standing: dict[str, list[Mentioned]] = {}
-    for mention in resources.mentioned(request.namespace.database, resource):
+    for mention in request.viewer.resource_mentions(resource):
         its_copy = copy_id(mention.resource, mention.project)
         unwanted = its_copy in forgotten or request.namespace.was_erased(its_copy)
-        unwanted |= request.app.projects.excluded(mention.project) or not request.viewer.sees(mention.project)
+        unwanted |= request.app.projects.excluded(mention.project)
         if mention.resource.startswith(f"{host}/") and not unwanted:
             standing.setdefault(mention.resource, []).append(mention)
     return standing

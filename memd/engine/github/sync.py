@@ -11,8 +11,7 @@ from memd.core.model import Extract
 from memd.core.text.formatting import shorten
 from memd.core.text.sanitize import clean
 from memd.engine.github.mentions import catch_up_mentions, copy_id, enabled_host, own_repository, standing_mentions
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.state.writer import Writer
 from memd.store import resources
 from memd.store.database import Transaction
@@ -27,7 +26,7 @@ def resources_to_fetch(request: Request, params: api.ResourcesToFetch) -> api.Fe
     own = own_repository(request.app.projects.resolve(None, params.cwd, record=False), host)
     named = [parse(name, host, own) for name in params.names]
     catch_up_mentions(request, host)
-    copies, attempts = resources.copies(request.namespace.database), resources.attempts(request.namespace.database)
+    copies, attempts = request.viewer.resource_copies(), resources.attempts(request.namespace.database)
     standing, etags = standing_mentions(request, host, copies), {copy.id: copy.etag for copy in copies}
     if unknown := [ref.name for ref in named if ref.key not in standing]:
         raise MemdError("not_found", f"no recorded session mentions {unknown[0]}, or it was forgotten")
@@ -54,7 +53,7 @@ def store_resource(request: Request, params: api.StoreResource) -> api.ResourceK
     fault = shorten(clean(params.fault) or "no cause was given", _LONGEST_LINE) if params.outcome == "failed" else ""
     present, url = present_place(ref, params.url)
     with request.namespace.write(scan=False) as writer:
-        held = [copy for copy in resources.copies(request.namespace.database, ref.key) if copy.resource == ref.key]
+        held = [copy for copy in request.viewer.resource_copies(ref.key) if copy.resource == ref.key]
         mentions = standing_mentions(request, host, held, ref.key).get(ref.key, [])
         if not mentions:  # forgotten while it was being fetched
             return api.ResourceKept([])

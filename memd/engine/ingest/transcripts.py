@@ -20,8 +20,7 @@ from memd.core.index_keys import message_id
 from memd.core.model import Message, Problem
 from memd.core.text.sanitize import clean, storable
 from memd.engine.app import App
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path, problem_views
 from memd.sources.files import why_unread
 from memd.sources.transcripts.message import TranscriptMessage
@@ -33,7 +32,7 @@ _MESSAGES_PER_COMMIT = 1000
 _TIME_TO_FINISH_A_LINE = 60  # seconds
 
 
-@handles(methods.INGEST)
+@handles(methods.INGEST, check=lambda params: [_files_at(path, []) for path in params.paths])
 def ingest(request: Request, params: api.Ingest) -> api.Ingested:
     unlisted: list[Problem] = []
     files = [file for path in params.paths for file in _files_at(path, unlisted)]

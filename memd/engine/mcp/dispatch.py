@@ -7,9 +7,8 @@ from memd.api import methods
 from memd.api.table import METHODS
 from memd.api.tools import TOOLS
 from memd.core.errors import MemdError
-from memd.engine.handlers import forward, handles
+from memd.engine.handlers import Request, forward, handles
 from memd.engine.mcp.render import render
-from memd.engine.request import Request
 
 _STILL_LIVE = 6 * 3600.0  # seconds since a session's last prompt; one turn can take hours
 _MOST_HITS = 20

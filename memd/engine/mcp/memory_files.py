@@ -12,8 +12,7 @@ from memd.core.model import digest
 from memd.core.text import file_edits
 from memd.core.text.decoding import decode_text, encode_like
 from memd.core.text.sanitize import clean
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import printable
 from memd.sources.brain import archive, memory_paths
 from memd.sources.brain.memory_paths import FOLDER

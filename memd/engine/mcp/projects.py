@@ -2,8 +2,7 @@
 
 from memd.api import agents as api
 from memd.api import methods
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path, printable
 from memd.store import folders
 

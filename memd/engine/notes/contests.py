@@ -5,9 +5,8 @@ from memd.api import methods
 from memd.api.records import Record
 from memd.core.errors import MemdError
 from memd.core.lifecycle.validity import is_current
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.notes.editing import replaceable, supersede
-from memd.engine.request import Request
 from memd.engine.serializers import brief_view
 
 
@@ -33,6 +32,8 @@ def resolve(request: Request, params: api.Resolve) -> api.Contests:
         note = request.viewer.note(params.id)
         if not (rivals := request.viewer.rivals(note.id)):
             raise MemdError("conflict", f"{note.id} is not contested")
+        if len(request.viewer.followed(others := request.viewer.contestants(note.id))) < len(others):
+            raise MemdError("forbidden", f"only the user can settle this, with `memd resolve {note.id}`")
         losers = () if params.both else tuple(filter(None, rivals))
         supersede(writer, note, replaceable(request, note, losers))
         writer.drop_contests(note.id)

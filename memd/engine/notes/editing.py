@@ -10,9 +10,8 @@ from memd.core.prompt.session import version_of
 from memd.core.text import durations
 from memd.core.text.formatting import shorten, title_of
 from memd.core.text.sanitize import clean
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.notes.validation import labels, note_text
-from memd.engine.request import Request
 from memd.engine.serializers import fields_of
 from memd.sources.brain.entries import pin_fields
 from memd.sources.brain.front_matter import timestamp

@@ -10,9 +10,8 @@ from memd.core.model import Note
 from memd.core.prompt.quoting import titled
 from memd.core.prompt.session import Depth
 from memd.core.text.formatting import name_key
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.recall.browse import has_tags, linked_notes
-from memd.engine.request import Request
 from memd.engine.serializers import brief_view, fields_of
 
 _MOST_TOPIC_NOTES = 20

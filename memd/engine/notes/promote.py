@@ -5,9 +5,8 @@ from memd.api import methods
 from memd.api.records import Remember, Remembered
 from memd.core.errors import MemdError
 from memd.core.model import Extract, Message
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.notes.remember import remember
-from memd.engine.request import Request
 
 
 @handles(methods.PROMOTE)

@@ -10,9 +10,8 @@ from memd.core.lifecycle import decay
 from memd.core.lifecycle.reinforcement import in_other_domain, review_priority
 from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Note, Record
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.recall.browse import has_tags
-from memd.engine.request import Request
 
 _MOST_LINKED_AT_ONCE = 8  # more than that in one call is a sweep, not a shared use
 

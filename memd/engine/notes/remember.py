@@ -11,10 +11,9 @@ from memd.core.text import durations
 from memd.core.text.classify import context_of, note_type_of
 from memd.core.text.formatting import shorten, title_of
 from memd.core.text.sanitize import clean
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.notes import duplicates
 from memd.engine.notes.validation import labels, note_text
-from memd.engine.request import Request
 from memd.engine.serializers import brief_view, printable
 from memd.sources.brain.entries import pin_fields
 from memd.sources.cited_files import existing_files
@@ -22,10 +21,9 @@ from memd.state.projects import Project
 from memd.state.writer import Writer
 
 
-@handles(methods.REMEMBER)
+@handles(methods.REMEMBER, check=lambda params: _checked_text(params))
 def remember(request: Request, params: api.Remember) -> api.Remembered:
-    _check(params)
-    text, redacted = note_text(params.text)
+    text, redacted = _checked_text(params)
     project = request.app.projects.resolve(params.project and clean(params.project))
     if not request.viewer.may_write(project.label if project else ""):
         raise MemdError("forbidden", "that project can't be reached from here: one of the two is isolated")
@@ -46,6 +44,8 @@ def remember(request: Request, params: api.Remember) -> api.Remembered:
         replaced = {
             old.id: old for old in (*map(request.viewer.note, params.supersedes), *duplicates.namesakes(note, peers))
         }
+        if not all(request.viewer.may_write(old.project) for old in replaced.values()):
+            raise MemdError("forbidden", "a note of an isolated project can't replace a global one")
         rivals = duplicates.rivals(note, [peer for peer in peers if peer.id not in replaced])
         writer.create_note(replace(note, supersedes=tuple(replaced)))
         writer.link_related(note)
@@ -64,13 +64,14 @@ def remember(request: Request, params: api.Remember) -> api.Remembered:
     )
 
 
-def _check(params: api.Remember) -> None:
+def _checked_text(params: api.Remember) -> tuple[str, bool]:
     if params.kind == "colleague" and not (params.about or "").strip():
         raise MemdError("invalid_params", "a colleague needs `about`, the person's name")
     if params.about and params.kind not in ("colleague", "trait"):
         raise MemdError("invalid_params", "`about` is for a colleague or a trait")
     if params.pinned and params.origin != "user":
         raise MemdError("invalid_params", "only the user can pin a note")
+    return note_text(params.text)
 
 
 def _confirm(request: Request, twin: Note, new: Note) -> Note | None:

@@ -6,14 +6,13 @@ from memd.core.prompt.budget import Block, Form, Part, fit
 from memd.core.prompt.gate import Analysis, decide
 from memd.core.text.sanitize import clean
 from memd.core.text.terms import terms
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.prompt import render, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.delivery_log import PromptOutcome, conclude
 from memd.engine.prompt.notices import notice_parts
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
 from memd.engine.recall.ranking import Match, hit_view
-from memd.engine.request import Request
 
 _NOTHING_RECORDED = "A search of earlier sessions and notes found nothing on this."
 _ANALYSED = 2000  # characters of a prompt

@@ -8,11 +8,10 @@ from memd.core.model import Note
 from memd.core.prompt.budget import Form, Part, fit
 from memd.core.prompt.quoting import identifier, inline, quoted, titled
 from memd.core.text.formatting import counted
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.prompt import rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
-from memd.engine.request import Request
 from memd.engine.serializers import printable
 
 _INDEX_SIZES = (200, 170, 140, 120, 100, 85, 70, 55, 40, 30, 20, 10, 5, 0)

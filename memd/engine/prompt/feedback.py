@@ -9,9 +9,8 @@ from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Note, Record
 from memd.core.prompt.gate import analyse
 from memd.core.text.formatting import shorten
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.prompt.selection import GIVEN, hashed
-from memd.engine.request import Request
 from memd.store import choices, sessions
 
 _MARKS_KEPT = 20
@@ -36,8 +35,7 @@ def configure_auto_recall(request: Request, params: api.Configure) -> api.Config
 def why(request: Request, params: api.Why) -> api.Explained:
     request.namespace.flush()
     viewer = request.viewer.only_here() if params.project else request.viewer
-    logged = sessions.prompts(request.namespace.database)
-    entries = [entry for entry in logged if params.session in (None, entry.session) and viewer.sees(entry.project)]
+    entries = [entry for entry in viewer.prompts() if params.session in (None, entry.session)]
     return api.Explained([_explanation(request, entry) for entry in entries[: params.limit]])
 
 
@@ -56,7 +54,7 @@ def mark_unhelpful(request: Request, params: api.MarkUnhelpful) -> api.Marked:
 def _subject(request: Request, params: api.MarkUnhelpful) -> tuple[str, ...]:
     if params.prompt:
         return tuple(analyse(params.prompt, ()).subject)
-    entries = sessions.prompts(request.namespace.database)
+    entries = request.viewer.prompts()
     for wanted in (lambda outcome: outcome in GIVEN.values(), bool):
         for entry in entries:
             if any(verdict.id == params.id and wanted(verdict.outcome) for verdict in entry.verdicts):

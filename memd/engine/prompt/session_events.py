@@ -4,8 +4,7 @@ from memd.api import conversation as api
 from memd.api import methods
 from memd.core.prompt.session import SessionState
 from memd.core.text.sanitize import clean
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.sources.brain.contexts import SessionContext
 from memd.store import sessions
 

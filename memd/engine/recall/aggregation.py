@@ -33,7 +33,7 @@ def listed_for(request: Request, query: Query, scope: Scope) -> Listed | None:
     if (listing := listing_of(query.text)) is None:
         return None
     by_entity = _entity_filter(listing)
-    viewer = request.viewer.narrowed(scope.messages_from)
+    viewer = request.viewer.narrowed(scope.confined_from)
     subject, is_wanted = _narrowed(request, listing, query, viewer)
     listed, said = Listed(subject, [], {}), set()
     for fact in viewer.facts(_MOST_READ, listing.fact_type, **by_entity):

@@ -11,8 +11,7 @@ from memd.core.kinds import KINDS
 from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Note, Record
 from memd.core.prompt.session import Depth
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import brief_view, fields_of
 
 _MOST_LINKED = 10

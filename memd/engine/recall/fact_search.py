@@ -6,8 +6,7 @@ from memd.api import methods
 from memd.api import records as api
 from memd.core.kinds import Kind
 from memd.core.prompt.session import Depth
-from memd.engine.handlers import forward, handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, forward, handles
 
 _KINDS: tuple[Kind, ...] = ("note", "rule", "voice", "trait", "colleague", "summary", "fact", "message")
 _LOOKED_AT = 100

@@ -13,14 +13,13 @@ from memd.core.ranking.query import Query
 from memd.core.ranking.scoring import RELEVANT
 from memd.core.text.classify import context_of
 from memd.core.text.formatting import counted
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.ingest import fact_extraction
 from memd.engine.recall.aggregation import listed_for, listing_view
 from memd.engine.recall.browse import has_tags, linked_notes, time_range
 from memd.engine.recall.query_expansion import implied_matches
 from memd.engine.recall.ranking import distinct, hit_view, scored
 from memd.engine.recall.search import search
-from memd.engine.request import Request
 from memd.index.scope import Scope
 from memd.index.transformer import Reranker
 

@@ -13,8 +13,7 @@ from memd.api import upkeep as api
 from memd.core.errors import MemdError
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean_values
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path, printable
 from memd.sources import export_file
 from memd.sources.brain.identity import is_plain_id

@@ -5,22 +5,16 @@ from pathlib import Path
 from memd.api import methods
 from memd.api import upkeep as api
 from memd.core.errors import MemdError
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path
 from memd.engine.transfer.from_cortexgraph import import_cortexgraph
 from memd.engine.transfer.from_export import import_export
 from memd.sources import cortexgraph
 
 
-@handles(methods.IMPORT)
+@handles(methods.IMPORT, check=lambda params: _file_at(params.path))
 def import_memory(request: Request, params: api.Transfer) -> api.Imported:
-    path = absolute_path(params.path)
-    file = cortexgraph.find_store(path)
-    if file is None or not file.is_file():
-        raise MemdError("not_found", f"{path} is neither a file nor a folder with CortexGraph's memories.jsonl")
-    if not file.stat().st_size:
-        raise MemdError("invalid_params", f"{file} is empty")
+    file = _file_at(params.path)
     with request.namespace.write() as writer:
         writer.require_sound_index()
         try:
@@ -34,3 +28,13 @@ def import_memory(request: Request, params: api.Transfer) -> api.Imported:
 def _is_export(file: Path) -> bool:
     with file.open("rb") as opened:
         return b'"memd-export"' in opened.read(200).replace(b"\0", b"")
+
+
+def _file_at(given: str) -> Path:
+    path = absolute_path(given)
+    file = cortexgraph.find_store(path)
+    if file is None or not file.is_file():
+        raise MemdError("not_found", f"{path} is neither a file nor a folder with CortexGraph's memories.jsonl")
+    if not file.stat().st_size:
+        raise MemdError("invalid_params", f"{file} is empty")
+    return file

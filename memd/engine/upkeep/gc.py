@@ -8,8 +8,7 @@ from memd.core.lifecycle import decay
 from memd.core.lifecycle.gc_policy import days_of_use, exempt, falls_under
 from memd.core.lifecycle.reinforcement import review_priority
 from memd.core.model import DAY, Note
-from memd.engine.handlers import handles
-from memd.engine.request import Request
+from memd.engine.handlers import Request, handles
 from memd.engine.serializers import fields_of
 from memd.store import versions
 
@@ -19,11 +18,7 @@ _WORTH_REVIEW = 0.35
 
 @handles(methods.GC)
 def gc(request: Request, params: api.Gc) -> api.Collected:
-    return collect(request, dry_run=params.dry_run)
-
-
-def collect(request: Request, *, dry_run: bool) -> api.Collected:
-    settings = request.settings.upkeep
+    dry_run, settings = params.dry_run, request.settings.upkeep
     retired: list[api.Retired] = []
     while True:
         with request.namespace.write() as writer:

@@ -8,9 +8,8 @@ from memd.core.index_keys import is_message_id, message_id
 from memd.core.lifecycle.gc_policy import days_of_use
 from memd.core.lifecycle.summaries import session_digest
 from memd.core.model import Message
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.prompt.session_events import IDLE_AFTER
-from memd.engine.request import Request
 from memd.store import session_digests
 from memd.store.session_digests import DIGEST, Recorded
 
@@ -19,9 +18,8 @@ _DIGEST_SHARE = 0.1  # of `max_messages`
 
 @handles(methods.SESSIONS)
 def list_sessions(request: Request, params: api.Sessions) -> api.SessionList:
-    visible = request.viewer.only_here().sees
-    recorded = session_digests.recorded_sessions(request.namespace.database)
-    shown = [past for past in reversed(recorded) if visible(past.project) and past.archived < past.messages]
+    recorded = request.viewer.only_here().recorded_sessions()
+    shown = [past for past in reversed(recorded) if past.archived < past.messages]
     return api.SessionList(
         [
             api.SessionSummary(
@@ -40,7 +38,7 @@ def list_sessions(request: Request, params: api.Sessions) -> api.SessionList:
 
 
 def digest_sessions(request: Request) -> Iterator[None]:
-    for past in session_digests.recorded_sessions(request.namespace.database):
+    for past in request.viewer.recorded_sessions():
         if past.digested_seq != past.last_seq and request.now - past.ended > IDLE_AFTER:
             with request.namespace.write(
                 scan=False
@@ -54,7 +52,7 @@ def digest_sessions(request: Request) -> Iterator[None]:
 def enforce_retention(request: Request) -> Iterator[None]:
     """Remove whole sessions, the least recently active or used first. Each leaves its digest as a message."""
     settings, now, days = request.settings.upkeep, request.now, sorted(request.namespace.usage.days)
-    recorded = session_digests.recorded_sessions(request.namespace.database)
+    recorded = request.viewer.recorded_sessions()
     over = sum(past.messages for past in recorded) - settings.max_messages if settings.max_messages else 0
     if over <= 0 and not settings.message_days:
         return

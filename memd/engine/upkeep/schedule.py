@@ -9,16 +9,15 @@ from pathlib import Path
 from memd import disk
 from memd.api import methods
 from memd.api.base import Nothing
-from memd.api.upkeep import UpkeepDone
+from memd.api.upkeep import Gc, UpkeepDone
 from memd.config import Upkeep
 from memd.core.model import Problem
 from memd.engine.app import App
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.prompt.session_events import save_idle_sessions
-from memd.engine.request import Request
 from memd.engine.serializers import problem_views
 from memd.engine.upkeep import housekeeping, retention, store_monitor
-from memd.engine.upkeep.gc import collect
+from memd.engine.upkeep.gc import gc
 from memd.engine.upkeep.summarising import finish_summary, summarise_faded
 from memd.state.namespace import Namespace
 from memd.store.database import STORAGE_ERRORS
@@ -76,7 +75,7 @@ def _jobs(settings: Upkeep) -> Iterator[tuple[str, Job]]:
     if settings.summarise:
         yield "summarising", lambda request: iter(lambda: summarise_faded(request), False)
     if settings.gc:
-        yield "GC", lambda request: collect(request, dry_run=False)
+        yield "GC", lambda request: gc(request, Gc())
     yield "making digests", retention.digest_sessions
     yield "retention", retention.enforce_retention
     yield "pruning", housekeeping.prune

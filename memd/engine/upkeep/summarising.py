@@ -11,9 +11,8 @@ from memd.core.lifecycle.summaries import summarise
 from memd.core.model import DAY, Context, Note, Usage
 from memd.core.prompt.session import version_of
 from memd.core.text.formatting import counted
-from memd.engine.handlers import handles
+from memd.engine.handlers import Request, handles
 from memd.engine.recall.browse import has_tags
-from memd.engine.request import Request
 from memd.engine.upkeep.gc import faded_for
 from memd.state.writer import Writer
 from memd.store import choices, versions

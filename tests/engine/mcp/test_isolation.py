@@ -55,5 +55,14 @@ def test_a_visible_note_names_no_hidden_one(memd):
     memd.call("contest", id=public, rival=hidden)
     assert elsewhere in (from_shop := tool(memd, "shop", "get", id=public)) and hidden not in from_shop
     assert elsewhere not in tool(memd, "secret", "get", id=public)
-    assert hidden not in tool(memd, "shop", "resolve", id=public)
-    assert "outdated" not in memd.call("get", id=hidden)
+    assert hidden not in tool(memd, "shop", "resolve")
+    with pytest.raises(RemoteError, match="forbidden"):
+        tool(memd, "shop", "resolve", id=public)
+    assert memd.call("get", id=hidden)["contested"]
+
+
+def test_an_isolated_project_does_not_take_a_global_note_from_the_others(memd):
+    public = memd.remember("Launches are announced a week ahead.")
+    with pytest.raises(RemoteError, match="forbidden"):
+        tool(memd, "secret", "remember", text="Launches are not announced.", supersedes=[public])
+    assert "outdated" not in memd.call("get", id=public)
