@@ -50,13 +50,7 @@ class Background:
         self._upkeep = Job(app, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
         self._jobs = (
             *(self._index, self._notes, self._transcripts, self._documents, self._flush, self._upkeep),
-            Job(
-                app,
-                "rescanning",
-                lambda: self._changed_transcripts.add(None),
-                rescan,
-                self._transcripts.wake,
-            ),
+            Job(app, "rescanning", lambda: self._changed_transcripts.add(None), rescan, self._transcripts.wake),
             Job(app, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
             Job(app, "fetching the reranker", lambda: app.reranker.prepare(retry=True), _RETRY_MODELS),
             Job(app, "tidying", self._tidy, _TIDY_EVERY),

@@ -44,12 +44,7 @@ def answer(app: App, call: wire.Call) -> bytes:
     except Exception as error:
         refusal = _refusal(error)
         response, outcome = wire.failure(call.id or 0, refusal), refusal.code
-    log.debug(
-        "call",
-        method=method and method.name,
-        outcome=outcome,
-        ms=round(1e3 * (time.perf_counter() - began), 1),
-    )
+    log.debug("call", method=method and method.name, outcome=outcome, ms=round(1e3 * (time.perf_counter() - began), 1))
     return response
 
 

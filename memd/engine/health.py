@@ -48,7 +48,7 @@ def status(request: Request, _: api.Status) -> api.Report:
             facts=tally.by_kind["fact"],
             resources=tally.by_kind["resource"],
         ),
-        activity=api.Activity(*(request.namespace.usage.counters[name] for name in api.Activity.__struct_fields__)),
+        activity=api.Activity(*(request.usage.counters[name] for name in api.Activity.__struct_fields__)),
         vitality=_vitality(request),
         index=_index_state(tally),
         model=_model_state(app),
@@ -79,7 +79,7 @@ def settle(request: Request, _: Nothing) -> api.Settled:
 
 @handles(methods.CHECK_STORE)
 def check_store(request: Request, _: Nothing) -> api.StoreCheck:
-    return api.StoreCheck(request.namespace.database.check())
+    return api.StoreCheck(request.database.check())
 
 
 @handles(methods.DESCRIBE)
@@ -102,7 +102,7 @@ def stop(request: Request, _: Nothing) -> api.Stopping:
 def _vitality(request: Request) -> api.Vitality:
     now, strengths, by_tag, shared = request.now, [], defaultdict(list), request.viewer.within(None)
     for note in request.viewer.live_notes():
-        strengths.append(strength := decay.strength(note, request.namespace.usage.of(note), now))
+        strengths.append(strength := decay.strength(note, request.usage.of(note), now))
         for tag in note.tags if shared.sees(note.project) else ():
             by_tag[tag.casefold()].append(strength)
     commonest = sorted(by_tag, key=lambda tag: -len(by_tag[tag]))[:_MOST_TAGS]

@@ -11,7 +11,9 @@ from memd.core.text.formatting import day
 from memd.engine.app import App
 from memd.state.namespace import Namespace
 from memd.state.projects import Project
+from memd.state.usage import UsageTracker
 from memd.state.viewer import Viewer
+from memd.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,14 @@ class Request:
     @property
     def settings(self) -> Settings:
         return self.app.settings
+
+    @property
+    def database(self) -> Database:
+        return self.namespace.database
+
+    @property
+    def usage(self) -> UsageTracker:
+        return self.namespace.usage
 
     def within(self, here: Project | None) -> "Request":
         return replace(self, viewer=self.viewer.within(here))

@@ -19,7 +19,7 @@ _MOST_PROBLEMS = 200
 
 def fields_of(request: Request, record: Record, span: Span | None = None) -> dict[str, Any]:
     """The fields of `api.Record`. With `span`, a long text is cut to that passage."""
-    now, usage = request.now, request.namespace.usage.of(record)
+    now, usage = request.now, request.usage.of(record)
     partial = span is not None and len(record.text) > _LONGEST_WHOLE
     name = project_name(request, record)
     fields = {

@@ -50,11 +50,7 @@ def _read_settings(path: Path) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise ValueError(f"{path} is not a JSON object")
     settings = {"hidden_act": "gelu", "position_embedding_type": "absolute", **settings}
-    for key, wanted in (
-        ("model_type", "bert"),
-        ("hidden_act", "gelu"),
-        ("position_embedding_type", "absolute"),
-    ):
+    for key, wanted in (("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")):
         if settings.get(key) != wanted:
             raise ValueError(f"not a plain BERT model: {key} is {settings.get(key)!r}, not {wanted!r}")
     for key in "hidden_size", "num_attention_heads", "num_hidden_layers":

@@ -9,8 +9,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from memd.core.kinds import KINDS as KINDS
-from memd.core.kinds import Lane
+from memd.core.kinds import KINDS, Lane
 from memd.core.model import Message, Record
 from memd.core.ranking.evidence import cues_of
 from memd.core.text.chunking import Span

@@ -31,11 +31,7 @@ class Transformer:
 
     def run(self, text: str | tuple[str, str], longest: int = _LONGEST_INPUT) -> Array:
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(longest))
-        given = {
-            "input_ids": tokens.ids,
-            "attention_mask": tokens.attention_mask,
-            "token_type_ids": tokens.type_ids,
-        }
+        given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         feed = {name: np.array([given[name]], np.int64) for name in self._inputs}
         output: Array = self._session.run(None, feed)[0][0]
         return output

@@ -41,8 +41,7 @@ def insert(write: Transaction, messages: Iterable[Message], now: float) -> list[
 
 def set_project(write: Transaction, ids: Sequence[str], project: str) -> int:
     return write.execute(
-        f"UPDATE messages SET project = ? WHERE project != ? AND id {AMONG}",
-        (project, project, as_json(ids)),
+        f"UPDATE messages SET project = ? WHERE project != ? AND id {AMONG}", (project, project, as_json(ids))
     ).rowcount
 
 

@@ -245,11 +245,7 @@ _SETTING_TABLE: list[tuple[str, str, Judge]] = [
     ("</password>", r"<password>([^<\n]++)</password>", _any_value),
     *((word, f"{word}{_IS}{_VALUE}", _looks_like_password) for word in _PASSWORD_WORDS),
     ("password is", r"""password is:? ["']([^\s"']{4,}+)["']""", lambda v: not _TYPE_OR_STATE.fullmatch(v)),
-    (
-        "password ",
-        f"password{_SPACE}{_VALUE}",
-        lambda value: _looks_like_password(value) and " " not in value,
-    ),
+    ("password ", f"password{_SPACE}{_VALUE}", lambda value: _looks_like_password(value) and " " not in value),
     *((word, f"{word}(?:{_IS}| ){_VALUE}", _looks_issued) for word in _TOKEN_WORDS),
 ]
 _SETTINGS = [(clue, re.compile(pattern), judge) for clue, pattern, judge in _SETTING_TABLE]

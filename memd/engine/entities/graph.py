@@ -63,7 +63,7 @@ def _node(thing: _Thing) -> api.Node:
 
 class _Neighbours:
     def __init__(self, request: Request) -> None:
-        self._viewer, self._database = request.viewer, request.namespace.database
+        self._viewer, self._database = request.viewer, request.database
         self._projects = request.viewer.labels()
         self._notes = sorted(request.viewer.live_notes(), key=lambda note: -note.time)
 

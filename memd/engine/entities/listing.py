@@ -21,7 +21,7 @@ def list_entities(request: Request, params: api.Entities) -> api.EntityList:
     projects = request.viewer.only_here().labels()
     category = (params.category or "").strip().lower()
     category = CATEGORIES.get(category, category)  # "databases", "db"
-    found, total = mentions.tally(request.namespace.database, projects, params.type or "", category, params.limit)
+    found, total = mentions.tally(request.database, projects, params.type or "", category, params.limit)
     shown = [
         Entity(entity_id(one.key), one.name, one.type, one.messages, one.last_named, one.category) for one in found
     ]

@@ -64,7 +64,7 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
 
 def _copies_of(request: Request, note_ids: set[str]) -> Copies:
     def original(note_id: str, seen: NoteLocation) -> Original:
-        texts = [version.text for version in versions.history(request.namespace.database, note_id)]
+        texts = [version.text for version in versions.history(request.database, note_id)]
         return Original(
             note_id, seen.path, None if seen.gone_at else request.namespace.brain.files.found.get(seen.path), texts
         )

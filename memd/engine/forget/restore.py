@@ -44,12 +44,12 @@ def _undo(request: Request, writer: Writer, note: Note) -> list[str]:
             writer.edit_note(note, {"expires_at": None, **also})
         if note.archived:
             writer.restore_notes([note])
-        request.namespace.usage.restart_fading(note, request.now)
+        request.usage.restart_fading(note, request.now)
     elif note.superseded_by:
         for successor in [other for other in request.viewer.notes() if note.id in other.supersedes]:
             writer.edit_note(successor, {"supersedes": [old for old in successor.supersedes if old != note.id] or None})
         writer.reinstate(note)
-        request.namespace.usage.restart_fading(note, request.now)
+        request.usage.restart_fading(note, request.now)
     else:
         if sources := writer.restore_sources(note):
             writer.retire([note], "its sources were restored")
@@ -68,7 +68,7 @@ def _relist(request: Request, writer: Writer, note_id: str) -> list[str]:
 
 def _undelete(request: Request, writer: Writer, note_id: str) -> list[str]:
     """Write a deleted note anew from its last version, with the fields that Brain's index still has of it."""
-    seen, kept = request.namespace.locations.get(note_id), versions.history(request.namespace.database, note_id)
+    seen, kept = request.namespace.locations.get(note_id), versions.history(request.database, note_id)
     if not (seen and seen.gone_at and kept):
         return []
     known = {"type": DEFAULT_TYPE, "project": request.app.projects.name(seen.project), "project_key": seen.project}
@@ -84,5 +84,5 @@ def _undelete(request: Request, writer: Writer, note_id: str) -> list[str]:
         path = archive.unused_path(writer.brain, seen.path)  # its old name, where memd would file it anyway
     writer.create_note(replace(note, path=path))
     writer.link_related(note)
-    request.namespace.usage.restart_fading(note, request.now)
+    request.usage.restart_fading(note, request.now)
     return [note_id]

@@ -22,7 +22,7 @@ def list_resources(request: Request, params: api.ListResources) -> api.ResourceL
         return api.ResourceList([], 0, enabled=False)
     request, host = replace(request, viewer=request.viewer.only_here()), enabled_host(request)
     catch_up_mentions(request, host)
-    copies, attempts = request.viewer.resource_copies(), resources.attempts(request.namespace.database)
+    copies, attempts = request.viewer.resource_copies(), resources.attempts(request.database)
     freshest = {copy.resource: copy for copy in sorted(copies, key=lambda copy: copy.checked) if not copy.archived}
     listed = standing_mentions(request, host, copies)
     keys = sorted(listed, key=lambda key: (-max(mention.last for mention in listed[key]), key))[: params.limit]
@@ -38,7 +38,7 @@ def get_resource(request: Request, params: api.GetResource) -> api.StoredResourc
     copy = _visible_copy(request, ref)
     key = copy.resource if copy else ref.key
     mentions = standing_mentions(request, host, request.viewer.resource_copies(key), key).get(key, [])
-    attempt = resources.attempts(request.namespace.database).get(key)
+    attempt = resources.attempts(request.database).get(key)
     if copy and (record := request.viewer.find(copy.id)):
         return api.StoredResource(**_fields(request, key, mentions, copy, attempt), text=record.text)
     if not mentions:

@@ -23,7 +23,7 @@ def enabled_host(request: Request) -> str:
 def catch_up_mentions(request: Request, host: str) -> None:
     cursor, everything = resources.PROGRESS_ON + host, Request.unrestricted(request.app, request.namespace).viewer
     repository_of = cache(lambda label: own_repository(request.app.projects.named(label), host))
-    while said := everything.messages_after(choices.load(request.namespace.database, cursor) or 0, _MESSAGES_AT_ONCE):
+    while said := everything.messages_after(choices.load(request.database, cursor) or 0, _MESSAGES_AT_ONCE):
         request.app.check_running()
         found = []
         for message in said:

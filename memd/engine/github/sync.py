@@ -26,7 +26,7 @@ def resources_to_fetch(request: Request, params: api.ResourcesToFetch) -> api.Fe
     own = own_repository(request.app.projects.resolve(None, params.cwd, record=False), host)
     named = [parse(name, host, own) for name in params.names]
     catch_up_mentions(request, host)
-    copies, attempts = request.viewer.resource_copies(), resources.attempts(request.namespace.database)
+    copies, attempts = request.viewer.resource_copies(), resources.attempts(request.database)
     standing, etags = standing_mentions(request, host, copies), {copy.id: copy.etag for copy in copies}
     if unknown := [ref.name for ref in named if ref.key not in standing]:
         raise MemdError("not_found", f"no recorded session mentions {unknown[0]}, or it was forgotten")
@@ -86,9 +86,7 @@ def _replace(
 ) -> None:
     """Store new copies. The others of these addresses stay: archived ones, and those of a moved item's other name."""
     sources = list({new[0].source, *(copy.url for copy in held)})
-    mentioning = resources.projects_mentioning(
-        request.namespace.database, key
-    )  # `ingest` can move a session to another project
+    mentioning = resources.projects_mentioning(request.database, key)  # `ingest` can move a session to another project
     going = {*(extract.id for extract in new), *(copy.id for copy in held if copy.project not in mentioning)}
     others = [extract for extract in request.viewer.extracts_of(sources) if extract.id not in going]
     writer.replace_extracts(sources, [*others, *new], also)

@@ -47,7 +47,7 @@ def catch_up(app: App, namespace: Namespace) -> None:
 
 def _progress(request: Request, embedder: Embedder | None) -> _Progress:
     """How far reading has come. New rules or another model start afresh; a missing model undoes nothing."""
-    saved = msgspec.convert(choices.load(request.namespace.database, mentions.PROGRESS) or {}, _Progress)
+    saved = msgspec.convert(choices.load(request.database, mentions.PROGRESS) or {}, _Progress)
     model = embedder.identity if embedder else ""
     still_holds = saved.recipe == RECIPE and model in ("", saved.model)
     return _Progress(RECIPE, model, saved.seq if still_holds else 0)

@@ -9,7 +9,7 @@ from memd.store import folders
 
 @handles(methods.PROJECTS)
 def projects(request: Request, params: api.Projects) -> api.ProjectFolders:
-    known = [root for root, folder in folders.load(request.namespace.database).items() if not folder.moved_away]
+    known = [root for root, folder in folders.load(request.database).items() if not folder.moved_away]
     found = []
     for folder in dict.fromkeys([*(str(absolute_path(given)) for given in params.folders), *known]):
         if project := request.app.projects.resolve(None, folder):

@@ -32,7 +32,7 @@ def update(request: Request, params: api.Update) -> api.Updated:
         if changes or text or title:
             _rewrite(request, writer, note, changes, text, title)
         if note.pinned and params.pinned is False:  # or all the time that it was pinned would count at once
-            request.namespace.usage.restart_fading(note, request.now)
+            request.usage.restart_fading(note, request.now)
         supersede(writer, note, replaced)
         return api.Updated(**fields_of(request, writer.written(note.id)), redacted=redacted)
 
@@ -43,7 +43,7 @@ def history(request: Request, params: api.OfNote) -> api.History:
     seen = request.namespace.locations.get(params.id)
     if not (seen and seen.gone_at):  # a deleted file's versions are how it is got back
         request.viewer.record(params.id, archived=True)
-    if not (found := versions.history(request.namespace.database, params.id)):
+    if not (found := versions.history(request.database, params.id)):
         raise MemdError("not_found", f"{params.id} has no versions; only notes do")
     return api.History(params.id, [api.Version(*version) for version in found])
 
@@ -52,7 +52,7 @@ def history(request: Request, params: api.OfNote) -> api.History:
 def revert(request: Request, params: api.Revert) -> api.Updated:
     with request.namespace.write() as writer:
         note = _unchanged(request, params.id, params.if_version)
-        kept = versions.history(request.namespace.database, note.id)
+        kept = versions.history(request.database, note.id)
         wanted = kept[1:2] if params.number is None else [old for old in kept if old.number == params.number]
         if not wanted:
             numbers = ", ".join(str(old.number) for old in reversed(kept))
@@ -104,8 +104,6 @@ def _rewrite(
             raise MemdError("conflict", f"{request.namespace.brain.root / note.path} {cause}; edit the file by hand")
         changes = {**changes, "updated": timestamp(request.now)}
         # A title that nobody chose follows the text, even if a hand edit has left it behind.
-        if title is None and note.title in {
-            title_of(old.text) for old in versions.history(request.namespace.database, note.id)
-        }:
+        if title is None and note.title in {title_of(old.text) for old in versions.history(request.database, note.id)}:
             title = title_of(text)
     writer.edit_note(note, changes, body=text, title=title)

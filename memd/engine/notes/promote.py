@@ -22,6 +22,6 @@ def promote(request: Request, params: api.Promote) -> Remembered:
         origin="user" if isinstance(message, Message) and message.role == "user" else "agent-inferred",
     )
     kept = remember(request, note)
-    request.namespace.usage.link(kept.id, message.id, request.now)
+    request.usage.link(kept.id, message.id, request.now)
     request.namespace.flush()
     return kept

@@ -34,7 +34,7 @@ def observe_memory_usage(request: Request, params: api.Observe) -> api.Observed:
     request.namespace.flush()
     results = []
     for record in (*named, *tagged):
-        usage = request.namespace.usage.of(record)
+        usage = request.usage.of(record)
         strength = decay.strength(record, usage, now)
         results.append(
             api.Reinforced(record.id, strength, usage.use_count, review_priority(strength), record.id in crossed)
@@ -45,7 +45,7 @@ def observe_memory_usage(request: Request, params: api.Observe) -> api.Observed:
 
 def use_together(request: Request, records: Sequence[Record], context_tags: Collection[str]) -> set[str]:
     """Reinforce and link records. Returns the ids of those that were used outside their own domain."""
-    viewer, usage, crossed = request.viewer, request.namespace.usage, set()
+    viewer, usage, crossed = request.viewer, request.usage, set()
     for record in records:
         elsewhere = bool(viewer.here and record.project) and not viewer.is_here(record.project)
         if elsewhere or (isinstance(record, Note) and in_other_domain(record.tags, context_tags)):

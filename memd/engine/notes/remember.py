@@ -86,7 +86,7 @@ def _confirm(request: Request, twin: Note, new: Note) -> Note | None:
             changes["origin"] = "user"
         if changes:
             writer.edit_note(current, changes)
-        request.namespace.usage.reinforce(current, request.now, confirmed=True)
+        request.usage.reinforce(current, request.now, confirmed=True)
         request.namespace.flush()
         return writer.written(current.id)
 

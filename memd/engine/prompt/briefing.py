@@ -43,7 +43,7 @@ def session_start(request: Request, params: api.SessionStart) -> api.Briefing:
         if not params.dry_run:
             state.agent = params.agent or state.agent
             request.namespace.sessions.keep(params.session, state)
-            request.namespace.usage.count("characters", len(block.text) * delivered)
+            request.usage.count("characters", len(block.text) * delivered)
     return api.Briefing(block.text if delivered else "")
 
 

@@ -20,7 +20,7 @@ _MARKS_KEPT = 20
 def configure_auto_recall(request: Request, params: api.Configure) -> api.Configured:
     given = {name: value for name, value in asdict(params).items() if value is not None and name != "reset"}
     with request.namespace.write(scan=False) as writer:
-        chosen = ({} if params.reset else choices.load(request.namespace.database, "auto_recall") or {}) | given
+        chosen = ({} if params.reset else choices.load(request.database, "auto_recall") or {}) | given
         writer.save_choice("auto_recall", chosen)
     request.app.auto_recall = replace(request.settings.auto_recall, **chosen)
     shown = {
@@ -43,10 +43,10 @@ def why(request: Request, params: api.Why) -> api.Explained:
 def mark_unhelpful(request: Request, params: api.MarkUnhelpful) -> api.Marked:
     request.viewer.existing(params.id)
     request.namespace.flush()
-    marks = [] if params.undo else request.namespace.usage.unhelpful.get(params.id, [])
+    marks = [] if params.undo else request.usage.unhelpful.get(params.id, [])
     if not params.undo and (subject := hashed(_subject(request, params))) not in marks:
         marks = [*marks, subject][-_MARKS_KEPT:]
-    request.namespace.usage.set_unhelpful(params.id, marks)
+    request.usage.set_unhelpful(params.id, marks)
     request.namespace.flush()
     return api.Marked(params.id, len(marks))
 

@@ -43,7 +43,7 @@ def session_end(request: Request, params: api.OfSession) -> api.Done:
 
 def save_idle_sessions(request: Request) -> None:
     request.namespace.flush()
-    for session in sessions.with_unsaved_context(request.namespace.database, request.now - IDLE_AFTER):
+    for session in sessions.with_unsaved_context(request.database, request.now - IDLE_AFTER):
         if not request.namespace.brain.contexts.fault:  # status reports that, and the session waits
             _save_context(request, session)
     request.namespace.sessions.release()

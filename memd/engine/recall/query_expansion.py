@@ -26,9 +26,7 @@ def implied_matches(request: Request, query: Query, scope: Scope, size: int) -> 
         return implied
     for by, value, words in islice(_subjects(query.text), _MOST_SUBJECTS):
         # Any passing mention of some database is too little for a message to be about "the database".
-        said = (
-            mentions.naming(request.namespace.database, value, request.viewer.labels(), size) if by == "entity" else []
-        )
+        said = mentions.naming(request.database, value, request.viewer.labels(), size) if by == "entity" else []
         facts = _facts_naming(request.viewer, size, by, value)
         keys = {*map(message_key, said), *map(index_key, facts)}
         for term in terms(words):

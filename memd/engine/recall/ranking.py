@@ -36,7 +36,7 @@ def scored(request: Request, candidates: list[Candidate], context: Context) -> l
     matches = []
     for found in candidates:
         if record := records.get(found.key):  # or it was removed a moment ago
-            usage = request.namespace.usage.of(record)
+            usage = request.usage.of(record)
             made_in = record.context if isinstance(record, Note) else Context()
             factors = Factors(
                 relevance=found.relevance,
@@ -64,8 +64,7 @@ def distinct(matches: Iterable[Match], limit: int, low_trust_limit: int) -> list
         record = match.record
         wording = wording_of(record.text[:_COMPARED])
         twin = next(
-            (first for first, its in kept if nearly_the_same(its, wording) and _mergeable(first.record, record)),
-            None,
+            (first for first, its in kept if nearly_the_same(its, wording) and _mergeable(first.record, record)), None
         )
         if twin:
             twin.duplicates.append(record.id)

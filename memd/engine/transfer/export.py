@@ -50,16 +50,14 @@ def export(request: Request, params: api.Transfer) -> api.Exported:
 
 def _lines(request: Request) -> Iterator[Line]:
     yield Header(export_file.FORMAT)
-    yield StateLine(
-        request.namespace.tombstones, sorted(request.namespace.usage.days), dict(request.namespace.usage.counters)
-    )
-    for root, folder in folders.load(request.namespace.database).items():
+    yield StateLine(request.namespace.tombstones, sorted(request.usage.days), dict(request.usage.counters))
+    for root, folder in folders.load(request.database).items():
         yield FolderLine(printable(root), msgspec.to_builtins(folder))
     yield from _notes(request)
     for message in request.viewer.all_messages():
         fields = {name: value for name, value in asdict(message).items() if name != "seq"}
         yield MessageLine(**fields, **_use(request, message.id))
-    for one, links in list(request.namespace.usage.links.items()):
+    for one, links in list(request.usage.links.items()):
         yield from (LinkLine((one, other), *link) for other, link in links.items() if one < other)
 
 
@@ -67,7 +65,7 @@ def _notes(request: Request) -> Iterator[NoteLine | DeletedLine]:
     brain = request.namespace.brain
     live, archived = members(brain.index.read(), "memories"), members(brain.archive_index.read(), "memories")
     for note_id, seen in request.namespace.locations.items():
-        texts = [(old.number, old.time, old.text) for old in versions.history(request.namespace.database, note_id)]
+        texts = [(old.number, old.time, old.text) for old in versions.history(request.database, note_id)]
         if seen.gone_at and texts:
             path = printable(seen.path)
             yield DeletedLine(id=note_id, path=path, project=seen.project, versions=texts, **_use(request, note_id))
@@ -93,8 +91,5 @@ def _notes(request: Request) -> Iterator[NoteLine | DeletedLine]:
 
 
 def _use(request: Request, record_id: str) -> dict[str, Any]:
-    usage = request.namespace.usage.by_id.get(record_id)
-    return {
-        "usage": usage and UsageFields(**asdict(usage)),
-        "unhelpful": request.namespace.usage.unhelpful.get(record_id, []),
-    }
+    usage = request.usage.by_id.get(record_id)
+    return {"usage": usage and UsageFields(**asdict(usage)), "unhelpful": request.usage.unhelpful.get(record_id, [])}

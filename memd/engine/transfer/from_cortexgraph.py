@@ -40,7 +40,7 @@ def import_cortexgraph(request: Request, writer: Writer, file: Path) -> api.Impo
             continue
         writer.create_note(note, clean_values(entry.meta))
         if entry.cross_domain_count:
-            request.namespace.usage.set_usage(note.id, note.usage)
+            request.usage.set_usage(note.id, note.usage)
         added.add(entry.id)
     disputes = (relation for relation in relations if relation.type == "contradicts" and relation.source in added)
     writer.add_contests([(ids[dispute.source], ids[dispute.target]) for dispute in disputes])

@@ -139,7 +139,7 @@ class _Importer:
             {
                 line.id: NoteLocation(line.path, digest(line.file), line.ours, self._now, self._now, line.dormant)
                 for line in lines
-            },
+            }
         )
         self._take_versions(lines)
         for line in lines:

@@ -22,7 +22,7 @@ def gc(request: Request, params: api.Gc) -> api.Collected:
     retired: list[api.Retired] = []
     while True:
         with request.namespace.write() as writer:
-            faded = faded_for(request, settings.gc_threshold, versions.last_edits(request.namespace.database))
+            faded = faded_for(request, settings.gc_threshold, versions.last_edits(request.database))
             taken = {note.id for note in retired}  # so that one which comes straight back can't keep this going
             due = [note for note, days in faded if days >= settings.gc_days and note.id not in taken]
             step = due if dry_run else due[:_AT_ONCE]
@@ -35,9 +35,9 @@ def gc(request: Request, params: api.Gc) -> api.Collected:
 
 def faded_for(request: Request, threshold: float, edits: Mapping[str, float] | None = None) -> list[tuple[Note, int]]:
     """The notes under `threshold`, each with the days of use that it has been so since it was found or edited."""
-    now, days, faded = request.now, sorted(request.namespace.usage.days), []
+    now, days, faded = request.now, sorted(request.usage.days), []
     for note in request.viewer.live_notes():
-        if not exempt(note) and (since := falls_under(request.namespace.usage.of(note), threshold)) < now:
+        if not exempt(note) and (since := falls_under(request.usage.of(note), threshold)) < now:
             seen = request.namespace.locations.get(note.id)
             touched = max(seen.first_seen if seen else now, (edits or {}).get(note.id, 0.0))
             faded.append((note, days_of_use(days, max(since, touched), now)))
@@ -48,11 +48,11 @@ def faded_for(request: Request, threshold: float, edits: Mapping[str, float] | N
 def review(request: Request, params: api.Review) -> api.Reviewed:
     now, visible = request.now, request.viewer.only_here().sees
     notes = [note for note, _ in faded_for(request, _WORTH_REVIEW) if visible(note.project) and not note.outdated(now)]
-    notes.sort(key=lambda note: decay.strength(note, request.namespace.usage.of(note), now))
+    notes.sort(key=lambda note: decay.strength(note, request.usage.of(note), now))
     fading = []
     for note in notes[: params.limit]:
         fields = fields_of(request, note, (0, 1000))
-        left = (falls_under(request.namespace.usage.of(note), request.settings.upkeep.gc_threshold) - now) / DAY
+        left = (falls_under(request.usage.of(note), request.settings.upkeep.gc_threshold) - now) / DAY
         priority = review_priority(fields["strength"])
         fading.append(api.Fading(**fields, review_priority=priority, days_left=min(36_500.0, max(0.0, left))))
     return api.Reviewed(fading)
@@ -60,6 +60,6 @@ def review(request: Request, params: api.Review) -> api.Reviewed:
 
 def _retired(request: Request, note: Note) -> api.Retired:
     title = note.title if request.viewer.within(None).sees(note.project) else "(in an isolated project)"
-    strength = decay.strength(note, request.namespace.usage.of(note), request.now)
+    strength = decay.strength(note, request.usage.of(note), request.now)
     ours = (location := request.namespace.locations.get(note.id)) and location.ours
     return api.Retired(note.id, title, strength, "archive" if ours else "dormant")

@@ -51,17 +51,15 @@ def digest_sessions(request: Request) -> Iterator[None]:
 
 def enforce_retention(request: Request) -> Iterator[None]:
     """Remove whole sessions, the least recently active or used first. Each leaves its digest as a message."""
-    settings, now, days = request.settings.upkeep, request.now, sorted(request.namespace.usage.days)
+    settings, now, days = request.settings.upkeep, request.now, sorted(request.usage.days)
     recorded = request.viewer.recorded_sessions()
     over = sum(past.messages for past in recorded) - settings.max_messages if settings.max_messages else 0
     if over <= 0 and not settings.message_days:
         return
     last_active = {past.session: past.ended for past in recorded}
-    for used in request.viewer.records(filter(is_message_id, list(request.namespace.usage.by_id))).values():
+    for used in request.viewer.records(filter(is_message_id, list(request.usage.by_id))).values():
         if isinstance(used, Message):
-            last_active[used.session] = max(
-                last_active.get(used.session, 0.0), request.namespace.usage.of(used).last_used
-            )
+            last_active[used.session] = max(last_active.get(used.session, 0.0), request.usage.of(used).last_used)
     by_age = sorted(recorded, key=lambda past: last_active[past.session])[:-1]  # never the one that is going on
     digests = [past for past in by_age if past.messages == past.digests]
     for past in by_age:

@@ -40,7 +40,7 @@ def summarize(request: Request, params: api.Summarize) -> api.Summarized:
 def summarise_faded(request: Request) -> bool:
     """Combine one group of faded notes that share a tag or a topic. False if there is none."""
     with request.namespace.write() as writer:
-        edits = versions.last_edits(request.namespace.database)
+        edits = versions.last_edits(request.database)
         faded = (note for note, days in faded_for(request, _FADED, edits) if days >= _FADED_DAYS)
         for group in _by_project(request, faded):
             for subject, count in Counter(subject for note in group for subject in _subjects(note)).most_common():
@@ -52,10 +52,10 @@ def summarise_faded(request: Request) -> bool:
 
 def finish_summary(request: Request) -> None:
     """Retire the sources that a crash or a full disk left beside their summary, or they would get a second."""
-    if not choices.load(request.namespace.database, _UNFINISHED):
+    if not choices.load(request.database, _UNFINISHED):
         return
     with request.namespace.write() as writer:
-        summary_id, versions_then = choices.load(request.namespace.database, _UNFINISHED) or ("", dict[str, str]())
+        summary_id, versions_then = choices.load(request.database, _UNFINISHED) or ("", dict[str, str]())
         if (summary := request.viewer.find_note(summary_id)) and not summary.archived:
             live = (note for note in request.viewer.live_notes() if note.id in summary.summarises and not exempt(note))
             untouched = [note for note in live if _state(request, note) == versions_then.get(note.id)]
@@ -65,7 +65,7 @@ def finish_summary(request: Request) -> None:
 
 def _state(request: Request, note: Note) -> str:
     """A value that changes when the note is edited, used or restored."""
-    return f"{version_of(note)} {request.namespace.usage.of(note).last_used}"
+    return f"{version_of(note)} {request.usage.of(note).last_used}"
 
 
 def _subjects(note: Note) -> list[str]:
@@ -76,7 +76,7 @@ def _subjects(note: Note) -> list[str]:
 def _by_project(request: Request, notes: Iterable[Note]) -> list[list[Note]]:
     """By project, the notes that may be summarised, oldest first."""
     groups: dict[str, list[Note]] = {}
-    edits = versions.last_edits(request.namespace.database)
+    edits = versions.last_edits(request.database)
     for note in sorted(notes, key=lambda note: note.time):
         plain = note.kind == "note" and not (exempt(note) or note.low_trust or note.restricted)
         # A summary would outlive an end date, and present what is in dispute as settled.
@@ -97,7 +97,7 @@ def _combine(request: Request, writer: Writer, notes: list[Note]) -> str | None:
     writer.require_sound_index()
     now, first, last = request.now, request.day(notes[0].time), request.day(notes[-1].time)
     title = f"Summary of {counted(len(notes), 'note')}, {first if first == last else f'{first} to {last}'}"
-    usages = [request.namespace.usage.of(note) for note in notes]
+    usages = [request.usage.of(note) for note in notes]
     strongest = max(decay.strength(note, usage, now) for note, usage in zip(notes, usages, strict=True))
     topics = Counter(topic for note in notes for topic in note.context.topics)
     summary = Note(

@@ -94,10 +94,7 @@ def _ids_by_path(entries: dict[str, Any], archived: dict[str, Any]) -> dict[str,
 
 
 def _name_plain_files(
-    unnamed: list[NoteFile],
-    files: dict[str, NoteFile],
-    known: Mapping[str, LastLocation],
-    by_id: dict[str, NoteFile],
+    unnamed: list[NoteFile], files: dict[str, NoteFile], known: Mapping[str, LastLocation], by_id: dict[str, NoteFile]
 ) -> None:
     free = {note_id: seen for note_id, seen in known.items() if note_id not in by_id}
     at_path = {seen.path: note_id for note_id, seen in free.items()}

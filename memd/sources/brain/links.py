@@ -23,12 +23,7 @@ def read_links(content: object) -> dict[str, dict[str, float]]:
 
 
 def add_links(file: JsonFile, note_id: str, others: Iterable[str], now: float) -> None:
-    edge = {
-        "weight": STATED_LINK_WEIGHT,
-        "co_retrievals": 0,
-        "last_activated": timestamp(now),
-        "origin": "manual",
-    }
+    edge = {"weight": STATED_LINK_WEIGHT, "co_retrievals": 0, "last_activated": timestamp(now), "origin": "manual"}
 
     merge_edges(file, {note_id: dict.fromkeys(others, edge)})
 

@@ -3,7 +3,7 @@
 from memd.core.text.decoding import encoding_fault
 from memd.core.text.sanitize import clean
 from memd.sources import coerce
-from memd.sources.transcripts.json_lines import moment_or_none, parse_leniently
+from memd.sources.transcripts.json_lines import moment_or_none, parse_quickly
 from memd.sources.transcripts.message import BadLine, TranscriptMessage, without_injections
 
 _TOO_SHORT_FOR_A_SECRET = 12
@@ -19,7 +19,7 @@ def _label(given: str) -> str:
 
 
 def read_line(line: bytes, file_name: str) -> list[TranscriptMessage]:
-    fields = coerce.mapping(parse_leniently(line))
+    fields = coerce.mapping(parse_quickly(line))
     if not isinstance(fields.get("text"), str | int | float):
         raise BadLine("no `text` string")
     text = without_injections(coerce.text(fields["text"]))

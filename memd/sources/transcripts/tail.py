@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from memd.core.model import Problem
 from memd.sources import copy_names, files, json_limits
 from memd.sources.transcripts import session_file
-from memd.sources.transcripts.json_lines import parse_leniently
+from memd.sources.transcripts.json_lines import parse_quickly
 from memd.sources.transcripts.message import BadLine, NotJson, TranscriptFormat, TranscriptMessage
 
 SUFFIXES = (".jsonl", ".ndjson")
@@ -140,7 +140,7 @@ def _read_batch(file: BinaryIO, start: Position, path: Path, formats: Formats, r
 
 def _detect(line: bytes, lines_before: int, formats: Formats) -> str:
     try:
-        fields = parse_leniently(line)
+        fields = parse_quickly(line)
     except BadLine:
         start = line[:_SAMPLE].removeprefix(b"\xef\xbb\xbf").lstrip()
         if not lines_before and re.match(rb"\[\s*(?:\{|$)|\{\r?\n", start):
