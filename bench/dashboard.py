@@ -1,4 +1,4 @@
-"""`python -m tests.web.browser.timings`: how long each page takes among 100,000 messages, and in which call."""
+"""`python -m bench.dashboard`: how long each page takes among 100,000 messages, and in which call."""
 
 import os
 from contextlib import closing
