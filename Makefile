@@ -2,10 +2,12 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
+LOCK := requirements.lock
+UV ?= uv
 INTEGRATIONS := tests/editors tests/agents tests/systemd tests/ssh tests/web/browser
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test test-integrations lint docs bench fit
+.PHONY: demo test test-integrations lint docs lock bench fit
 
 demo: $(INSTALLED)
 	@$(BIN)/python examples/demo.py
@@ -30,11 +32,18 @@ docs: $(INSTALLED)
 	$(BIN)/python -m memd.agents > clients/python/memd_client/dialects.py
 	$(BIN)/python -m memd.cli.setup.units systemd
 
+# Keeps the versions that still fit. ARGS=--upgrade takes the newest.
+lock:
+	$(UV) pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+		--custom-compile-command "make lock" --output-file $(LOCK) $(ARGS)
+
 bench fit: $(INSTALLED)
 	$(if $(SUITES),,$(error give the suites' folder: make $@ SUITES=path))
 	$(BIN)/python -m bench.$(if $(filter fit,$@),fit,run) "$(SUITES)" $(ARGS)
 
-$(INSTALLED): pyproject.toml $(wildcard clients/python/memd-*)
+# `pip check` fails if the lock no longer meets pyproject.toml's dependencies.
+$(INSTALLED): pyproject.toml $(LOCK) $(wildcard clients/python/memd-*)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-deps --requirement $(LOCK) --editable .
+	$(BIN)/pip check
 	touch $@
