@@ -24,10 +24,10 @@ _LONGEST_MESSAGE = 1 << 20
 
 
 class ForkServer:
-    """A process that imports `module` once, and forks for each script. It starts when first needed."""
+    """A process that imports `modules` once, and forks for each script. It starts when first needed."""
 
-    def __init__(self, module, env):
-        self._module, self._env = module, env
+    def __init__(self, modules, env):
+        self._modules, self._env = modules, env
         self._socket = None
         self._lock = threading.Lock()
 
@@ -70,7 +70,7 @@ class ForkServer:
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         root = os.path.abspath(f"{__file__}/../../..")
         with theirs:
-            command = [sys.executable, "-m", __name__, self._module, str(theirs.fileno())]
+            command = [sys.executable, "-m", __name__, str(theirs.fileno()), *self._modules]
             server = subprocess.Popen(
                 command,
                 env=self._env,
@@ -141,9 +141,10 @@ def _serve(connection):
         connection.send(json.dumps(answer).encode())
 
 
-def main(module, descriptor):
-    importlib.import_module(module)
-    assert len(os.listdir("/proc/self/task")) == 1, f"{module} started a thread, which makes forking unsafe"
+def main(descriptor, *modules):
+    for module in modules:
+        importlib.import_module(module)
+    assert len(os.listdir("/proc/self/task")) == 1, f"one of {modules} started a thread, which makes forking unsafe"
     gc.freeze()  # or a child's collections would copy every page
     with socket.socket(fileno=int(descriptor)) as connection:
         request, streams = _serve(connection)

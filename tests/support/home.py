@@ -29,8 +29,8 @@ def clean_environment(home):
     return kept | {"HOME": str(home), "PATH": f"{BIN}:{os.defpath}", "LANG": "C.UTF-8", "HF_HOME": constants.HF_HOME}
 
 
-_DAEMONS = ForkServer("tests.support.preloaded_daemon", clean_environment("/nonexistent"))
-_COMMANDS = ForkServer("memd.cli.main", clean_environment("/nonexistent"))
+_DAEMONS = ForkServer(["tests.support.preloaded_daemon"], clean_environment("/nonexistent"))
+_COMMANDS = ForkServer(["memd.cli.main", "memd.cli.github.sweep", "rich.progress"], clean_environment("/nonexistent"))
 
 
 def eventually(condition):
