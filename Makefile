@@ -13,7 +13,7 @@ demo: $(INSTALLED)
 	@$(BIN)/python examples/demo.py
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(addprefix --ignore ,$(INTEGRATIONS))
+	$(BIN)/pytest -q -n 4 --dist worksteal $(addprefix --ignore ,$(INTEGRATIONS))
 
 # These need Node.js, Neovim, Emacs, systemd's tools, OpenSSH and Chromium.
 test-integrations: $(INSTALLED)

@@ -33,9 +33,10 @@ def damaged(data, edits):
 
 
 @given(st.lists(VALUES), st.integers(1, 50))
-def test_messages_are_found_wherever_the_stream_is_cut(messages, step):
+def test_messages_are_found_wherever_the_stream_is_cut_and_extensions_are_nil(messages, step):
     frames = [msgpack.packb(message) for message in messages]
-    assert list(frames_in(b"".join(frames), step)) == frames
+    expected = [msgpack.packb(msgpack.unpackb(frame, ext_hook=lambda *_: None)) for frame in frames]
+    assert list(frames_in(b"".join(frames), step)) == expected
 
 
 @given(VALUES, EDITS)

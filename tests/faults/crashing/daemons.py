@@ -17,11 +17,11 @@ from memd.daemon.start import serve
 
 # For each aim, a function that is on the stack meanwhile. Of two that are, the first here counts.
 AIMS = {
-    "start": "open_space",
+    "start": "open_namespace",
     "purge": "purge",
     "backup": "back_up",
     "summary": "_combine",
-    "gc": "collect",
+    "gc": "gc",
     "snapshot": "save_words",
     "vectors": "replace_vectors",
     "graph": "save_graph",
