@@ -126,10 +126,10 @@ class Daemon:
         user, system = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
-    def resident_megabytes(self):
+    def resident_megabytes(self, field="VmRSS"):
         status = Path(f"/proc/{self._process.pid}/status")
         if status.exists():
-            kibibytes = status.read_text().partition("VmRSS:")[2].split()[0]
+            kibibytes = status.read_text().partition(f"{field}:")[2].split()[0]
         else:
             kibibytes = subprocess.check_output(["ps", "-o", "rss=", "-p", str(self._process.pid)])
         return int(kibibytes) * 1024 / 1e6

@@ -18,7 +18,6 @@ from memd.agents import TRANSCRIPT_FORMATS
 from memd.core.facts.entities import entities_in
 from memd.core.facts.statements import statements_in
 from memd.core.model import Message, digest
-from memd.core.text.sanitize import clean
 from memd.index.transformer import Embedder
 from memd.sources.transcripts.tail import Position, read_new
 
@@ -39,9 +38,8 @@ def _messages(corpora):
     for corpus in corpora:
         for file in corpus.files:
             fit = int(digest(corpus.suite, corpus.name, file.name), 16) % 2 == 0
-            for turn in (turn for batch in read_new(file, Position(), TRANSCRIPT_FORMATS) for turn in batch.messages):
-                if turn.role and (text := clean(turn.text)):
-                    yield corpus.suite, fit, _message(text, turn.role)
+            for batch in read_new(file, Position(), TRANSCRIPT_FORMATS):
+                yield from ((corpus.suite, fit, message) for message in batch.recorded.messages.values())
 
 
 def _message(text, role="user"):

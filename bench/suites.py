@@ -28,6 +28,24 @@ class Corpus(NamedTuple):
         daemon.settle()
 
 
+class History(NamedTuple):
+    """One person's sessions in one project, with each prompt that they typed, labelled."""
+
+    name: str
+    files: list
+    prompts: list
+
+
+def histories(corpora):
+    """Those in the `history` folder beside the other suites."""
+    folders = sorted(corpora[0].files[0].parents[3].glob("history/*/prompts.jsonl"))
+    if not folders:
+        raise SystemExit("this part of the benchmark needs a `history` suite")
+    return [
+        History(path.parent.name, sorted(path.with_name("sessions").iterdir()), read_lines(path)) for path in folders
+    ]
+
+
 def load(root):
     return [_corpus(path.parent) for path in sorted(root.glob("*/*/queries.jsonl"))]
 

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from memd.agents import AGENTS, TRANSCRIPT_FORMATS
-from memd.sources.transcripts.tail import Position, find_transcripts, read_new
+from memd.sources.transcripts.containers import find_transcripts
+from memd.sources.transcripts.tail import Position, read_new
 from memd_client.agents import translate
 from tests.support.home import FIXTURES
 
@@ -17,11 +18,11 @@ def expected(agent):
 
 
 def test_its_transcripts_are_recognised_and_read(agent):
-    files = find_transcripts(FIXTURES / agent.name)
+    files = find_transcripts(FIXTURES / agent.name, TRANSCRIPT_FORMATS.values())
     batches = [batch for file in files for batch in read_new(file, Position(), TRANSCRIPT_FORMATS)]
     assert {(batch.position.format, batch.position.fault) for batch in batches} == {(agent.name, "")}
-    assert all(batch.position.cwd for batch in batches)
-    messages = [message for batch in batches for message in batch.messages if message.role]
+    assert all(batch.position.cursor.cwd for batch in batches)
+    messages = [message for batch in batches for message in batch.recorded.messages.values()]
     assert {message.agent for message in messages} == {agent.name}
     said = [[message.role, message.text.strip()] for message in messages]
     assert [message for message in expected(agent)["messages"] if message not in said] == []

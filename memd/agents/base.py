@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memd.sources.transcripts.message import TranscriptFormat
+from memd.sources.transcripts.formats import TranscriptFormat
 
 ReadSetting = Callable[..., Any]  # given a file and the steps of a key; None if it isn't set
 HookPlaces = dict[str, list[list[str | int]]]  # by event, the keys of memd's handlers in the hooks file
@@ -55,7 +55,7 @@ class Setup(NamedTuple):
     hooks_off: tuple[Path, tuple[tuple[str, ...], ...], bool]  # a setting, by each name; the value for off
     mcp_file: Path
     mcp_key: str
-    transcripts: Path
+    transcripts: tuple[Path, ...]
     mcp_fields: tuple[tuple[str, str], ...] = ()  # of the server's entry, besides the usual ones
     policy: tuple[Path, str, object] | None = None  # a file, key and value that allow the read-only tools
     own_memory: OwnMemory | None = None

@@ -1,6 +1,6 @@
 """Claude Code: its transcripts, hooks, settings and memory folders.
 
-The transcript format is the vendor's own and changes, so unknown line types and fields are passed over.
+The transcript format is the vendor's own and changes, so unknown line types are only counted.
 """
 
 import json
@@ -10,42 +10,72 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from memd.agents import base
 from memd.config import absolute
+from memd.core.history import speakers
+from memd.core.model import Outcome
+from memd.core.text.sanitize import storable
 from memd.sources import coerce
-from memd.sources.transcripts.actions import Said, edited, fetched, ran
-from memd.sources.transcripts.json_lines import moment_or_none, parse_leniently
-from memd.sources.transcripts.message import BadLine, TranscriptFormat, TranscriptMessage, without_injections
+from memd.sources.transcripts.formats import BadLine, TranscriptFormat, without_injections
+from memd.sources.transcripts.json_lines import (
+    moment_or_none,
+    object_in,
+    objects_in,
+    parse_leniently,
+    parse_quickly,
+    text_of,
+)
+from memd.sources.transcripts.recorder import Call, Recorder, Row
 from memd.sources.workspace import workspace_of
 
-_EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_NOT_SPOKEN = re.compile(
+_SHELL_TOOLS, _EDITING_TOOLS = ("Bash", "PowerShell"), ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_BOOKKEEPING_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode")
+_BOOKKEEPING_LINE = re.compile(
+    r"attachment|system|progress|queue-operation|last-prompt|(?:permission-)?mode|tools-used|atis-latch|pr-link|tag"
+    r"|(?:file-history|api-request|agent|cost|attribution|content|bridge)(?:-.*)?"
+)
+_EARLY_RESULT = "result"  # in place of a tool's name; a quick result is sometimes written before its call
+_INTERRUPTED = "[Request interrupted by user"
+_CONTINUED = re.compile(r"This session is being continued from a previous conversation[^\n]*\s*")
+_AFTER_SUMMARY = re.compile(r"\n+(?:If you need specific details from before|(?:Please c|C)ontinue the conversation)")
+_REFUSED = re.compile(
+    r"(?:Error: )?(?:The user doesn't want to |User rejected|Permission (?:to use|for this) .{0,500}denied"
+    r"|Hook \S+ denied|PreToolUse:\S+ hook error|Claude requested permissions|This command requires approval)",
+    re.DOTALL,
+)
+_REASON = re.compile(r"the user said:\s*(.*?)(?:\n\nNote: The user's next message.*)?\Z", re.DOTALL)
+_NOT_FINISHED = re.compile(r"<tool_use_error>|(?:Exit code \d+\s*)?\[Request interrupted by user|Interrupted by user")
+_WAS_INTERRUPTED = re.compile(rb'"interrupted": ?true')
+_ANSWER = re.compile(r'"([^"].{0,2000}?)"="(.*?)"(?=, "|\. You can now| user notes:| selected |\.?\s*\Z)', re.DOTALL)
+_TASK_NUMBER = re.compile(r"Task #(\d+) created successfully: (.*)")
+_PROGRAM_TEXT = re.compile(
     r"\s*(?:<(?:local-command-\w+|bash-std(?:out|err)|task-notification|user-prompt-submit-hook)>"
     r"|\[Request interrupted by user|Caveat: The messages below were generated)"
 )
-_EDITOR_STATE = re.compile(r"\s*<(ide_\w+)>.*?</\1>", re.DOTALL)
+_FIRST_EDITOR_STATE = re.compile(r"\A\s*<(ide_\w+)>.*?</\1>", re.DOTALL)  # a prompt's id leaves out only this one
 _COMMAND_PART = re.compile(r"<(command-name|command-args|bash-input)>(.*?)</\1>", re.DOTALL)
 _BUILT_IN_COMMANDS = ("/compact", "/clear", "/model", "/resume", "/config", "/mcp", "/effort", "/export")
 _LONGEST_SLUG = 200  # past this Claude Code adds a hash of its own
 _FORCES_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"  # 0 wins over every setting
-
-
-class _ToolInput(Struct):
-    command: object = None
-    file_path: object = None
-    notebook_path: object = None
-    url: object = None
+_NULL = msgspec.Raw(b"null")
 
 
 class _Block(Struct):
+    """A block of a message. What can be large is decoded only for the tools that matter."""
+
     type: str = ""
     text: str = ""
+    id: str = ""
     name: str = ""
-    input: _ToolInput | str | None = None
+    input: msgspec.Raw = _NULL
+    tool_use_id: str = ""
+    content: msgspec.Raw = _NULL
+    is_error: bool | None = None
 
 
 class _Body(Struct):
@@ -56,14 +86,20 @@ class _Body(Struct):
 class _Line(Struct, rename="camel"):
     type: str = ""
     uuid: str = ""
+    parent_uuid: str | None = None
     session_id: str | None = None
     timestamp: str | float | None = None
     cwd: str | None = None
+    git_branch: str | None = None
     is_meta: bool | None = None
     is_sidechain: bool | None = None
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None
+    origin: object = None
+    forked_from: object = None
+    plan_content: object = None
     message: _Body | str | None = None
+    tool_use_result: msgspec.Raw = _NULL
 
 
 _decode = msgspec.json.Decoder(_Line).decode
@@ -73,31 +109,22 @@ def recognises(line: dict[str, object]) -> bool:
     return "type" in line and any(key in line for key in ("sessionId", "leafUuid", "messageId", "uuid"))
 
 
-def read_line(data: bytes, file_name: str) -> list[TranscriptMessage]:
+def read_line(data: bytes, out: Recorder) -> None:
     line = _parse(data)
-    if line.type not in ("user", "assistant") or not isinstance(line.message, _Body):
-        return []
-    if line.is_meta or line.is_compact_summary or line.is_api_error_message:
-        return []
-    content = line.message.content or []
-    blocks = [
-        _Block("text", item) if isinstance(item, str) else item
-        for item in ([content] if isinstance(content, str) else content)
-    ]
-    if line.type == "user":
-        said = [] if line.is_sidechain else _from_person(blocks)
+    if line.type not in ("user", "assistant"):
+        _read_other(line, data, out)
+    elif not isinstance(line.message, _Body) or line.message.content is None:
+        out.cursor.unknown += 1
     else:
-        said = [] if line.message.model == "<synthetic>" else _from_agent(blocks)
-    if not said:
-        return []
-    session, uuid = coerce.text(line.session_id) or file_name, coerce.text(line.uuid)
-    time = moment_or_none(line.timestamp)
-    # A fork repeats its parent's lines under the same uuids, in another session.
-    origin = uuid or f"{session} {time}"
-    return [
-        TranscriptMessage((origin,), session, uuid, role, text, time, agent="claude-code", cwd=coerce.text(line.cwd))
-        for role, text in said
-    ]
+        _begin(line, out)
+        blocks = _blocks(line)
+        if line.type == "assistant":
+            if not (line.is_meta or line.is_api_error_message or line.message.model == "<synthetic>"):
+                _read_agent(blocks, out)
+        elif any(block.type == "tool_result" for block in blocks):
+            _read_results(line, blocks, out)
+        elif not (line.is_meta or line.is_sidechain):
+            _read_prompt(line, [without_injections(block.text) for block in blocks if block.type == "text"], out)
 
 
 def _parse(data: bytes) -> _Line:
@@ -105,42 +132,194 @@ def _parse(data: bytes) -> _Line:
         return _decode(data)
     except (msgspec.DecodeError, ValueError, RecursionError):
         fields = parse_leniently(data)
-    if fields.get("type") not in ("user", "assistant"):
-        return _Line()
     try:
-        return msgspec.convert(fields, _Line)
-    except (msgspec.ValidationError, ValueError):
-        raise BadLine("a message in a shape that memd doesn't know") from None
+        return _decode(storable(json.dumps(fields, ensure_ascii=False)))
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        if fields.get("type") in ("user", "assistant"):
+            raise BadLine("a message in a shape that memd doesn't know") from None
+        return _Line(coerce.text(fields.get("type")))
 
 
-def _from_person(blocks: list[_Block]) -> Said:
-    if any(block.type == "tool_result" for block in blocks):
-        return []
-    texts = (without_injections(block.text) for block in blocks if block.type == "text")
-    spoken = (text for text in texts if not _NOT_SPOKEN.match(text))
-    text = "\n\n".join(text[state.end() :] if (state := _EDITOR_STATE.match(text)) else text for text in spoken)
-    if not text.lstrip().startswith(("<command-", "<bash-input>")):
-        return [("user", text)]
-    parts = dict(_COMMAND_PART.findall(text))
-    if "bash-input" in parts:
-        return ran(parts["bash-input"])
+def _blocks(line: _Line) -> list[_Block]:
+    content = line.message.content if isinstance(line.message, _Body) else None
+    items = [content] if isinstance(content, str) else content or []
+    return [_Block("text", item) if isinstance(item, str) else item for item in items]
+
+
+def _decoded(raw: msgspec.Raw) -> Any:
+    return parse_quickly(b'{"value": %b}' % raw)["value"]
+
+
+def _begin(line: _Line, out: Recorder) -> None:
+    """Tell the recorder whose line this is, and when and where it was written."""
+    cursor, uuid, time = out.cursor, coerce.text(line.uuid), moment_or_none(line.timestamp)
+    session, cwd = coerce.text(line.session_id) or out.file_name, coerce.text(line.cwd)
+    # A fork repeats its parent's lines under the same uuids.
+    out.switch_to(coerce.text(object_in(line.forked_from).get("sessionId")) or session if line.forked_from else session)
+    out.row = Row((uuid or f"{session} {time}",), uuid, time, "claude-code", cwd, side=bool(line.is_sidechain))
+    cursor.cwd = cursor.cwd or cwd
+    out.set_branch(line.git_branch or "")
+    cursor.marks["last"] = uuid[:40]
+    if line.parent_uuid:
+        cursor.marks["linked"] = "yes"
+    if offset := cursor.marks.pop(f"title of {uuid}", None):
+        out.set_title(coerce.text(parse_quickly(out.line_at(int(offset))).get("summary")))
+
+
+def _read_other(line: _Line, data: bytes, out: Recorder) -> None:
+    if line.type == "attachment" and b'"queued_command"' in data:
+        queued = object_in(parse_quickly(data).get("attachment"))
+        if queued.get("commandMode", "prompt") == "prompt" and not (queued.get("isMeta") or line.is_sidechain):
+            _begin(line, out)
+            text = without_injections(text_of(queued.get("prompt")))
+            if not _read_automatic(text, text, queued.get("origin") or line.origin, out):
+                out.follow_up(speakers.without_editor_state(text))
+    elif line.type == "system" and b'"away_summary"' in data:
+        _begin(line, out)
+        out.add("recap", text_of(parse_quickly(data).get("content")).partition(" (disable recaps")[0], "assistant")
+    elif line.type in ("ai-title", "custom-title"):
+        fields = parse_quickly(data)
+        out.switch_to(coerce.text(line.session_id) or out.cursor.session or out.file_name)
+        title = coerce.text(fields.get("customTitle") or fields.get("aiTitle"))
+        out.set_title(title, by_user=line.type == "custom-title")
+    elif line.type == "summary":  # an older release's title, for the session of the line that it names
+        fields = parse_quickly(data)
+        if (leaf := coerce.text(fields.get("leafUuid"))[:40]) == out.cursor.marks.get("last"):
+            out.set_title(coerce.text(fields.get("summary")))
+        elif len(out.cursor.marks) < 20:
+            out.cursor.marks[f"title of {leaf}"] = str(out.offset)
+    elif line.type == "worktree-state":
+        places = object_in(parse_quickly(data).get("worktreeSession"))
+        if out.cursor.cwd in ("", tree := coerce.text(places.get("worktreePath"))) and not os.path.isdir(tree):
+            out.cursor.cwd = coerce.text(places.get("originalCwd")) or out.cursor.cwd
+    elif not _BOOKKEEPING_LINE.fullmatch(line.type):
+        out.cursor.unknown += 1
+
+
+def _read_prompt(line: _Line, texts: list[str], out: Recorder) -> None:
+    if any(text.lstrip().startswith(_INTERRUPTED) for text in texts):
+        out.interrupt()
+    if any(text.lstrip().startswith("<local-command-std") for text in texts):
+        out.cursor.marks.pop("command", None)
+    texts = [text for text in texts if not _PROGRAM_TEXT.match(text)]
+    id_text = "\n\n".join(_FIRST_EDITOR_STATE.sub("", text) for text in texts)
+    text = "\n\n".join(map(speakers.without_editor_state, texts))
+    if (continued := _CONTINUED.match(text)) or line.is_compact_summary:
+        summary = _AFTER_SUMMARY.split(text[continued.end() if continued else 0 :])[0]
+        out.add("summary", summary or text, "assistant", id_text=id_text)
+    elif text.lstrip().startswith(("<command-", "<bash-input>")):
+        _read_command(line, dict(_COMMAND_PART.findall(text)), out)
+    elif isinstance(line.plan_content, str):  # the agent's own prompt, after the plan was approved
+        out.open_turn(line.plan_content, part="plan", role="assistant", id_text=id_text)
+    elif not _read_automatic(text, id_text, line.origin, out):
+        _open_turn(line, text, id_text, out)
+
+
+def _read_automatic(text: str, id_text: str, origin: object, out: Recorder) -> bool:
+    """Record a prompt that no person typed, and return whether it was one."""
+    if (words := speakers.from_another_agent(text)) is not None:
+        out.from_agent(words, id_text)
+    elif not text.strip() or speakers.is_automatic(text):
+        out.disown(id_text)
+    elif object_in(origin).get("kind", "human") != "human":
+        out.from_agent(text, id_text)
+    else:
+        return False
+    return True
+
+
+def _open_turn(line: _Line, text: str, id_text: str, out: Recorder) -> None:
+    """Open a turn. If an earlier prompt has the same parent, the person went back to before that one."""
+    out.cursor.marks.pop("command", None)
+    key = storable(line.parent_uuid or "start")[:40]
+    out.open_turn(text, key, id_text=id_text, replaces="linked" in out.cursor.marks)
+
+
+def _read_command(line: _Line, parts: dict[str, str], out: Recorder) -> None:
     name, arguments = parts.get("command-name", ""), parts.get("command-args", "").strip()
-    return [("user", f"{name} {arguments}")] if arguments and name not in _BUILT_IN_COMMANDS else []
+    if "bash-input" in parts:
+        out.command(parts["bash-input"])
+    elif name in _BUILT_IN_COMMANDS:
+        out.cursor.marks.pop("command", None)
+    elif arguments:
+        _open_turn(line, text := f"{name} {arguments}", text, out)
+    elif name:  # a request only if the agent answers it, which it doesn't for /exit or /cost
+        out.cursor.marks["command"] = str(out.offset)
 
 
-def _from_agent(blocks: list[_Block]) -> Said:
-    said = []
+def _read_agent(blocks: list[_Block], out: Recorder) -> None:
+    if not out.row.side and (offset := out.cursor.marks.get("command")):
+        row, command = out.row, _parse(out.line_at(int(offset)))
+        name = dict(_COMMAND_PART.findall(text_of([block.text for block in _blocks(command)]))).get("command-name", "")
+        _begin(command, out)
+        _open_turn(command, name, name, out)
+        out.row = row
     for block in blocks:
         if block.type == "text" and block.text != "(no content)":
-            said.append(("assistant", without_injections(block.text)))
-        elif block.type == "tool_use" and isinstance(block.input, _ToolInput):
-            if block.name == "Bash":
-                said += ran(coerce.text(block.input.command))
-            elif block.name == "WebFetch":
-                said += fetched(coerce.text(block.input.url))
-            elif block.name in _EDITING_TOOLS and (path := block.input.file_path or block.input.notebook_path):
-                said += edited(coerce.text(path))
-    return said
+            out.reply(without_injections(block.text))
+        elif block.type == "tool_use":
+            out.works(only_if_short=block.name in _BOOKKEEPING_TOOLS)
+            early = out.cursor.calls.get(block.id)
+            out.await_result(block.id, block.name, _read_call(block, out))
+            if early and early.tool == _EARLY_RESULT:
+                result = _parse(out.line_at(early.offset))
+                _read_results(result, [one for one in _blocks(result) if one.tool_use_id == block.id], out)
+
+
+def _read_call(block: _Block, out: Recorder) -> list[str]:
+    if block.name not in (*_SHELL_TOOLS, *_EDITING_TOOLS, "WebFetch", "TodoWrite", "TaskUpdate"):
+        return []
+    given = object_in(_decoded(block.input))
+    if block.name in _SHELL_TOOLS:
+        return out.command(coerce.text(given.get("command")))
+    if block.name in _EDITING_TOOLS:
+        return out.edits([coerce.text(given.get("file_path") or given.get("notebook_path"))])
+    if block.name == "TodoWrite":
+        out.set_todos((todo.get("content"), todo.get("status")) for todo in objects_in(given.get("todos")))
+    elif block.name == "TaskUpdate" and given.get("status") in ("completed", "deleted"):
+        out.set_todo(coerce.text(given.get("taskId")), None)
+    return out.fetches(coerce.text(given.get("url")))
+
+
+def _read_results(line: _Line, blocks: list[_Block], out: Recorder) -> None:
+    for block in blocks:
+        call = out.cursor.calls.pop(block.tool_use_id, None) if block.type == "tool_result" else None
+        if call is None and block.type == "tool_result":
+            out.await_result(block.tool_use_id, _EARLY_RESULT)
+        if call is None or not (block.is_error or call.ids or call.tool in _BOOKKEEPING_TOOLS):
+            continue
+        output = "" if call.tool in _EDITING_TOOLS and not block.is_error else text_of(_decoded(block.content))
+        if block.is_error and _REFUSED.match(output):
+            out.refuse(call, reason[1] if (reason := _REASON.search(output)) else "")
+        elif call.ids:
+            out.finish(call.ids, _outcome(call, block, output, line), output)
+        elif not block.is_error:
+            _read_decision(call, output, object_in(_decoded(line.tool_use_result)), out)
+        if call.tool == "ExitPlanMode" and not out.row.side:  # a comment on the plan comes as a block of its own
+            out.add("answer", without_injections(text_of([other.text for other in blocks])), "user")
+
+
+def _outcome(call: Call, block: _Block, output: str, line: _Line) -> Outcome:
+    if call.tool not in _SHELL_TOOLS:
+        return "failed" if block.is_error else "passed"
+    if _NOT_FINISHED.match(output) if block.is_error else _WAS_INTERRUPTED.search(line.tool_use_result):
+        return "interrupted"
+    return "failed" if block.is_error else "" if output.startswith("Command running in background") else "passed"
+
+
+def _read_decision(call: Call, output: str, result: dict[str, Any], out: Recorder) -> None:
+    """Read the result of a tool that asks the person, or that keeps the to-dos."""
+    if call.tool == "TaskCreate" and (task := _TASK_NUMBER.match(output)):
+        out.set_todo(task[1], task[2])
+    elif call.tool == "AskUserQuestion":
+        for question, answer in object_in(result.get("answers")).items() or _ANSWER.findall(output[:20_000]):
+            notes = object_in(object_in(result.get("annotations")).get(question)).get("notes")
+            out.answer(question, text_of([text_of(answer), notes]))
+    elif call.tool == "ExitPlanMode":
+        plan = coerce.text(result.get("plan")) or output.partition("## Approved Plan")[2].partition("\n")[2]
+        for block in () if plan else _blocks(_parse(out.line_at(call.offset))):
+            plan = plan or coerce.text(object_in(_decoded(block.input)).get("plan"))
+        out.add("plan", plan, "assistant")
 
 
 def _setup() -> base.Setup:
@@ -155,7 +334,7 @@ def _setup() -> base.Setup:
         mcp_file=folder / ".claude.json" if chosen else absolute("~/.claude.json"),
         mcp_key="mcpServers",
         mcp_fields=(("type", "stdio"),),
-        transcripts=folder / "projects",
+        transcripts=(folder / "projects",),
         own_memory=base.OwnMemory(settings, ("autoMemoryEnabled",), {}, in_projects, _memory_folders),
     )
 
@@ -174,8 +353,10 @@ def _memory_folders(also: list[str]) -> dict[Path, str | None]:
     roots = {workspace_of(folder).root if _in_repository(folder) else folder for folder in set(_folders_named(setup))}
     paths = (path for folder in (*roots, *also) for path in (Path(folder), *Path(folder).parents))
     candidates = {slug_of(str(path)): str(path) for path in paths}
-    found = {folder: candidates.get(folder.parent.name) for folder in sorted(setup.transcripts.glob("*/memory"))}
-    return found | {setup.transcripts / slug_of(root) / "memory": root for root in roots if len(root) <= _LONGEST_SLUG}
+    found = {folder: candidates.get(folder.parent.name) for folder in sorted(setup.transcripts[0].glob("*/memory"))}
+    return found | {
+        setup.transcripts[0] / slug_of(root) / "memory": root for root in roots if len(root) <= _LONGEST_SLUG
+    }
 
 
 def _in_repository(folder: str) -> bool:
@@ -187,7 +368,7 @@ def _folders_named(setup: base.Setup) -> Iterator[str]:
         yield from (
             folder for folder in json.loads(setup.mcp_file.read_bytes()).get("projects", {}) if folder.startswith("/")
         )
-    for transcript in setup.transcripts.glob("*/*.jsonl"):
+    for transcript in setup.transcripts[0].glob("*/*.jsonl"):
         with suppress(OSError), transcript.open("rb") as lines:
             for line in islice(lines, 50):
                 with suppress(ValueError, AttributeError):

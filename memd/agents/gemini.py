@@ -1,25 +1,34 @@
 """Gemini CLI: its chats, hooks and settings.
 
-A chat is a change log that repeats a message whenever it changes. Rewinds and removals are passed over: they change
-what the model sees, not what was said.
+A chat is a change log that repeats a message whenever it changes; older releases wrote one JSON document. Removals are
+passed over: they change what the model sees, not what was said.
 """
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from memd.agents import base
 from memd.config import absolute
+from memd.core.history import speakers
+from memd.core.model import Outcome
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import without_element
 from memd.sources import coerce, files
-from memd.sources.transcripts.actions import Said, edited, fetched, ran
-from memd.sources.transcripts.json_lines import moment_or_none, parse_quickly
-from memd.sources.transcripts.message import TranscriptFormat, TranscriptMessage, without_injections
+from memd.sources.transcripts.formats import TranscriptFormat, without_injections
+from memd.sources.transcripts.json_lines import moment_or_none, object_in, objects_in, parse_quickly, text_of
+from memd.sources.transcripts.recorder import Call, Recorder, Row
 
-_ROLES = {"user": "user", "gemini": "assistant"}
+_NOTICES = ("info", "error", "warning")
 _LONGEST_PATH = 16_384  # bytes
 _ATTACHED_FILES = "--- Content from referenced files ---"
+_EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
+_FIELDS = re.compile(
+    r"^(?:(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|\w+: \(none\)|Output: )", re.M
+)
+_FEEDBACK = re.compile(r"feedback: (.*?)(?:\n\n(?:The plan is stored|Revise the plan).*)?\Z", re.DOTALL | re.IGNORECASE)
+_GO_ON = "System: Please continue."
 
 
 def recognises(line: dict[str, object]) -> bool:
@@ -36,43 +45,103 @@ def project_folder(chat: Path) -> str:
     return ""
 
 
-def read_line(data: bytes, session: str) -> list[TranscriptMessage]:
+def lines_of_document(chat: dict[str, Any]) -> list[object]:
+    return [{key: value for key, value in chat.items() if key != "messages"}, *objects_in(chat.get("messages"))]
+
+
+def read_line(data: bytes, out: Recorder) -> None:
     line = parse_quickly(data)
     if recognises(line):
-        return [TranscriptMessage((), coerce.text(line["sessionId"]), "", "", "", None)]
-    if (role := _ROLES.get(coerce.text(line.get("type")))) is None:
-        return []
-    source_id, time = coerce.text(line.get("id")), moment_or_none(line.get("timestamp"))
-    calls = line["toolCalls"] if isinstance(line.get("toolCalls"), list) else []
-    said = [(role, _text(line.get("content"))), *(done for call in calls for done in _action(call))]
-    return [
-        TranscriptMessage((session, source_id), session, source_id, role, text, time, agent="gemini")
-        for role, text in said
-    ]
+        out.switch_to(out.cursor.session or coerce.text(line["sessionId"]))
+        if line.get("kind") == "subagent":
+            out.cursor.marks["subagent"] = "yes"
+    if recognises(line) or "$set" in line:
+        fields = object_in(line.get("$set", line))
+        for message in objects_in(fields.get("messages")):
+            _read_message(message, out)
+        out.set_title(coerce.text(fields.get("summary")))
+    elif "$rewindTo" in line:
+        out.rewind_to(coerce.text(line["$rewindTo"]))
+    elif "$patch" not in line:
+        _read_message(line, out)
 
 
-def _text(content: object) -> str:
-    parts = content if isinstance(content, list) else [content]
-    texts = (part.get("text") if isinstance(part, dict) else part for part in parts if not _is_thought(part))
-    text = "\n\n".join(filter(None, map(coerce.text, texts))).partition(_ATTACHED_FILES)[0]
+def _read_message(message: dict[str, Any], out: Recorder) -> None:
+    kind, source_id, content = message.get("type"), coerce.text(message.get("id")), _content(message.get("content"))
+    out.row = Row((out.cursor.session, source_id), source_id, moment_or_none(message.get("timestamp")), "gemini")
+    text = content.partition(_ATTACHED_FILES)[0]
+    if "</state_snapshot>" in text:
+        out.add("summary", text.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0], "assistant")
     for wrapper in ("hook_context", "session_context", "state_snapshot"):
         text = without_element(text, wrapper)
-    return without_injections(text)
+    text = without_injections(text)
+    if kind == "gemini":
+        calls = objects_in(message.get("toolCalls"))
+        out.reply(text, final=not calls)
+        for call in calls:
+            out.works()
+            _read_call(call, out)
+    elif kind == "user" and "subagent" in out.cursor.marks:
+        out.from_agent(text, text)
+    elif kind == "user" and (text.strip() == _GO_ON or speakers.is_automatic(text)):
+        out.disown(text)
+    elif kind == "user":
+        out.open_turn(text, source_id)
+    elif kind not in _NOTICES:
+        out.cursor.unknown += 1
+    elif text.startswith("Request cancelled"):
+        out.interrupt()
 
 
-def _is_thought(part: object) -> bool:
-    return isinstance(part, dict) and bool(part.get("thought"))
+def _content(content: object) -> str:
+    parts = content if isinstance(content, list) else [content]
+    return text_of([part for part in parts if not (isinstance(part, dict) and part.get("thought"))])
 
 
-def _action(call: Any) -> Said:
-    if not isinstance(call, dict) or call.get("status") not in ("success", "error"):
-        return []
-    arguments = coerce.mapping(call.get("args"))
-    if call.get("name") == "run_shell_command":
-        return ran(coerce.text(arguments.get("command")))
-    if call.get("name") == "web_fetch":
-        return fetched(coerce.text(arguments.get("url") or arguments.get("prompt")))
-    return edited(coerce.text(arguments.get("file_path"))) if call.get("name") in ("write_file", "replace") else []
+def _read_call(call: dict[str, Any], out: Recorder) -> None:
+    tool, status, given = coerce.text(call.get("name")), call.get("status"), coerce.mapping(call.get("args"))
+    if status not in ("success", "error", "cancelled"):
+        return  # it comes again once it has ended
+    responses = (object_in(part.get("functionResponse")).get("response") for part in objects_in(call.get("result")))
+    response = object_in(next(responses, None))
+    output, ids = text_of([response.get("output"), response.get("error")]), []
+    if tool == "run_shell_command":
+        ids = out.command(coerce.text(given.get("command")))
+    elif tool == "web_fetch":
+        ids = out.fetches(coerce.text(given.get("url") or given.get("prompt")))
+    elif tool in ("write_file", "replace"):
+        ids = out.edits([path := coerce.text(given.get("file_path"))])
+        if tool == "write_file" and "/plans/" in path:
+            out.cursor.marks["plan"] = str(out.offset)
+    if status == "cancelled" and "cancelled the operation" not in output:
+        out.refuse(Call(tool, 0, ids))
+    elif ids:
+        out.finish(ids, _outcome(status, output), _FIELDS.sub("", output))
+    elif status == "success":
+        _read_decision(tool, given, output, out)
+
+
+def _outcome(status: object, output: str) -> Outcome:
+    if status == "cancelled" or output.startswith("Command was cancelled by user"):
+        return "interrupted"
+    codes = _EXIT_CODE.findall(output)
+    return "failed" if status == "error" or (codes and codes[-1] != "0") else "passed"
+
+
+def _read_decision(tool: str, given: dict[str, object], output: str, out: Recorder) -> None:
+    """Read the result of a tool that asks the person, or that keeps the to-dos."""
+    if tool == "write_todos":
+        out.set_todos((todo.get("description"), todo.get("status")) for todo in objects_in(given.get("todos")))
+    elif tool == "ask_user":
+        answers = object_in(object_in(output).get("answers"))
+        for number, question in enumerate(objects_in(given.get("questions"))):
+            out.answer(coerce.text(question.get("question")), text_of(answers.get(str(number))))
+    elif tool == "exit_plan_mode" and (feedback := _FEEDBACK.search(output)):
+        out.add("refusal", feedback[1], "user")
+    elif tool == "exit_plan_mode" and output.startswith("Plan approved") and (offset := out.cursor.marks.get("plan")):
+        for call in objects_in(parse_quickly(out.line_at(int(offset))).get("toolCalls")):
+            if call.get("name") == "write_file":
+                out.add("plan", coerce.text(object_in(call.get("args")).get("content")), "assistant")
 
 
 def _setup() -> base.Setup:
@@ -86,7 +155,7 @@ def _setup() -> base.Setup:
         hooks_off=(folder / "settings.json", (("hooksConfig", "enabled"),), False),
         mcp_file=folder / "settings.json",
         mcp_key="mcpServers",
-        transcripts=folder / "tmp",
+        transcripts=(folder / "tmp",),
         policy=(folder / "policies" / "memd.toml", "rule", [reading_tools | {"decision": "allow", "priority": 100}]),
     )
 
@@ -98,7 +167,7 @@ AGENT = base.Agent(
     name="gemini",
     title="Gemini CLI",
     program="gemini",
-    transcript=TranscriptFormat(recognises, read_line, project_folder),
+    transcript=TranscriptFormat(recognises, read_line, project_folder, "session-*.json", lines_of_document),
     # What BeforeTool adds never reaches the model. A headless run puts the briefing in front of the first prompt.
     hook=base.HookDialect(
         _EVENTS, "AfterTool", "run_shell_command|web_fetch", {}, reply="prompt_response", context_tag="hook_context"

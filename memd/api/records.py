@@ -20,6 +20,7 @@ from memd.api.base import (
     Session,
     means,
 )
+from memd.api.turns import Turn
 from memd.core.kinds import Kind
 
 NoteType = Literal["decision", "insight", "goal", "experience", "learning", "relationship", "preference", "observation"]
@@ -48,7 +49,12 @@ class Record(Result, kw_only=True):
     origin: str = ""
     session: Annotated[str, means("The session of a message or a fact, by the id that its source gave it")] = ""
     message: Annotated[str | None, means("A message's id in its source, or `id` if it had none")] = None
-    role: Annotated[str, means("`user`, `assistant`, `action`, or whatever a session file says")] = ""
+    role: Annotated[str, means("`user`, `assistant`, `action`, `agent`, or whatever a session file says")] = ""
+    part: Annotated[str, means("What a message is in its turn, such as `request`, `reply` or `narration`")] = ""
+    turn_id: Annotated[str, means("The id of the message that opened its turn")] = ""
+    branch: str = ""
+    outcome: Annotated[str, means("Of an action: `passed`, `failed`, `refused` or `interrupted`")] = ""
+    rewound: Annotated[bool, means("The person went back to before it")] = False
     name: Annotated[str, means("The speaker")] = ""
     agent: str = ""
     use_count: int = 0
@@ -195,6 +201,7 @@ class WholeRecord(Record, kw_only=True):
 
     linked: Annotated[tuple[Record, ...], means("Notes directly linked to it")] = ()
     entities: Annotated[tuple[str, ...], means("The people, projects, tools, files and symbols that it names")] = ()
+    turn: Annotated[Turn | None, means("The whole turn that a message is part of")] = None
 
 
 class List(Filters, frozen=True, kw_only=True):

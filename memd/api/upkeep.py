@@ -133,6 +133,10 @@ class SessionSummary(Result, kw_only=True):
     project: str = ""
     agent: str = ""
     digest: Annotated[str, means("What was asked, answered and edited; made once the session is over")] = ""
+    title: Annotated[str, means("The agent's own, else the first real request")] = ""
+    branch: Annotated[str, means("Of its last turn")] = ""
+    todos: Annotated[tuple[str, ...], means("The agent's to-dos that are still open")] = ()
+    summaries: Annotated[tuple[str, ...], means("The ids of its compaction summaries")] = ()
 
 
 class SessionList(Result):

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
+from memd.agents import TRANSCRIPT_FORMATS
 from memd.cli import output
 from memd.cli.options import project_option, store_options
 from memd.cli.output import Answer, say
 from memd.core.text.formatting import counted
-from memd.sources.transcripts.tail import find_transcripts
+from memd.sources.transcripts.containers import find_transcripts
 from memd_client import Client
 
 _BYTES_PER_CALL = 8_000_000
@@ -47,7 +48,7 @@ def ingest(paths: tuple[str, ...], **params: Any) -> None:
 
 def _parts_of(path: Path) -> list[Path]:
     """A folder's files, to show progress by. It goes whole if the daemon would refuse the name of one."""
-    files = find_transcripts(path) if path.is_dir() else [path]
+    files = find_transcripts(path, TRANSCRIPT_FORMATS.values()) if path.is_dir() else [path]
     return files if all(file.exists() and str(file).isprintable() for file in files) else [path]
 
 

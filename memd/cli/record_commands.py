@@ -4,8 +4,11 @@ import shutil
 from typing import Any, get_args
 
 import click
+import msgspec
 
+from memd.api import turn_text
 from memd.api.records import NoteType
+from memd.api.turns import Turn
 from memd.cli import output
 from memd.cli.options import (
     current_folder,
@@ -163,7 +166,15 @@ def _show_record(record: Answer) -> None:
             ("expires", record.get("expires_at") and day(record["expires_at"])),
         ]
     )
-    say(f"\n{record['text']}")
+    turn = msgspec.convert(record.get("turn"), Turn | None)
+    sections = list(turn_text.sections(turn)) if turn else []
+    if all(text != record["text"] for _, text in sections):
+        say(f"\n{record['text']}")
+    if turn:
+        say(f"\n{turn_text.summary(turn)}")
+    for heading, text in sections:
+        say(f"\n{heading}", bold=True)
+        say(text, indent=2)
     _show_linked(record.get("linked", []))
 
 

@@ -107,16 +107,24 @@ def upkeep() -> None:
 @project_option("Only this project's.")
 @store_options
 def sessions(**params: Any) -> None:
-    """List recorded sessions, newest first, with their digests."""
+    """List recorded sessions, newest first, with their titles and open to-dos."""
     output.call("sessions", _show_sessions, **params)
 
 
 def _show_sessions(answer: Answer) -> None:
     for past in answer["sessions"]:
-        facts = (past["session"], output.moment(past["ended"]), past.get("project"), past.get("agent"))
+        facts = (
+            past["session"],
+            output.moment(past["ended"]),
+            past.get("project"),
+            past.get("agent"),
+            past.get("branch"),
+        )
         say(" · ".join(filter(None, (*facts, counted(past["messages"], "message")))), bold=True)
-        if "digest" in past:
-            say(past["digest"].partition("\n")[0], indent=2)
+        for line in filter(None, [past.get("title") or past.get("digest", "").partition("\n")[0]]):
+            say(line, indent=2)
+        for todo in past.get("todos", ()):
+            say(f"to do: {todo}", indent=2)
     if not answer["sessions"]:
         say("No sessions are recorded.")
 

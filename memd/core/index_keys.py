@@ -1,11 +1,15 @@
 """Record ids and index keys, and the text that is indexed for each passage."""
 
+from collections.abc import Sequence
+
 from memd.core.kinds import KINDS, ExtractKind
 from memd.core.model import Extract, Message, Record, digest
 from memd.core.text.chunking import Span, passage_spans
 
 # Raise this when terms, passages or the text below change: it retires every saved keyword index.
-RECIPE = 1
+RECIPE = 2
+NO_VECTOR = 0  # the digest of a passage that isn't to be embedded
+_EMBEDDED_FIRST, _EMBEDDED_LAST = 120, 30  # passages of a message
 _MESSAGE_PREFIX = KINDS["message"].id_prefix
 FIRST_EXTRACT_KEY = 1 << 60
 
@@ -55,6 +59,12 @@ def indexed_text(record: Record, span: Span) -> str:
     titled = record.title.removesuffix("…") in " ".join(passage.split())
     lines = [record.about, "" if titled else record.title, passage, ", ".join(record.tags)]
     return "\n".join(line for line in lines if line)
+
+
+def passage_digests(texts: Sequence[str]) -> list[int]:
+    """What each passage of a record is embedded under. The middle of a huge paste is found by its words alone."""
+    first, last = _EMBEDDED_FIRST, len(texts) - _EMBEDDED_LAST
+    return [NO_VECTOR if first <= at < last else passage_digest(text) for at, text in enumerate(texts)]
 
 
 def passage_digest(text: str) -> int:

@@ -12,6 +12,15 @@ Clock = Callable[[], float]
 DAY = 86_400.0
 
 Origin = Literal["user", "agent-inferred", "tool-output", "external"]
+# What a message is within its turn. Empty only in a row from before turns, until it is placed.
+Part = Literal[
+    "request", "follow-up", "answer", "refusal",  # the person's
+    "reply", "narration", "question", "plan", "summary", "recap",  # the agent's
+    "command", "edit", "commit", "tool",  # actions
+    "task", "context", "",  # from another agent, or from the agent's program
+]  # fmt: skip
+Outcome = Literal["passed", "failed", "refused", "interrupted", ""]  # empty while it isn't known
+PEOPLE = ("user", "human")  # the roles of a person's own words
 ACTION = "action"  # the role of a message that records a command run or a file edited
 EDITED = "Edited: "  # how the text of the latter begins
 
@@ -94,11 +103,25 @@ class Message(Struct, frozen=True):
     time: float
     text: str
     archived: bool = False
+    part: Part = ""
+    turn: str = ""  # the id of the message that opened its turn
+    branch: str = ""
+    outcome: Outcome = ""  # of an action, or of the turn that it opened
+    detail: str = ""  # a failure's excerpt, a commit's hash, or a running command's commit message
+    rewound: bool = False
     seq: int = 0  # its place in the store; 0 until stored
 
     @property
     def kind(self) -> Kind:
         return "message"
+
+
+class SessionDetails(Struct, omit_defaults=True):
+    """What an agent's transcript says of a session as a whole."""
+
+    title: str = ""
+    named_by_user: bool = False
+    todos: dict[str, str] = {}  # the open ones, by the agent's id for each
 
 
 class Extract(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from anyio.abc import TaskGroup
 
+from memd.agents import TRANSCRIPT_FORMATS
 from memd.daemon import malloc
 from memd.daemon.jobs import Job
 from memd.daemon.watcher import Watcher
@@ -19,7 +20,7 @@ from memd.engine.recall.calibration import scale_of
 from memd.engine.request import Request
 from memd.engine.upkeep import schedule
 from memd.sources import documents
-from memd.sources.transcripts.tail import SUFFIXES
+from memd.sources.transcripts import containers
 from memd.state.namespace import Namespace
 
 _RETRY_MODELS = 600.0  # seconds
@@ -76,7 +77,7 @@ class Background:
     def _on_change(self, paths: set[Path] | None) -> None:
         folders = watched_folders(self._app)
         for path in paths or [None]:
-            is_transcript = path is not None and path.suffix.lower() in SUFFIXES
+            is_transcript = path is not None and containers.is_transcript(path, TRANSCRIPT_FORMATS.values())
             among_transcripts = path is None or any(path.is_relative_to(folder) for folder in folders)
             if among_transcripts and (is_transcript or path is None or path.is_dir()):  # a folder may have moved in
                 self._changed_transcripts.add(path if is_transcript else None)

@@ -37,7 +37,7 @@ def fields_of(request: Request, record: Record, span: Span | None = None) -> dic
         "archived": record.archived,
     }
     if isinstance(record, Message):
-        return fields | _said(record)
+        return fields | _said(record) | {"outcome": record.outcome}
     if isinstance(record, Extract):
         return fields | _drawn(request, record)
     return fields | {
@@ -64,7 +64,8 @@ def fields_of(request: Request, record: Record, span: Span | None = None) -> dic
 
 def _said(message: Message) -> dict[str, Any]:
     where = {"session": message.session, "message": message.source_id or message.id}
-    return where | {"role": message.role, "name": message.name, "agent": message.agent}
+    in_turn = {"part": message.part, "turn_id": message.turn, "branch": message.branch, "rewound": message.rewound}
+    return where | in_turn | {"role": message.role, "name": message.name, "agent": message.agent}
 
 
 def _drawn(request: Request, extract: Extract) -> dict[str, Any]:

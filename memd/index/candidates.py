@@ -120,7 +120,7 @@ class _Search(NamedTuple):
             meaning = _MEANING_WEIGHT * (cosine - self._usual_cosine(lane))
             base = base + np.where(np.isnan(meaning), _UNEMBEDDED_LIFT * base, meaning)
         records = catalog.record.values[passages]
-        session, turn = catalog.session.values[records], catalog.turn.values[records]
+        session, position = catalog.session.values[records], catalog.position.values[records]
         order = np.lexsort((-base, records, session))
         chosen = order[np.diff(records[order], prepend=-1) != 0]  # each record's best passage
         passages, records = passages[chosen], records[chosen]
@@ -137,7 +137,7 @@ class _Search(NamedTuple):
             length=self.source.keywords.lengths.values[passages],
             time=catalog.time.values[records],
             session=session[chosen],
-            turn=turn[chosen],
+            position=position[chosen],
             named=(catalog.speaker.values[records][:, np.newaxis] == self.speakers).any(axis=1),
             cues=catalog.cues.values[records],
         )

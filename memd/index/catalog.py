@@ -9,8 +9,9 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from memd.core.index_keys import index_key, message_key
 from memd.core.kinds import KINDS, Lane
-from memd.core.model import Message, Record
+from memd.core.model import Message, Part, Record
 from memd.core.ranking.evidence import cues_of
 from memd.core.text.chunking import Span
 from memd.index.arrays import Array, GrowingArray, Names
@@ -20,6 +21,7 @@ LANE_BITS: dict[Lane, int] = {lane: 1 << number for number, lane in enumerate(ge
 _LANE_BY_CODE = np.zeros(16, np.uint8)
 _LANE_BY_CODE[[kind.code for kind in KINDS.values()]] = [LANE_BITS[kind.lane] for kind in KINDS.values()]
 NONE = -1
+PARTS: dict[Part, int] = {part: number for number, part in enumerate(get_args(Part))}
 
 
 class Entry(NamedTuple):
@@ -29,6 +31,22 @@ class Entry(NamedTuple):
     record: Record
     spans: list[Span]
     digests: list[int]  # of each passage's text, which its vector is filed under
+
+
+class State(NamedTuple):
+    """What can change about a stored record while its key and text stay."""
+
+    key: int
+    project: str
+    archived: int
+    part: Part = ""
+    turn: str = ""
+    rewound: int = False
+
+    @classmethod
+    def of(cls, record: Record) -> "State":
+        in_turn = (record.part, record.turn, record.rewound) if isinstance(record, Message) else ()
+        return cls(index_key(record), record.project, record.archived, *in_turn)
 
 
 class Catalog:
@@ -48,7 +66,9 @@ class Catalog:
         self.expires = GrowingArray(np.float64)
         self.alive = GrowingArray(bool)
         self.archived = GrowingArray(bool)
-        self.turn = GrowingArray(np.int32)  # its place in its session
+        self.part = GrowingArray(np.uint8)  # that of no part for what was rewound
+        self.turn = GrowingArray(np.int64)  # the key of the message that opened it, or 0
+        self.position = GrowingArray(np.int32)  # its place in its session
         self.previous = GrowingArray(np.int32)
         self.next = GrowingArray(np.int32)
         self.first_passage = GrowingArray(np.int32)
@@ -58,7 +78,7 @@ class Catalog:
         self.span = GrowingArray(np.int32, 2)
         self.digest = GrowingArray(np.int64)
         # One row for each session.
-        self.last_turn = GrowingArray(np.int32)
+        self.last_message = GrowingArray(np.int32)
 
     def add(self, entries: Sequence[Entry]) -> None:
         first_row = len(self.key)
@@ -72,6 +92,8 @@ class Catalog:
         self.session.extend([self.sessions[message.session] if message else NONE for message in said])
         self.speaker.extend([self.speakers[message.name] if message else 0 for message in said])
         self.cues.extend([cues_of(message) if message else 0 for message in said])
+        self.part.extend([_part(message) if message else PARTS[""] for message in said])
+        self.turn.extend([_turn(message) if message else 0 for message in said])
         self.time.extend([record.time for record in records])
         self.expires.extend([getattr(record, "expires_at", None) or math.inf for record in records])
         self.alive.extend([True] * len(entries))
@@ -81,7 +103,16 @@ class Catalog:
         self.record.extend(np.repeat(np.arange(first_row, len(self.key)), counts))
         self.span.extend([span for entry in entries for span in entry.spans])
         self.digest.extend([digest for entry in entries for digest in entry.digests])
-        self._chain_turns(first_row)
+        self._chain_messages(first_row)
+
+    def restate(self, states: Sequence[State]) -> None:
+        keys = np.array([state.key for state in states], np.int64)
+        rows, order = self.rows_of(keys), np.argsort(keys)
+        found = [states[at] for at in order[keys.searchsorted(self.key.values[rows], sorter=order)].tolist()]
+        self.project.values[rows] = [self.projects[state.project] for state in found]
+        self.archived.values[rows] = [state.archived for state in found]
+        self.part.values[rows] = [_part(state) for state in found]
+        self.turn.values[rows] = [_turn(state) for state in found]
 
     def rows_of(self, keys: Sequence[int] | Array) -> Array:
         return np.flatnonzero(np.isin(self.key.values, keys) & self.alive.values)
@@ -111,16 +142,24 @@ class Catalog:
     def _assign_lanes(self) -> None:
         self.lane.extend(_LANE_BY_CODE[self.kind.values[len(self.lane) :]])
 
-    def _chain_turns(self, first_row: int) -> None:
+    def _chain_messages(self, first_row: int) -> None:
         for column in (self.previous, self.next):
             column.extend([NONE] * (len(self.key) - first_row))
-        self.turn.extend([0] * (len(self.key) - first_row))
-        self.last_turn.extend([NONE] * (len(self.sessions) - len(self.last_turn)))
-        last_turn = self.last_turn.values
+        self.position.extend([0] * (len(self.key) - first_row))
+        self.last_message.extend([NONE] * (len(self.sessions) - len(self.last_message)))
+        last_message = self.last_message.values
         for row, session in enumerate(self.session.values[first_row:].tolist(), first_row):
             if session == NONE:
                 continue
-            if (before := last_turn[session]) != NONE:
+            if (before := last_message[session]) != NONE:
                 self.previous.values[row], self.next.values[before] = before, row
-                self.turn.values[row] = self.turn.values[before] + 1
-            last_turn[session] = row
+                self.position.values[row] = self.position.values[before] + 1
+            last_message[session] = row
+
+
+def _part(message: Message | State) -> int:
+    return PARTS["" if message.rewound else message.part]
+
+
+def _turn(message: Message | State) -> int:
+    return message_key(message.turn) if message.turn else 0

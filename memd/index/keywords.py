@@ -4,7 +4,8 @@ Rules: one writer at a time calls `prepare`, which is slow but changes nothing t
 on, and then `commit` under the index's lock.
 """
 
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
@@ -36,14 +37,16 @@ class Keywords:
         self._trigrams = Postings()  # trigram to term
         self._trigram_counts = GrowingArray(np.uint8)
 
-    def prepare(self, passages: Sequence[Sequence[str]]) -> PendingPostings:
-        lengths = [len(terms) for terms in passages]
-        numbers = np.fromiter(map(self.vocabulary.__getitem__, chain(*passages)), np.int64, sum(lengths))
+    def prepare(self, passages: Iterable[Sequence[str]]) -> PendingPostings:
+        lengths, numbers = [], array("i")  # so that a huge text's terms are never all held as strings
+        for terms in passages:
+            lengths.append(len(terms))
+            numbers.extend(map(self.vocabulary.__getitem__, terms))
         spelled = len(self._trigram_counts)
         trigrams = [_trigrams(term) for term in self.vocabulary.by_number[spelled:]]
         counts = [len(found) for found in trigrams]
         return PendingPostings(
-            self.postings.plus(numbers, _owners(len(self.lengths), lengths)),
+            self.postings.plus(np.frombuffer(numbers, np.int32), _owners(len(self.lengths), lengths)),
             self._trigrams.plus(np.fromiter(chain(*trigrams), np.int64), _owners(spelled, counts)),
             lengths,
             counts,

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memd.core.index_keys import index_key, indexed_passages, passage_digest
+from memd.core.index_keys import NO_VECTOR, index_key, indexed_passages, passage_digest, passage_digests
 from memd.core.kinds import KINDS
 from memd.core.model import Record
 from memd.core.text.chunking import Span
 from memd.core.text.terms import terms
 from memd.index.arrays import Array, GrowingArray, best
-from memd.index.catalog import MESSAGE, Catalog, Entry
+from memd.index.catalog import MESSAGE, Catalog, Entry, State
 from memd.index.keywords import Keywords
 from memd.index.vectors import Vectors
 
@@ -62,13 +62,13 @@ class SearchIndex:
     def add(self, records: Iterable[Record]) -> None:
         waiting = iter(records)
         while batch := list(islice(waiting, _RECORDS_AT_ONCE)):
-            entries, passages = [], []
+            entries, passages = [], list[str]()
             for record in batch:
                 spans, texts = zip(*indexed_passages(record), strict=True)
-                digests = list(map(passage_digest, texts))
+                digests = passage_digests(texts) if record.kind == "message" else list(map(passage_digest, texts))
                 entries.append(Entry(index_key(record), record, list(spans), digests))
-                passages += [terms(text, stored=True) for text in texts]
-            addition = self.keywords.prepare(passages)
+                passages += texts
+            addition = self.keywords.prepare(terms(text, stored=True) for text in passages)
             with self.lock:
                 self.keywords.commit(addition)
                 self.catalog.add(entries)
@@ -81,14 +81,10 @@ class SearchIndex:
                 self.catalog.alive.values[self.catalog.rows_of(keys)] = False
                 self.revision += 1
 
-    def restate(self, keys: Sequence[int], projects: Sequence[str], archived: Sequence[int]) -> None:
-        """Set what can change about a stored record without changing its key."""
+    def restate(self, states: Sequence[State]) -> None:
+        """Set what can change about stored records without changing their keys or their text."""
         with self.lock:
-            catalog, given = self.catalog, np.array(keys, np.int64)
-            rows, order = catalog.rows_of(given), np.argsort(given)
-            at = order[given.searchsorted(catalog.key.values[rows], sorter=order)]
-            catalog.project.values[rows] = np.array([catalog.projects[name] for name in projects], int)[at]
-            catalog.archived.values[rows] = np.array(archived, bool)[at]
+            self.catalog.restate(states)
 
     def attach(self, vectors: Vectors | None) -> None:
         with self.lock:
@@ -102,13 +98,13 @@ class SearchIndex:
     def backlog(self) -> int:
         """How many passages lack a vector."""
         with self.lock:
-            return int(np.count_nonzero((self.slot.values < 0) & self.catalog.live_passages()))
+            return int(np.count_nonzero(self._lacking()))
 
     def unembedded(self, count: int) -> list[Unembedded]:
         """Distinct passages that lack a vector: messages last, and the newest first."""
         with self.lock:
             catalog = self.catalog
-            rows = np.flatnonzero((self.slot.values < 0) & catalog.live_passages())
+            rows = np.flatnonzero(self._lacking())
             records = catalog.record.values[rows]
             urgency = catalog.time.values[records] + 1e10 * (catalog.kind.values[records] != MESSAGE)
             chosen = best(urgency, count)
@@ -116,6 +112,10 @@ class SearchIndex:
             keys = catalog.key.values[catalog.record.values[rows]].tolist()
             found = zip(keys, catalog.span.values[rows].tolist(), catalog.digest.values[rows].tolist(), strict=True)
         return list({text: Unembedded(key, (span[0], span[1]), text) for key, span, text in found}.values())
+
+    def _lacking(self) -> Array:
+        mask: Array = (self.slot.values < 0) & (self.catalog.digest.values != NO_VECTOR) & self.catalog.live_passages()
+        return mask
 
     def add_vectors(self, digests: Array, codes: Array) -> None:
         assert self.vectors is not None
@@ -165,7 +165,7 @@ class SearchIndex:
     def latest_sessions(self, wanted: Callable[[str], bool], count: int) -> list[tuple[str, float]]:
         """The latest sessions of the `wanted` projects, each with the time of its last message."""
         with self.lock:
-            catalog, last = self.catalog, self.catalog.last_turn.values
+            catalog, last = self.catalog, self.catalog.last_message.values
             in_project = np.array([wanted(label) for label in catalog.projects.by_number], bool)
             sessions = np.flatnonzero(in_project[catalog.project.values[last]])
             times = catalog.time.values[last[sessions]]
@@ -183,7 +183,7 @@ class SearchIndex:
                 sessions=int(np.count_nonzero(np.bincount(catalog.session.values[current]))),
                 passages=int(live.sum()),
                 dead_passages=int((~live).sum()),
-                embedded=int((live & (self.slot.values >= 0)).sum()),
+                embedded=int(live.sum() - self._lacking().sum()),
                 in_graph=len(self.vectors.graph or ()) if self.vectors else 0,
                 by_kind={name: int(kinds[kind.code]) for name, kind in KINDS.items()},
             )

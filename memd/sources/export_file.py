@@ -5,11 +5,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from memd.core.model import Outcome, Part, SessionDetails
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
 from memd.sources import json_limits
 
-FORMAT = 1
+FORMAT = 2
 LONGEST_LINE = 256_000_000  # bytes; a note comes with up to 21 versions of its text
 Time = Annotated[float, Meta(ge=0, le=1e11)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -80,6 +81,19 @@ class MessageLine(_RecordLine, tag="message", kw_only=True):
     agent: str = ""
     project: str = ""
     archived: bool = False
+    part: Part = ""
+    turn: str = ""
+    branch: str = ""
+    outcome: Outcome = ""
+    detail: str = ""
+    rewound: bool = False
+
+
+class SessionLine(_Line, tag="session"):
+    """A recorded session's title and open to-dos."""
+
+    session: str
+    details: SessionDetails
 
 
 class LinkLine(_Line, tag="link"):
@@ -105,7 +119,7 @@ class StateLine(_Line, tag="state"):
     counters: dict[str, Count] = {}
 
 
-Line = Header | NoteLine | DeletedLine | MessageLine | LinkLine | FolderLine | StateLine
+Line = Header | NoteLine | DeletedLine | MessageLine | SessionLine | LinkLine | FolderLine | StateLine
 _DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
 
 

@@ -13,6 +13,7 @@ COMMIT_MARK = "commit "
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".jj", ".svn")
 _ORIGIN_URL = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
 _URL = re.compile(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?(/.*)?")
+_HOLDS_WORKTREES = re.compile(r"(?:worktrees?|[-_./](?:trees|wt))$")
 _SCP_STYLE = re.compile(r"(?:[^/@]*@)?([^/:]+):(.*)")
 
 
@@ -32,10 +33,10 @@ def workspace_of(folder: str, hops: int = 3) -> Workspace:
             root = _main_tree(git_dir, candidate)
             url = _origin(git_dir)
             local = os.path.join(root, url.removeprefix("file://"))
-            if url and hops and not _remote(url) and os.path.isdir(local):
+            if url and hops and not remote_of(url) and os.path.isdir(local):
                 # A clone of a local repository is that project.
                 return workspace_of(local, hops - 1)._replace(tree=candidate)
-            return Workspace(root, _remote(url), candidate)
+            return Workspace(root, remote_of(url), candidate)
     marked = (at for at in chain if any(os.path.exists(f"{at}/{name}") for name in _MANIFESTS))
     root = next(marked, folder)
     return Workspace(root, "", root)
@@ -43,6 +44,25 @@ def workspace_of(folder: str, hops: int = 3) -> Workspace:
 
 def in_repository(folder: str) -> bool:
     return any(map(_git_dir, _with_parents(os.path.realpath(folder))))
+
+
+def former_checkout(folder: str, branch: str) -> str:
+    """The repository that a folder which is gone was most likely a worktree of, or nothing.
+
+    Git forgets a removed worktree, so this goes by where people put them: `app-fix` or `app.worktrees/fix` beside
+    `app`, and `worktrees/app/fix`. A worktree can't have been on the branch that its repository is on.
+    """
+    for path in _with_parents(folder):
+        parent, name = os.path.split(path)
+        named = []
+        if not os.path.lexists(path) or _HOLDS_WORKTREES.search(name):
+            named += [f"{parent}/{name[: mark.start()]}" for mark in re.finditer(r"(?<=.)[-_.+@]", name)][::-1]
+        if _HOLDS_WORKTREES.search(parent):
+            named.append(f"{os.path.dirname(parent)}/{name}")
+        for candidate in named:
+            if (git_dir := _git_dir(candidate)) and _read(f"{git_dir}/HEAD").strip() != f"ref: refs/heads/{branch}":
+                return candidate
+    return ""
 
 
 def fingerprints(root: str) -> list[str]:
@@ -103,7 +123,8 @@ def _origin(git_dir: str) -> str:
     return match[1].strip() if match else ""
 
 
-def _remote(url: str) -> str:
+def remote_of(url: str) -> str:
+    """A repository's URL as `host/path`, without any credentials; empty for a local one."""
     match = None if url.startswith("file://") else _URL.fullmatch(url) or _SCP_STYLE.fullmatch(url)
     if not match:
         return ""

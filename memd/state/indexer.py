@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from memd import disk
-from memd.core.index_keys import index_key, indexed_text, message_key
+from memd.core.index_keys import indexed_text, message_key
 from memd.core.model import Extract, Message, Problem
 from memd.index.arrays import Array
+from memd.index.catalog import State
 from memd.index.search_index import SearchIndex
 from memd.index.transformer import Embedder
 from memd.index.vectors import quantised
@@ -127,15 +128,14 @@ class Indexer:
             *extracts.by_ids(database, ids),
             *extracts.by_sources(database, ids),
         ]
-        keys, projects = [index_key(record) for record in stored], [record.project for record in stored]
-        self._namespace.index.restate(keys, projects, [record.archived for record in stored])
+        self._namespace.index.restate(list(map(State.of, stored)))
 
     def sync_stored(self, index: SearchIndex) -> None:
         """Make `index` hold exactly the stored messages and extracts."""
         database = self._namespace.database
-        states = [(message_key(name), project, gone) for name, project, gone in messages.states(database)]
-        states += extracts.states(database)
-        keys = np.array([state[0] for state in states], np.int64)
+        states = [State(message_key(row[0]), *row[1:]) for row in messages.states(database)]
+        states += [State(*row) for row in extracts.states(database)]
+        keys = np.array([state.key for state in states], np.int64)
         held = index.catalog.live_keys(notes=False)
         if len(stale := held[~np.isin(held, keys)]):
             index.remove(stale)
@@ -143,7 +143,7 @@ class Indexer:
         missing = keys[~np.isin(keys, held)].tolist()
         for at in range(0, len(missing), _RECORDS_AT_ONCE):
             index.add(self._namespace._records_by_key(missing[at : at + _RECORDS_AT_ONCE]).values())
-        index.restate(keys.tolist(), [state[1] for state in states], [state[2] for state in states])
+        index.restate(states)
 
     def sync_notes(self, index: SearchIndex) -> None:
         held, notes = set(index.catalog.live_keys(notes=True).tolist()), self._namespace._snapshot.by_key

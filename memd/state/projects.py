@@ -17,7 +17,15 @@ from msgspec.structs import replace
 from memd.config import Settings, absolute
 from memd.core.model import digest
 from memd.core.text.sanitize import storable
-from memd.sources.workspace import COMMIT_MARK, Workspace, fingerprints, has_commits, workspace_of
+from memd.sources.workspace import (
+    COMMIT_MARK,
+    Workspace,
+    fingerprints,
+    former_checkout,
+    has_commits,
+    in_repository,
+    workspace_of,
+)
 from memd.store import folders
 from memd.store.database import Database
 from memd.store.folders import Folder
@@ -61,6 +69,22 @@ class Projects:
         found = self._folder(place, record and not self.excludes_path(folder))
         known = [found, *self._by_key.get(found.key, [])]
         return _project(found.key, found.names[0], known)._replace(root=place.tree, cwd=folder)
+
+    def of_transcript(self, cwd: str, remote: str, branch: str) -> Project | None:
+        """The project of a transcript's folder. If that is gone, it may have been a worktree of a known one."""
+        if not os.path.isabs(cwd := storable(cwd)) or os.path.lexists(cwd) or in_repository(cwd):
+            return self.resolve(None, cwd)
+        alone, known = self.resolve(None, cwd, record=False), self._folders.get(root := workspace_of(cwd).root)
+        # What was seen as a project of its own, or is kept apart by a setting, stays so.
+        if alone is None or (known and (known.fingerprints or known.has_remote)) or self._is_set_apart(alone):
+            return self.resolve(None, cwd)
+        project = self.named(_key(remote)) if remote and _key(remote) in self._by_key else None
+        if not project and (main := former_checkout(cwd, branch)) and remote in ("", workspace_of(main).remote):
+            project = self.resolve(main)
+        if project and known and known.key != project.label:  # its records were filed under a key of its own
+            with self._lock:
+                self._record({root: Folder(project.label, (project.name,), (known.key,), moved_away=True)})
+        return project or self.resolve(None, cwd)
 
     def named(self, label: str) -> Project:
         if known := self._by_key.get(label):
@@ -108,6 +132,10 @@ class Projects:
         with self._lock:
             if root not in self._folders and folder.names:
                 self._record({root: folder})
+
+    def _is_set_apart(self, project: Project) -> bool:
+        excluded = (name.strip().casefold() for name in self._settings.excluded)
+        return self.confines(project) or not self.records(project) or not project.names.isdisjoint(excluded)
 
     def _record(self, changes: dict[str, Folder]) -> None:
         with suppress(sqlite3.OperationalError):  # on a full disk the prompt is still served, and the next tries again

@@ -21,7 +21,7 @@ from memd.sources.brain.note_files import NoteFile
 from memd.sources.copy_names import conflicts_with
 from memd.state import erase
 from memd.state.reconcile import reconcile_notes
-from memd.store import choices, erasure, recovery, session_digests, sessions
+from memd.store import choices, erasure, recovery, session_details, session_digests, sessions
 from memd.store.database import Transaction
 
 if TYPE_CHECKING:
@@ -77,6 +77,7 @@ def _erase(namespace: Namespace, plan: Plan, later: list[Plan]) -> None:
 
     def also(write: Transaction) -> None:
         session_digests.drop_digests(write, plan.sessions)
+        session_details.drop(write, plan.sessions)
         sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
         choices.save(write, _PLANS, later)
 

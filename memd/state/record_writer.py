@@ -12,7 +12,19 @@ from msgspec.structs import replace
 from memd.core.index_keys import index_key
 from memd.core.model import Extract, Message
 from memd.state import erase, purge_plan
-from memd.store import choices, contests, erasure, extracts, messages, note_locations, session_digests, transcripts
+from memd.state.recording import Recording, store
+from memd.store import (
+    choices,
+    contests,
+    erasure,
+    extracts,
+    messages,
+    note_locations,
+    session_details,
+    session_digests,
+    transcripts,
+    turns,
+)
 from memd.store.database import Transaction
 from memd.store.note_locations import NoteLocation
 
@@ -37,27 +49,17 @@ class RecordWriter:
         with self.transaction() as write:
             choices.save(write, name, value)
 
-    def add_messages(
-        self, said: Iterable[Message], positions: Mapping[Path, tuple[str, str]] | None = None, project: str = ""
-    ) -> tuple[list[Message], int]:
-        """Store messages, with how far their files were read. Known ones move to `project`; purged ones stay out.
+    def record(self, recording: Recording) -> tuple[list[Message], int]:
+        """Store what was read. Returns the messages that were new, and how many moved to another project."""
+        return store(self._namespace, recording, self.now)
 
-        Returns those that were new, and how many moved.
-        """
-        namespace, positions = self._namespace, positions or {}
-        kept = [message for message in said if not erasure.forbids(namespace.tombstones, message)]
-        with self.transaction() as write:
-            added = messages.insert(write, kept, self.now)
-            known = [message.id for message in kept] if project and len(added) < len(kept) else []
-            moved = messages.set_project(write, known, project)
-            for path, (override, position) in positions.items():
-                transcripts.save(write, path, override, position)
-        namespace.index.add(added)
-        if moved:
-            namespace.indexer.restate(known)
-        # Last, since another reader, such as `settle`, takes all before a position for searchable.
-        namespace.positions.update(positions)
-        return added, moved
+    def make_turns(self) -> None:
+        """Put the messages of an earlier format into turns."""
+        namespace = self._namespace
+        if turns.has_unlabelled(namespace.database):
+            with self.transaction() as write:
+                turns.label(write)
+            namespace.indexer.sync_stored(namespace.index)
 
     def drop_positions(self, paths: Iterable[Path]) -> None:
         with self.transaction() as write:
@@ -106,6 +108,7 @@ class RecordWriter:
         def also(write: Transaction) -> None:
             erasure.add_tombstones(write, {mark: until})  # or the next scan of its transcript would bring it all back
             session_digests.drop_digests(write, {session})
+            session_details.drop(write, {session})
             added.extend(messages.insert(write, filter(None, [digest]), self.now))
 
         erase.delete_rows(namespace, [message.id for message in said], also)

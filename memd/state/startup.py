@@ -57,6 +57,7 @@ def open_namespace(data: Path, cache: Path, brain: Path, clock: Clock) -> Namesp
         with suppress(*STORAGE_ERRORS):  # it is tried again, and reported, while the daemon runs
             _uphold_tombstones(namespace, writer.now)
             writer.finish_purges()
+            writer.make_turns()
     return namespace
 
 

@@ -9,15 +9,18 @@ from datetime import tzinfo
 from functools import cache
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from memd.core.errors import MemdError
+from memd.core.history.turns import Turn, title_from
 from memd.core.lifecycle.validity import CONTESTED, REPLACED, WITHDRAWN, is_current, is_withdrawn
-from memd.core.model import Extract, Message, Note, Record
+from memd.core.model import Extract, Message, Note, Part, Record, SessionDetails
 from memd.core.text.formatting import day
 from memd.index.scope import Scope
 from memd.sources.brain.contexts import SessionContext
 from memd.state.namespace import Namespace
 from memd.state.projects import Project, Projects
-from memd.store import extracts, messages, resources, session_digests, sessions
+from memd.store import extracts, messages, resources, session_details, session_digests, sessions
 
 Shown = TypeVar("Shown", bound=Any)  # any row that has a project
 _AT_ONCE = 2000  # messages
@@ -169,16 +172,37 @@ class Viewer:
     def session(self, session: str) -> list[Message]:
         return self._shown(messages.in_session(self._namespace.database, session))
 
-    def message(self, session: str, role: str, *, last: bool) -> Message | None:
-        """The first or last live message of one role in a session."""
-        found = (messages.last_of if last else messages.first_of)(self._namespace.database, session, role)
-        return found if found and self.sees(found.project) else None
+    def messages(self, session: str, part: Part, limit: int = 1, *, last: bool = False) -> list[Message]:
+        """A session's first or last live messages of one part."""
+        return self._shown(messages.of_part(self._namespace.database, session, part, limit, last=last))
+
+    def turns(self, ids: Sequence[str]) -> list[Turn]:
+        """Turns by their ids, without their archived messages."""
+        found: dict[str, list[Message]] = {turn: [] for turn in ids}
+        for message in self._shown(messages.in_turns(self._namespace.database, ids)):
+            found[message.turn].append(message)
+        return [Turn(turn, said) for turn, said in found.items() if said]
+
+    def turns_of(self, session: str, limit: int) -> list[Turn]:
+        """A session's last turns, the newest first."""
+        return self.turns(messages.last_turns(self._namespace.database, session, limit))
+
+    def actions_after(self, action: Message, limit: int) -> list[Message]:
+        return self._shown(messages.actions_after(self._namespace.database, action, limit))
+
+    def session_details(self, session: str) -> SessionDetails:
+        """A session's title and to-dos. They can speak of any of it, so they are hidden if its start is."""
+        requests = self.messages(session, "request", 10)
+        first = self._shown(messages.in_session(self._namespace.database, session, limit=1))
+        details = (
+            session_details.load(self._namespace.database, session)
+            if first and not first[0].archived
+            else SessionDetails()
+        )
+        return replace(details, title=details.title or title_from(requests))
 
     def has_live_request(self, session: str) -> bool:
-        return messages.first_of(self._namespace.database, session, "user") is not None
-
-    def final_reply(self, request: Message) -> Message | None:
-        return messages.final_reply(self._namespace.database, request)  # of the request's project
+        return bool(messages.of_part(self._namespace.database, session, "request", 1))
 
     def messages_after(self, seq: int, limit: int) -> list[Message]:
         return self._shown(messages.after(self._namespace.database, seq, limit))
@@ -187,7 +211,7 @@ class Viewer:
         return messages.count_after(self._namespace.database, seq, limit)
 
     def all_messages(self) -> Iterator[Message]:
-        ids = [record_id for record_id, project, _ in messages.states(self._namespace.database) if self.sees(project)]
+        ids = [record_id for record_id, project, *_ in messages.states(self._namespace.database) if self.sees(project)]
         for at in range(0, len(ids), _AT_ONCE):
             yield from messages.by_ids(self._namespace.database, ids[at : at + _AT_ONCE])
 

@@ -7,6 +7,7 @@ from memd.store import resources
 from memd.store.database import AMONG, Database, Transaction, as_json
 
 FOR_EVER = 1e18  # a tombstone on a session or a project covers messages up to its time
+SUMMARIES = ("summary", "recap")  # these may quote any message, so none is kept of a session that a purge has touched
 # Each table that can name a record, and the column that does.
 _MENTIONS = (
     *((table, "id") for table in ("messages", "notes", "versions", "usage", "links", "contests", "unhelpful")),
@@ -50,6 +51,7 @@ def later_than(known: Mapping[str, float], marks: Mapping[str, float]) -> dict[s
 def forbids(tombstones: Mapping[str, float], message: Message) -> bool:
     return bool(tombstones) and (
         mark("record", message.id) in tombstones
+        or (message.part in SUMMARIES and mark("summaries", message.session) in tombstones)
         or message.time <= tombstones.get(mark("session", message.session), -1)
         or message.time <= tombstones.get(mark("project", message.project), -1)
     )

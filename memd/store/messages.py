@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import astuple, replace
 
-from memd.core.model import Message
+from memd.core.model import Message, Part
 from memd.store.database import AMONG, Database, Transaction, as_json
 
-_COLUMNS = "id, session, source_id, role, name, agent, project, time, text, archived, seq"
+_FIELDS = Message.__struct_fields__
+_COLUMNS = ", ".join(_FIELDS)
+_INSERT = f"INSERT OR IGNORE INTO messages ({', '.join(_FIELDS[:-1])}, stored) VALUES (?{', ?' * (len(_FIELDS) - 1)})"
+_AMENDABLE = ("role", "text", "part", "turn", "branch", "outcome", "detail", "rewound")
 
 
 class Selection(NamedTuple):
@@ -24,19 +28,28 @@ class Selection(NamedTuple):
 
 def insert(write: Transaction, messages: Iterable[Message], now: float) -> list[Message]:
     """Store the messages that aren't there yet, and return those."""
-    added = []
-    for message in messages:
-        cursor = write.execute(
-            "INSERT OR IGNORE INTO messages (id, session, source_id, role, name, agent, project, time, text,"
-            " archived, stored) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(message.id, message.session, message.source_id, message.role, message.name, message.agent),
-                *(message.project, message.time, message.text, message.archived, now),
-            ),
-        )
-        if cursor.rowcount:
-            added.append(replace(message, seq=cursor.lastrowid))
-    return added
+    cursors = ((message, write.execute(_INSERT, (*astuple(message)[:-1], now))) for message in messages)
+    return [replace(message, seq=cursor.lastrowid) for message, cursor in cursors if cursor.rowcount]
+
+
+def amended(stored: Message, read: Message) -> Message:
+    """A stored message with what a new reading says of it. A reading that stopped earlier takes nothing back."""
+    new = {name: getattr(read, name) for name in _AMENDABLE} | {"rewound": stored.rewound or read.rewound}
+    if stored.outcome and not read.outcome:
+        new |= {"outcome": stored.outcome, "text": stored.text, "detail": stored.detail}
+    if read.part == "reply" and stored.part == "plan":
+        new["part"] = stored.part
+    return replace(stored, **new | {"turn": read.turn or stored.turn})
+
+
+def update(write: Transaction, messages: Iterable[Message]) -> None:
+    rows = [(*(getattr(message, name) for name in _AMENDABLE), message.id) for message in messages]
+    write.executemany(f"UPDATE messages SET {' = ?, '.join(_AMENDABLE)} = ? WHERE id = ?", rows)
+
+
+def where(write: Transaction, condition: str, *values: object) -> list[Message]:
+    """Messages as a transaction sees them."""
+    return _messages(write.execute(f"SELECT {_COLUMNS} FROM messages WHERE {condition}", values).fetchall())
 
 
 def set_project(write: Transaction, ids: Sequence[str], project: str) -> int:
@@ -54,8 +67,9 @@ def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
     return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {AMONG} ORDER BY seq", as_json(ids)))
 
 
-def in_session(database: Database, session: str) -> list[Message]:
-    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE session = ? ORDER BY seq", session))
+def in_session(database: Database, session: str, limit: int = -1) -> list[Message]:
+    query = f"SELECT {_COLUMNS} FROM messages INDEXED BY messages_by_session WHERE session = ? ORDER BY seq LIMIT ?"
+    return _messages(database.read(query, session, limit))
 
 
 def after(database: Database, seq: int, limit: int) -> list[Message]:
@@ -70,25 +84,39 @@ def in_projects(database: Database, labels: Sequence[str]) -> list[Message]:
     return _messages(database.scan(f"SELECT {_COLUMNS} FROM messages WHERE project {AMONG}", as_json(labels)))
 
 
-def first_of(database: Database, session: str, role: str) -> Message | None:
-    return _one(database, "session = ? AND role = ? ORDER BY seq", session, role)
+def in_turns(database: Database, turns: Sequence[str]) -> list[Message]:
+    """The live messages of these turns, in the order in which they happened."""
+    query = f"SELECT {_COLUMNS} FROM messages WHERE turn {AMONG} AND NOT +archived ORDER BY turn != id, time, seq"
+    return _messages(database.read(query, as_json(turns)))
 
 
-def last_of(database: Database, session: str, role: str) -> Message | None:
-    return _one(database, "session = ? AND role = ? ORDER BY seq DESC", session, role)
+def of_part(database: Database, session: str, part: Part, limit: int, *, last: bool = False) -> list[Message]:
+    """A session's first or last live messages of one part, without those that were rewound."""
+    order = "DESC" if last else ""
+    # Left alone, SQLite may pick the project's index and read all of its messages.
+    source = "messages INDEXED BY messages_by_session WHERE session = ? AND part = ? AND NOT (archived OR rewound)"
+    return _messages(
+        database.read(f"SELECT {_COLUMNS} FROM {source} ORDER BY seq {order} LIMIT ?", session, part, limit)
+    )
 
 
-def final_reply(database: Database, request: Message) -> Message | None:
-    """The last thing that the agent said before the person spoke again."""
-    next_request = "SELECT seq FROM messages WHERE session = ?1 AND role = 'user' AND seq > ?2 ORDER BY seq LIMIT 1"
-    between = f"seq > ?2 AND seq < coalesce(({next_request}), 1e18)"
-    where = f"session = ?1 AND project = ?3 AND role = 'assistant' AND {between} ORDER BY seq DESC"
-    return _one(database, where, request.session, request.seq, request.project)
+def last_turns(database: Database, session: str, limit: int) -> list[str]:
+    """The ids of a session's last live turns, the newest first, without those that were rewound."""
+    source = "messages INDEXED BY turns_by_session WHERE turn = id AND session = ? AND NOT (archived OR rewound)"
+    rows = database.read(f"SELECT id FROM {source} ORDER BY time DESC, seq DESC LIMIT ?", session, limit)
+    return [turn for (turn,) in rows]
 
 
-def states(database: Database) -> list[tuple[str, str, int]]:
-    """The id, project and archive flag of every message, in the order in which they were stored."""
-    return database.scan("SELECT id, project, archived FROM messages ORDER BY seq")
+def actions_after(database: Database, action: Message, limit: int) -> list[Message]:
+    """The next live commands and edits of an action's session."""
+    source = "messages INDEXED BY messages_by_session WHERE session = ? AND seq > ? AND time >= ?"
+    query = f"SELECT {_COLUMNS} FROM {source} AND part IN ('command', 'edit') AND NOT archived ORDER BY seq LIMIT ?"
+    return _messages(database.read(query, action.session, action.seq, action.time, limit))
+
+
+def states(database: Database) -> list[tuple[str, str, int, Part, str, int]]:
+    """What the index must know of every message, in the order in which they were stored."""
+    return database.scan("SELECT id, project, archived, part, turn, rewound FROM messages ORDER BY seq")
 
 
 def projects(database: Database) -> list[str]:
@@ -108,12 +136,5 @@ def newest(database: Database, selection: Selection, limit: int) -> tuple[list[M
     return _messages(rows), database.scan(f"SELECT count(*) {where}", *values)[0][0]
 
 
-def _one(database: Database, where: str, *values: object) -> Message | None:
-    # Left alone, SQLite may pick the project's index and read all of its messages.
-    source = "messages INDEXED BY messages_by_session"
-    rows = database.read(f"SELECT {_COLUMNS} FROM {source} WHERE NOT archived AND {where} LIMIT 1", *values)
-    return _messages(rows)[0] if rows else None
-
-
 def _messages(rows: list[Any]) -> list[Message]:
-    return [Message(*row[:-2], archived=bool(row[-2]), seq=row[-1]) for row in rows]  # type: ignore[misc]
+    return msgspec.convert([dict(zip(_FIELDS, row, strict=True)) for row in rows], list[Message], strict=False)

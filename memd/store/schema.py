@@ -125,4 +125,17 @@ MIGRATIONS = (
     CREATE TRIGGER extract_changed AFTER UPDATE ON extracts BEGIN DELETE FROM snapshot WHERE true; END;
     CREATE TRIGGER extract_removed AFTER DELETE ON extracts BEGIN DELETE FROM snapshot WHERE true; END;
     """,
+    """
+    ALTER TABLE messages ADD COLUMN part TEXT NOT NULL DEFAULT '';
+    ALTER TABLE messages ADD COLUMN turn TEXT NOT NULL DEFAULT '';
+    ALTER TABLE messages ADD COLUMN branch TEXT NOT NULL DEFAULT '';
+    ALTER TABLE messages ADD COLUMN outcome TEXT NOT NULL DEFAULT '';
+    ALTER TABLE messages ADD COLUMN detail TEXT NOT NULL DEFAULT '';
+    ALTER TABLE messages ADD COLUMN rewound INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX messages_by_turn ON messages (turn, session);
+    CREATE INDEX turns_by_session ON messages (session, time) WHERE turn = id;
+    CREATE INDEX archived_messages ON messages (session, time) WHERE archived;
+
+    CREATE TABLE session_details (session TEXT PRIMARY KEY, details TEXT NOT NULL);
+    """,
 )

@@ -19,6 +19,7 @@ def ingested(memd, path):
 
 def test_a_codex_rollout_gives_each_message_once_and_nothing_else(memd):
     said = ingested(memd, FIXTURES / "codex")
+    assert said.pop(6)["part"] == "summary"
     prompts = [QUESTION, "Carry on in a resumed session.", "Try another idea in a fork.", "Carry on after compaction."]
     assert [message["text"] for message in said] == [text for prompt in prompts for text in (prompt, ANSWER)]
     assert {(message["agent"], message["project"]) for message in said} == {("codex", "my_app.v2")}
@@ -32,7 +33,7 @@ def test_codex_actions_and_older_events_are_read_as_the_file_grows(memd):
     file = memd.write(
         "rollout.jsonl", json.dumps({"type": "session_meta", "payload": {"id": "s1", "cwd": "/x/shop"}}) + "\n"
     )
-    assert ingested(memd, file) == []
+    assert memd.call("ingest", paths=[str(file)])["messages"] == 0
     with file.open("a") as rollout:
         rollout.write(event(type="user_message", message="Fix it"))
         rollout.write(

@@ -39,7 +39,7 @@ def test_a_transcripts_line_past_a_limit_is_skipped(tmp_path, monkeypatch, cause
     commas = "," * 1_100_000
     (file := tmp_path / "s.jsonl").write_text(f'{{"text": "No", "x": {value}}}\n{{"text": "Yes", "x": "{commas}"}}\n')
     batches = list(tail.read_new(file, tail.Position(), {}))
-    assert [turn.text for batch in batches for turn in batch.messages] == ["Yes"]
+    assert [said.text for batch in batches for said in batch.recorded.messages.values()] == ["Yes"]
     assert batches[-1].position.fault.startswith(f"line 1 was skipped: {cause}")
 
 

@@ -44,7 +44,7 @@ def memd(home):
 def test_recorded_sessions_give_what_was_said_once_and_outlive_their_files(memd):
     folder = shutil.copytree(SAMPLES, memd.path / "projects")
     first = ingest(memd, folder)
-    assert (first["files"], first["messages"], first["bad_lines"], first["problems"]) == (5, 20, 0, [])
+    assert (first["files"], first["messages"], first["bad_lines"], first["problems"]) == (5, 21, 0, [])
     messages = listed(memd, kind="message")
     assert [message["text"] for message in messages.values() if message["role"] != "assistant"][::-1] == [
         "Which database did we pick for the cache? RECALL1",

@@ -1,6 +1,6 @@
 """The version of this install, and whether the running daemon is from an older one."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def daemon_is_older(socket_path: str) -> bool:

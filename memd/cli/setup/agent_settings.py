@@ -74,8 +74,8 @@ def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool)
         plan[file].put([key], rules, "let the tools that only read run without asking")
 
     watched = _watched(plan)
-    if setup.transcripts not in map(absolute, watched):
-        plan.config.put(_TRANSCRIPTS, [*watched, str(setup.transcripts)], "the transcript folders to read")
+    if unread := [str(folder) for folder in setup.transcripts if folder not in map(absolute, watched)]:
+        plan.config.put(_TRANSCRIPTS, [*watched, *unread], "the transcript folders to read")
 
 
 def remove_entries(plan: Plan, agent: Agent) -> None:
@@ -89,7 +89,7 @@ def remove_entries(plan: Plan, agent: Agent) -> None:
 
 
 def stop_reading(plan: Plan, agent: Agent) -> None:
-    rest = [folder for folder in _watched(plan) if absolute(folder) != agent.setup().transcripts]
+    rest = [folder for folder in _watched(plan) if absolute(folder) not in agent.setup().transcripts]
     if rest != _watched(plan):
         plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")
 

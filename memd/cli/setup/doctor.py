@@ -96,7 +96,8 @@ def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
         fix = "memd now restores it; `memd status` then says what may be missing"
         yield Finding("store", "failed", f"memd.db is damaged: {damage[0]}", fix)
     elif others := [problem for problem in problems if problem["path"] != model["name"]]:
-        detail = f"{counted(len(others), 'problem')}, such as {others[0]['path']}: {others[0]['cause']}"
+        named = "; ".join(f"{problem['path']}: {problem['cause']}" for problem in others[:5])
+        detail = f"{counted(len(others), 'problem')}, such as {named}"
         yield Finding("store", "warning", detail, "`memd status` lists them")
     else:
         yield Finding("store", "ok", counts)
@@ -138,8 +139,8 @@ def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: 
         yield Finding(f"{agent.title} tools", "failed", fault, again)
     else:
         yield Finding(f"{agent.title} tools", "ok", "the installed server answers")
-    if str(setup.transcripts) not in report["transcripts"]:
-        yield Finding(f"{agent.title} transcripts", "warning", f"{setup.transcripts} is not read", again)
+    if unread := [str(folder) for folder in setup.transcripts if str(folder) not in report["transcripts"]]:
+        yield Finding(f"{agent.title} transcripts", "warning", f"{unread[0]} is not read", again)
     if setup.own_memory and str(setup.folder) in Manifest.load().backends:
         yield _own_memory(plan, agent, setup.own_memory, folders)
 

@@ -40,7 +40,8 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         add_entries(plan, agent, memory_tool=in_memd, resources=resources)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
-        say(f"{agent.title}: memd reads its transcripts in {agent.setup().transcripts}, past and future.")
+        folders = " and ".join(map(str, agent.setup().transcripts))
+        say(f"{agent.title}: memd reads its transcripts in {folders}, past and future.")
     for agent in switching:
         say(f"{agent.title}: its memory is {'imported into memd' if into_memd else 'handed back'}.")
     if not plan.changed() and not switching:

@@ -8,12 +8,11 @@ from memd.core.facts.authored_text import own_sentences
 from memd.core.facts.candidates import Confidence, candidate_in
 from memd.core.facts.classifier import Embed, margin
 from memd.core.facts.patterns import FactType
-from memd.core.model import Message
+from memd.core.model import PEOPLE, Message
 
 MOST_STATEMENTS = 20
 _MOST_SENTENCES = 300
 _LONGEST = 400  # characters
-_PEOPLE = ("user", "human")
 _READ_OF_A_REPLY = 20_000
 # An assistant's "I'll use…" and "Always…" are plans and advice. Only its record of a joint decision counts,
 _JOINT_DECISION = re.compile(r"We(?: have|['’]ve)? (?:decided|agreed|chose|settled on)\b|Decision\*{0,2}:")
@@ -36,6 +35,12 @@ class Statement(NamedTuple):
     type: FactType
 
 
+def may_state_facts(message: Message) -> bool:
+    """Whether a message is the person's own words or the agent's reply to them, and still stands."""
+    is_reply = message.role == "assistant" and message.part in ("reply", "narration", "")
+    return (message.role in PEOPLE or is_reply) and not message.rewound
+
+
 def statements_in(message: Message, embed: Embed | None = None) -> list[Statement]:
     """The facts that a message states.
 
@@ -44,7 +49,7 @@ def statements_in(message: Message, embed: Embed | None = None) -> list[Statemen
     Pass the same `embed` each time: the examples that it is compared with are cached by it.
     """
     by_assistant = message.role == "assistant"
-    if not (_JOINT_DECISION.search(message.text, 0, _READ_OF_A_REPLY) if by_assistant else message.role in _PEOPLE):
+    if not may_state_facts(message) or (by_assistant and not _JOINT_DECISION.search(message.text, 0, _READ_OF_A_REPLY)):
         return []
     if by_assistant and _ECHO.search(message.text, 0, _READ_OF_A_REPLY):
         return []

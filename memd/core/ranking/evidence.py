@@ -46,6 +46,6 @@ class Evidence(NamedTuple):
     length: Array  # in terms
     time: Array
     session: Array
-    turn: Array
+    position: Array
     named: Array  # the query names its speaker
     cues: Array

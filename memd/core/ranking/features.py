@@ -40,7 +40,7 @@ def ranking_features(found: Evidence, query: Query) -> Features:
         "told_later": in_period(found, query, early=DAY, late=_TOLD_LATER),
         "tells_when": (found.cues & TELLS_WHEN > 0) & query.asks_when,
         "action": found.cues & IS_ACTION > 0,
-        "opens": found.turn == 0,
+        "opens": found.position == 0,
         "full_reply": np.log1p(found.length) * (not query.short),  # a pasted issue isn't met by a one-liner
     }
 
@@ -48,7 +48,7 @@ def ranking_features(found: Evidence, query: Query) -> Features:
 def message_features(found: Evidence, at: int) -> Features:
     """The features for judging one candidate. They mean the same in a store of any size."""
     episode = _same_episode(found, np.array([at]))[0]
-    steps = found.turn - found.turn[at]
+    steps = found.position - found.position[at]
     window = episode & (steps >= -2) & (steps <= 1)
     proof, has = found.terms.proof, found.has
     setting = _shared_features(found)
@@ -99,7 +99,7 @@ def in_period(found: Evidence, query: Query, early: float = 0.0, late: float = 0
 
 def _places(found: Evidence) -> Array:
     """Session and turn as one number, in the candidates' order."""
-    places: Array = found.session.astype(np.int64) << 32 | found.turn
+    places: Array = found.session.astype(np.int64) << 32 | found.position
     return places
 
 

@@ -32,9 +32,12 @@ def left_traces(request: Request, params: api.Forget) -> bool:
 def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) -> api.Forgotten:
     now, named = request.now, {note.id for note in chosen.notes} | _unlisted_notes(request, params)
     note_ids = _with_summaries(request, writer, named)
-    ids = [*note_ids, *(record.id for record in chosen.stored)]
     their_sessions = {message.session for message in chosen.messages} | ({params.session} if params.session else set())
+    said = (message for session in their_sessions for message in request.viewer.session(session))
+    quoting = [message.id for message in said if message.part in erasure.SUMMARIES]
+    ids = list(dict.fromkeys([*note_ids, *(record.id for record in chosen.stored), *quoting]))
     marks = {erasure.mark("record", record_id): now for record_id in ids}
+    marks |= {erasure.mark("summaries", session): now for session in their_sessions}
     marks |= {erasure.mark("project", label): now for label in chosen.labels}
     if params.session:
         marks[erasure.mark("session", params.session)] = erasure.FOR_EVER

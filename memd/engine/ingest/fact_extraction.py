@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from memd.core.facts import RECIPE
 from memd.core.facts.entities import Entity, each_once, entities_in
-from memd.core.facts.statements import Statement, statements_in
+from memd.core.facts.statements import Statement, may_state_facts, statements_in
 from memd.core.index_keys import extract_id
 from memd.core.model import Extract, Message
 from memd.engine.app import App
@@ -73,7 +73,11 @@ def _read(request: Request, pause: Callable[[], None]) -> bool:
             mentions.replace(write, {message: named[message.id] for message in current})
             choices.save(write, mentions.PROGRESS, _Progress(RECIPE, progress.model, batch[-1].seq))
 
-        facts = [_fact(message, statement) for message in current for statement in stated[message.id]]
+        facts = [
+            _fact(message, statement)
+            for message in filter(may_state_facts, current)
+            for statement in stated[message.id]
+        ]
         writer.replace_extracts(list(stated), facts, also)
     return True
 

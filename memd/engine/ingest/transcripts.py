@@ -1,12 +1,12 @@
-"""Turn transcripts into stored messages.
+"""The reading of transcripts, on request and in the watched folders.
 
-A message's id comes from its content, so reading anything twice adds nothing, and readers need no
-lock among themselves. A file's position is committed together with its messages.
+A message's id comes from its content, so reading anything twice adds nothing, and readers need no lock.
 """
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -16,16 +16,18 @@ from memd.agents import TRANSCRIPT_FORMATS
 from memd.api import methods
 from memd.api import records as api
 from memd.core.errors import MemdError
-from memd.core.index_keys import message_id
-from memd.core.model import Message, Problem
-from memd.core.text.sanitize import clean, storable
+from memd.core.model import Message, Problem, SessionDetails
+from memd.core.text.sanitize import clean
 from memd.engine.app import App
 from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path, problem_views
 from memd.sources.files import why_unread
-from memd.sources.transcripts.message import TranscriptMessage
-from memd.sources.transcripts.tail import Position, find_transcripts, read_new, shared_with_original
+from memd.sources.transcripts.containers import find_transcripts
+from memd.sources.transcripts.recorder import Cursor, Row, Store
+from memd.sources.transcripts.tail import Position, faults_of, read_new, shared_with_original
 from memd.state.namespace import Namespace
+from memd.state.recording import Recording
+from memd.store import session_details
 from memd.store.database import as_json
 
 _MESSAGES_PER_COMMIT = 1000
@@ -58,7 +60,11 @@ def catch_up_transcripts(app: App, only: Iterable[Path] | None = None) -> None:
     namespace = app.own
     unlisted: list[Problem] = []
     if only is None:
-        files = [file for root in watched_folders(app) for file in find_transcripts(root, unlisted)]
+        files = [
+            file
+            for root in watched_folders(app)
+            for file in find_transcripts(root, TRANSCRIPT_FORMATS.values(), unlisted)
+        ]
     else:
         files = [file for file in only if not os.path.isdir(file)]
     changed: dict[Path, tuple[float, disk.Signature | None]] = {}
@@ -76,6 +82,8 @@ def catch_up_transcripts(app: App, only: Iterable[Path] | None = None) -> None:
     app.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.to_retry})
     if only is None:
         _forget_vanished_files(app)
+        for opened in app.open_namespaces():
+            read_known_files(app, opened, only_outdated=True)
         # An agent makes its own folder, but not the one above.
         missing = [root for root in app.paths.transcripts if not os.path.isdir(root.parent)]
         namespace.report(
@@ -83,15 +91,22 @@ def catch_up_transcripts(app: App, only: Iterable[Path] | None = None) -> None:
         )
 
 
-def read_known_files(app: App, namespace: Namespace) -> None:
-    _Reader(app, namespace).read_all([path for path in list(namespace.positions) if path.is_file()], "")
+def read_known_files(app: App, namespace: Namespace, *, only_outdated: bool = False) -> None:
+    """Read files that were read before, watched or not. An outdated one was read by a release that kept less."""
+    known = list(namespace.positions.items())
+    due = (path for path, (_, encoded) in known if not only_outdated or _position(encoded).is_outdated)
+    _Reader(app, namespace).read_all(filter(Path.is_file, due), "")
+
+
+def _position(encoded: str) -> Position:
+    return msgspec.json.decode(encoded, type=Position)
 
 
 def _files_at(given: str, problems: list[Problem]) -> list[Path]:
     path = absolute_path(given)
     if not os.path.exists(path):
         raise MemdError("not_found", f"no such file or folder: {path}")
-    return find_transcripts(path, problems) if path.is_dir() else [path]
+    return find_transcripts(path, TRANSCRIPT_FORMATS.values(), problems) if path.is_dir() else [path]
 
 
 def _forget_vanished_files(app: App) -> None:
@@ -114,10 +129,8 @@ class _Reader:
     failed: int = 0
     problems: list[Problem] = field(default_factory=list)
     to_retry: set[Path] = field(default_factory=set)  # changed or not
-    _waiting: list[Message] = field(default_factory=list)
-    _positions: dict[Path, tuple[str, str]] = field(default_factory=dict)
-    _excluded_places: dict[str, bool] = field(default_factory=dict)
-    _labels: dict[tuple[str, str], str] = field(default_factory=dict)
+    _waiting: Recording = field(default_factory=Recording)
+    _labels: dict[tuple[str, ...], str | None] = field(default_factory=dict)
 
     def read_all(self, files: Iterable[Path], project: str) -> None:
         for path in files:
@@ -129,74 +142,63 @@ class _Reader:
     def _read(self, path: Path, project: str) -> list[str]:
         """Read one file, and return what is wrong with it."""
         stored_project, encoded = self.namespace.positions.get(path, ("", "{}"))
-        position = msgspec.json.decode(encoded, type=Position)
-        if project and project != stored_project:
-            position = Position()  # its messages are to move
+        position = Position() if project and project != stored_project else _position(encoded)  # to move its messages
         override, unfinished = project or stored_project, False
+        store = Store(partial(self._label, str(path), override), self._message, self._details)
         try:
             modified = max(0.0, path.stat().st_mtime)
             shared = 0 if self.explicit else shared_with_original(path)
-            for turns, position, unfinished in read_new(path, position, TRANSCRIPT_FORMATS, shared):  # noqa: B020, B007
+            for recorded, position, unfinished in read_new(path, position, TRANSCRIPT_FORMATS, store, shared):  # noqa: B020, B007
                 self.app.pause()
-                made = (
-                    self._message(turn, override or self._label(turn, position), modified)
-                    for turn in turns
-                    if not self._excluded(path, turn, position)
-                )
-                self._waiting += [
-                    message for message in made if message.text and not self.app.projects.excluded(message.project)
-                ]
-                self._positions[path] = (override, as_json(position))
-                if len(self._waiting) >= _MESSAGES_PER_COMMIT:
+                self._waiting.messages |= recorded.messages
+                self._waiting.rewound += recorded.rewound
+                self._waiting.details |= recorded.details
+                self._waiting.positions[path] = (override, as_json(position))
+                if len(self._waiting.messages) >= _MESSAGES_PER_COMMIT:
                     self._commit(project)
         except OSError as error:
             self.failed += 1
             self.to_retry.add(path)
-            self._positions.setdefault(path, (stored_project, encoded))
+            self._waiting.positions.setdefault(path, self.namespace.positions.get(path, ("", "{}")))
             return [why_unread(path, error)]
         self.bad_lines += position.bad_lines
         self.failed += not position.format and bool(position.bad_lines or unfinished)
-        more = f" (and {position.bad_lines - 1} more)" if position.bad_lines > 1 else ""
-        causes = [position.fault + more] if position.fault else []
+        causes = [] if self.app.projects.excludes_path(str(path)) else faults_of(position)
         if unfinished and not self.explicit and self.app.clock() - modified < _TIME_TO_FINISH_A_LINE:
             self.to_retry.add(path)
         elif unfinished:
             causes.append(f"line {position.line + 1} is not whole JSON yet; it is read once it is")
         return causes
 
-    def _excluded(self, path: Path, turn: TranscriptMessage, position: Position) -> bool:
-        for place in (str(path), position.cwd, turn.cwd):
-            if place not in self._excluded_places:
-                self._excluded_places[place] = self.app.projects.excludes_path(place)
-            if self._excluded_places[place]:
-                return True
-        return False
-
-    def _label(self, turn: TranscriptMessage, position: Position) -> str:
-        place = (turn.project, position.cwd)
-        if place not in self._labels:
-            project = self.app.projects.resolve(clean(turn.project), position.cwd)
-            self._labels[place] = project.label if project else ""
+    def _label(self, path: str, override: str, row: Row, cursor: Cursor) -> str | None:
+        """The project of a line, or None if it is not to be recorded."""
+        if (place := (path, row.project, row.cwd, cursor.cwd)) not in self._labels:
+            projects, label = self.app.projects, None
+            if not any(map(projects.excludes_path, (path, cursor.cwd, row.cwd))):
+                label = override or self._own_label(clean(row.project), cursor)
+            self._labels[place] = None if label is None or projects.excluded(label) else label
         return self._labels[place]
 
-    def _message(self, turn: TranscriptMessage, project: str, modified: float) -> Message:
-        text = clean(turn.text)
-        return Message(
-            id=message_id(*turn.identity, text),
-            session=storable(turn.session),
-            source_id=turn.source_id,
-            role=turn.role,
-            name=turn.name and clean(turn.name),
-            agent=turn.agent,
-            project=project,
-            time=modified if turn.time is None else turn.time,
-            text=text,
-        )
+    def _own_label(self, named: str, cursor: Cursor) -> str:
+        projects = self.app.projects
+        if (place := (named, cursor.cwd)) not in self._labels:
+            found = projects.resolve(named) or projects.of_transcript(cursor.cwd, cursor.remote, cursor.branch)
+            self._labels[place] = found.label if found else ""
+        return self._labels[place] or ""
+
+    def _message(self, record_id: str) -> Message | None:
+        viewer = Request.unrestricted(self.app, self.namespace).viewer
+        found = self._waiting.messages.get(record_id) or viewer.find(record_id)
+        return found if isinstance(found, Message) else None
+
+    def _details(self, session: str) -> SessionDetails:
+        return self._waiting.details.get(session) or session_details.load(self.namespace.database, session)
 
     def _commit(self, project: str) -> None:
-        if self._positions:
+        if self._waiting.positions:
+            self._waiting.project = project
             with self.namespace.write(scan=False) as writer:
-                added, moved = writer.add_messages(self._waiting, self._positions, project)
+                added, moved = writer.record(self._waiting)
             self.added += len(added)
             self.moved += moved
-            self._waiting, self._positions = [], {}
+            self._waiting = Recording()

@@ -5,7 +5,7 @@ from datetime import tzinfo
 
 import msgspec
 
-from memd.api import agents, conversation, editing, records, resources
+from memd.api import agents, conversation, editing, records, resources, turn_text, turns
 from memd.api.base import Result
 from memd.core.prompt.budget import framed
 from memd.core.prompt.quoting import inline, listing_line, quoted, source_line, titled
@@ -19,6 +19,7 @@ _FLAGS = {
     "contested": "contested",
     "low_trust": "unverified",
     "archived": "archived",
+    "rewound": "rewound",
 }
 
 
@@ -28,6 +29,8 @@ def render(result: Result, zone: tzinfo) -> str:
             return result.text
         case records.Recalled():
             return _recalled(result, zone)
+        case records.WholeRecord(turn=turns.Turn() as turn):
+            return _turn(result, turn, zone)
         case records.WholeRecord():
             return _framed(zone, [result], "", _named("Linked", result.linked))
         case records.Remembered():
@@ -48,6 +51,14 @@ def render(result: Result, zone: tzinfo) -> str:
         case resources.StoredResource():
             return render_copy(result)
     return msgspec.json.encode(result).decode()
+
+
+def _turn(message: records.Record, turn: turns.Turn, zone: tzinfo) -> str:
+    sections = list(turn_text.sections(turn))
+    is_among_them = any(text == message.text for _, text in sections)
+    first = f"[{' · '.join(_facts(message, zone))}]" if is_among_them else _entry(message, zone)
+    parts = (f"{heading}:\n{quoted(text)}" for heading, text in sections)
+    return framed([first, f"{inline(turn_text.summary(turn), 200)}.", *parts])
 
 
 def _recalled(result: records.Recalled, zone: tzinfo) -> str:

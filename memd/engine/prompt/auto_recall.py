@@ -26,8 +26,8 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
         # Whatever outlives this call comes from the cleaned text. The cut is wide, to halve no credential.
         said = clean(params.prompt[: 2 * _ANALYSED])[:_ANALYSED]
         state, here = context.state, request.viewer.here
-        if not state.last_reply and (reply := request.viewer.message(params.session, "assistant", last=True)):
-            state.last_reply = reply.text
+        if not state.last_reply and (replies := request.viewer.messages(params.session, "reply", last=True)):
+            state.last_reply = replies[0].text
         analysis, text = decide(said, state, terms(here.name) if here else [])
         state.prompts += 1
         state.take_in(analysis.context)

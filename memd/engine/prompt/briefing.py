@@ -115,9 +115,9 @@ def _past_sessions(context: PromptContext) -> list[_PastSession]:
         if not _was_forgotten(context, session)
     }
     for session, ended in context.namespace.index.latest_sessions(viewer.sees, wanted):
-        if first := viewer.message(session, "user", last=False):
-            ending = (viewer.message(session, role, last=True) for role in ("user", "assistant"))
-            request, reply = (said.text if said else "" for said in ending)
+        for first in viewer.messages(session, "request"):
+            ending = (viewer.messages(session, "request", last=True), viewer.messages(session, "reply", last=True))
+            request, reply = (said[0].text if said else "" for said in ending)
             found[session] = _PastSession(ended, first.agent, first.text, request, reply)
     past = [summary for session, summary in found.items() if session != context.session and summary.first_request]
     return sorted(past, reverse=True)[:_EARLIER_SESSIONS]

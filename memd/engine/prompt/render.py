@@ -149,9 +149,9 @@ def _elsewhere(context: PromptContext, record: Record) -> str:
 
 def _reply(context: PromptContext, record: Record) -> Form | None:
     """The reply to a request, which is seldom of use without it."""
-    if not isinstance(record, Message) or record.role != "user":
+    if not isinstance(record, Message) or record.part != "request":
         return None
-    reply = context.viewer.final_reply(record)
+    reply = next((turn.reply for turn in context.viewer.turns([record.turn])), None)
     if reply is None or context.state.holding(reply) is not Holding.NEVER:
         return None
     if len(reply.text) < _TRIVIAL_REPLY and "?" not in record.text:

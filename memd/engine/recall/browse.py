@@ -9,9 +9,10 @@ from memd.api.base import Filters
 from memd.core.facts.entities import entities_in
 from memd.core.kinds import KINDS
 from memd.core.lifecycle.validity import is_withdrawn
-from memd.core.model import Note, Record
+from memd.core.model import Message, Note, Record
 from memd.core.prompt.session import Depth
 from memd.engine.handlers import Request, handles
+from memd.engine.recall.turns import turn_view
 from memd.engine.serializers import brief_view, fields_of
 
 _MOST_LINKED = 10
@@ -22,8 +23,11 @@ def get(request: Request, params: api.Get) -> api.WholeRecord:
     record = request.viewer.record(params.id, archived=params.archived)
     linked = linked_notes(request.within(request.app.projects.resolve(record.project, record=False)), [record])
     named = tuple(entity.name for entity in entities_in(record.text))
-    request.deliver([(record, Depth.WHOLE)])
-    return api.WholeRecord(**fields_of(request, record), linked=tuple(linked), entities=named)
+    turns = request.viewer.turns([record.turn]) if isinstance(record, Message) and record.turn else []
+    read = [record, *(message for turn in turns for message in (turn.request, turn.reply) if message)]
+    request.deliver((one, Depth.WHOLE) for one in read)
+    turn = turn_view(request.viewer, turns[0]) if turns else None
+    return api.WholeRecord(**fields_of(request, record), linked=tuple(linked), entities=named, turn=turn)
 
 
 def linked_notes(

@@ -123,7 +123,7 @@ def _best(found: Evidence, logits: Array, most: int, least_relevance: float) -> 
 
 def _reranked(request: Request, reranker: Reranker, query: Query, found: Evidence, ranks: Array) -> Array:
     head = np.argsort(-ranks)[:_RERANKED].tolist()
-    follows = (np.diff(found.session, prepend=-1) == 0) & (np.diff(found.turn, prepend=-2) == 1)
+    follows = (np.diff(found.session, prepend=-1) == 0) & (np.diff(found.position, prepend=-2) == 1)
     wanted = found.key[[*head, *(at - 1 for at in head if follows[at])]].tolist()
     records = {
         key: record for key, record in request.viewer.records_by_key(wanted).items() if isinstance(record, Message)

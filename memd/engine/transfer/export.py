@@ -11,6 +11,7 @@ from memd import disk
 from memd.api import methods
 from memd.api import upkeep as api
 from memd.core.errors import MemdError
+from memd.core.model import SessionDetails
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean_values
 from memd.engine.handlers import Request, handles
@@ -29,7 +30,7 @@ from memd.sources.export_file import (
     StateLine,
     UsageFields,
 )
-from memd.store import folders, versions
+from memd.store import folders, session_details, versions
 
 
 @handles(methods.EXPORT)
@@ -57,6 +58,9 @@ def _lines(request: Request) -> Iterator[Line]:
     for message in request.viewer.all_messages():
         fields = {name: value for name, value in asdict(message).items() if name != "seq"}
         yield MessageLine(**fields, **_use(request, message.id))
+    for past in request.viewer.recorded_sessions():
+        if (details := session_details.load(request.database, past.session)) != SessionDetails():
+            yield export_file.SessionLine(past.session, details)
     for one, links in list(request.usage.links.items()):
         yield from (LinkLine((one, other), *link) for other, link in links.items() if one < other)
 

@@ -11,8 +11,8 @@ from memd import disk
 from memd.api import upkeep as api
 from memd.core.index_keys import is_message_id
 from memd.core.lifecycle.reinforcement import Link
-from memd.core.model import DAY, Message, Problem, Usage, digest
-from memd.core.text.sanitize import clean, clean_values
+from memd.core.model import DAY, Message, Problem, SessionDetails, Usage, digest
+from memd.core.text.sanitize import clean, clean_values, storable
 from memd.engine.request import Request
 from memd.engine.serializers import problem_views
 from memd.engine.transfer import import_paths
@@ -21,9 +21,20 @@ from memd.sources.brain import archive, links
 from memd.sources.brain.identity import is_plain_id, plain_id
 from memd.sources.brain.json_files import items
 from memd.sources.brain.writer import add_entries, ensure_index, insert_entries
-from memd.sources.export_file import DeletedLine, FolderLine, Header, Line, LinkLine, MessageLine, NoteLine, StateLine
+from memd.sources.export_file import (
+    DeletedLine,
+    FolderLine,
+    Header,
+    Line,
+    LinkLine,
+    MessageLine,
+    NoteLine,
+    SessionLine,
+    StateLine,
+)
+from memd.state.recording import Recording
 from memd.state.writer import Writer
-from memd.store import versions
+from memd.store import session_details, versions
 from memd.store.folders import Folder
 from memd.store.note_locations import NoteLocation
 
@@ -57,6 +68,7 @@ class _Importer:
         self._projects, self._namespace, self._now = request.app.projects, request.namespace, request.now
         self._writer = writer
         self._said: list[MessageLine] = []
+        self._details: dict[str, SessionDetails] = {}
         self._notes: dict[str, NoteLine] = {}
         self._places = import_paths.ImportPaths(request.namespace.brain.root)
         self._tombstones: dict[str, float] = {}
@@ -75,11 +87,14 @@ class _Importer:
                 self._writer.set_locations({line.id: gone})
                 self._take_use(line)
             case MessageLine():
-                if not is_message_id(line.id) or not clean(line.text):
+                if not all(map(is_message_id, (line.id, line.turn or line.id))) or not clean(line.text):
                     raise ValueError("not a message's id, or no text")
                 self._said.append(line)
                 if len(self._said) >= _AT_ONCE:
                     self._store_messages()
+            case SessionLine() if session_details.load(self._namespace.database, line.session) == SessionDetails():
+                details = clean_values(msgspec.to_builtins(line.details))
+                self._details[storable(line.session)] = msgspec.convert(details, SessionDetails)
             case LinkLine() if line.ids[1] not in self._namespace.usage.links.get(line.ids[0], {}):
                 self._namespace.usage.set_link(*line.ids, Link(line.weight, line.last_used))
             case FolderLine():
@@ -93,6 +108,8 @@ class _Importer:
 
     def finish(self) -> None:
         self._store_messages()
+        self._writer.record(Recording(details=self._details))
+        self._writer.make_turns()
         self._store_notes()
         self._writer.add_tombstones(self._tombstones)
 
@@ -161,7 +178,8 @@ class _Importer:
             Message(**clean_values({name: value for name, value in asdict(line).items() if name in fields}))
             for line in lines.values()
         ]
-        added, _ = self._writer.add_messages(one for one in said if not self._projects.excluded(one.project))
+        wanted = {one.id: one for one in said if not self._projects.excluded(one.project)}
+        added, _ = self._writer.record(Recording(wanted, amends=False))
         for message in added:
             self._take_use(lines[message.id])
         self.messages += len(added)

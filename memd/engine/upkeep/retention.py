@@ -2,39 +2,18 @@
 
 from collections.abc import Iterator
 
-from memd.api import methods
-from memd.api import upkeep as api
+from msgspec.structs import replace
+
 from memd.core.index_keys import is_message_id, message_id
 from memd.core.lifecycle.gc_policy import days_of_use
 from memd.core.lifecycle.summaries import session_digest
 from memd.core.model import Message
-from memd.engine.handlers import Request, handles
+from memd.engine.handlers import Request
 from memd.engine.prompt.session_events import IDLE_AFTER
 from memd.store import session_digests
 from memd.store.session_digests import DIGEST, Recorded
 
 _DIGEST_SHARE = 0.1  # of `max_messages`
-
-
-@handles(methods.SESSIONS)
-def list_sessions(request: Request, params: api.Sessions) -> api.SessionList:
-    recorded = request.viewer.only_here().recorded_sessions()
-    shown = [past for past in reversed(recorded) if past.archived < past.messages]
-    return api.SessionList(
-        [
-            api.SessionSummary(
-                session=past.session,
-                started=past.started,
-                ended=past.ended,
-                messages=past.messages - past.archived,
-                project=request.app.projects.name(past.project),
-                agent=past.agent,
-                digest=past.digest or "",
-            )
-            for past in shown[params.offset : params.offset + params.limit]
-        ],
-        len(shown),
-    )
 
 
 def digest_sessions(request: Request) -> Iterator[None]:
@@ -90,4 +69,5 @@ def _remove(request: Request, past: Recorded, *, leave_digest: bool) -> int:
         text = _digest(said, past.project) if leave_digest else ""
         record_id = message_id(DIGEST, past.session, text)
         digest = Message(record_id, past.session, "", DIGEST, "", past.agent, past.project, past.ended, text)
+        digest = replace(digest, part="summary", turn=record_id)
         return writer.replace_session(said, digest if text else None)

@@ -1,13 +1,14 @@
 """JSON Lines parsing that the transcript formats share."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from memd.core.text.decoding import decode_text
 from memd.sources import coerce, json_limits
-from memd.sources.transcripts.message import BadLine, NotJson
+from memd.sources.transcripts.formats import BadLine, NotJson
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
@@ -37,3 +38,22 @@ def moment_or_none(value: object) -> float | None:
         return coerce.literal_moment(value)
     except ValueError:
         return None
+
+
+def text_of(content: object) -> str:
+    """The text of a string, or of a list of strings and blocks."""
+    blocks = content if isinstance(content, list) else [content]
+    texts = (block.get("text") if isinstance(block, dict) else block for block in blocks)
+    return "\n\n".join(filter(None, map(coerce.text, texts)))
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def object_in(value: object) -> dict[str, Any]:
+    """An object, or the one that a string holds as JSON; otherwise an empty one."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError):
+            return parse_quickly(value.encode(errors="replace"))
+    return value if isinstance(value, dict) else {}

@@ -8,20 +8,24 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from memd.core.model import Problem
+from memd.core.text.formatting import counted
 from memd.sources import copy_names, files, json_limits
 from memd.sources.transcripts import session_file
+from memd.sources.transcripts.containers import is_appended_to, open_lines
+from memd.sources.transcripts.formats import BadLine, NotJson, TranscriptFormat
 from memd.sources.transcripts.json_lines import parse_quickly
-from memd.sources.transcripts.message import BadLine, NotJson, TranscriptFormat, TranscriptMessage
+from memd.sources.transcripts.recorder import Cursor, Recorder, Store
 
-SUFFIXES = (".jsonl", ".ndjson")
+READER = 1  # raise it when agents' transcripts have more to give: they are then read again
 LONGEST_LINE = 64_000_000  # bytes; agents put whole screenshots on one line
 _BATCH = 2_000_000  # bytes read between two commits
 _SAMPLE = 1024
@@ -37,28 +41,23 @@ class Position(Struct, frozen=True):
     line: int = 0
     check: str = ""  # of the file's first bytes and those before the offset
     format: str = ""
-    cwd: str = ""  # where the session began; agents wander off from there
-    session: str = ""  # for formats that name it only in their first line
     bad_lines: int = 0
     fault: str = ""  # the first thing that was wrong
+    reader: int = 0
+    whole_file: str = ""  # the size and time of a file that isn't appended to, once all of it is read
+    cursor: Cursor = field(default_factory=Cursor)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.reader != READER and self.format not in ("", "session")
 
 
 class Batch(NamedTuple):
-    """Some new messages, and the position after them."""
+    """What some new lines gave, and the position after them."""
 
-    messages: list[TranscriptMessage]
+    recorded: Recorder
     position: Position
     unfinished: bool = False  # the last line isn't whole yet
-
-
-def find_transcripts(folder: Path, problems: list[Problem] | None = None) -> list[Path]:
-    found, problems = [], [] if problems is None else problems
-    for _, entry in files.walk(folder, problems):
-        if entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith("."):
-            found.append(Path(entry.path))
-        else:
-            problems += files.unfollowed_link(entry)
-    return sorted(found)
 
 
 def shared_with_original(path: Path) -> int:
@@ -73,25 +72,46 @@ def shared_with_original(path: Path) -> int:
     return shared
 
 
-def read_new(path: Path, position: Position, agents: Formats, read_elsewhere: int = 0) -> Iterator[Batch]:
-    """The messages after `position`, in batches, each with the position to store along with it.
+def read_new(
+    path: Path, position: Position, agents: Formats, store: Store | None = None, read_elsewhere: int = 0
+) -> Iterator[Batch]:
+    """What the lines after `position` give, in batches, each with the position to store along with it.
 
     A session file's lines within its first `read_elsewhere` bytes are left out, since their ids may hash its name.
     """
     formats = {"session": TranscriptFormat(session_file.recognises, session_file.read_line), **agents}
-    with files.open_as_utf8(path) as file:
-        if _check(file, position.offset) != position.check:
+    status = path.stat()
+    whole_file = "" if is_appended_to(path) else f"{status.st_size} {status.st_mtime_ns}"
+    if whole_file and whole_file == position.whole_file and not position.is_outdated:
+        return
+    with open_lines(path, agents.values()) as file:
+        file_name = os.fsencode(path.stem).decode(errors="replace")
+        size, line_at = file.seek(0, os.SEEK_END), partial(_line_at, file)
+
+        def recorder() -> Recorder:
+            cursor = msgspec.json.decode(msgspec.json.encode(position.cursor), type=Cursor)  # a copy
+            return Recorder(cursor, store or Store(), file_name, max(0.0, status.st_mtime), line_at)
+
+        if position.is_outdated or position.whole_file or _check(file, position.offset) != position.check:
             was_read, position = bool(position.offset), Position()
             if was_read:
-                yield Batch([], position)  # its old faults go, even if it is empty now
+                yield Batch(recorder(), position)  # its old faults go, even if it is empty now
         while True:
-            batch = _read_batch(file, position, path, formats, read_elsewhere)
+            batch = _read_batch(file, position, path, formats, recorder(), read_elsewhere)
             if batch.position.offset == position.offset and not batch.unfinished:
                 return
-            yield batch
+            position = replace(batch.position, whole_file=whole_file if batch.position.offset == size else "")
+            yield batch._replace(position=position)
             if batch.unfinished:
                 return
-            position = batch.position
+
+
+def _line_at(file: BinaryIO, offset: int) -> bytes:
+    here = file.tell()
+    file.seek(offset)
+    line = file.readline(LONGEST_LINE)
+    file.seek(here)
+    return line
 
 
 def _check(file: BinaryIO, offset: int) -> str:
@@ -101,10 +121,10 @@ def _check(file: BinaryIO, offset: int) -> str:
     return blake2b(head + file.read(min(offset, _SAMPLE)), digest_size=8).hexdigest()
 
 
-def _read_batch(file: BinaryIO, start: Position, path: Path, formats: Formats, read_elsewhere: int) -> Batch:
-    session, file_name = start.session, os.fsencode(path.stem).decode(errors="replace")
-    messages: list[TranscriptMessage] = []
-    offset, number, format_name = start.offset, start.line, start.format
+def _read_batch(
+    file: BinaryIO, start: Position, path: Path, formats: Formats, out: Recorder, read_elsewhere: int
+) -> Batch:
+    offset, number, name = start.offset, start.line, start.format
     bad_lines, fault, unfinished = start.bad_lines, start.fault, False
     file.seek(offset)
     for line in files.lines_of(file, LONGEST_LINE):
@@ -112,16 +132,15 @@ def _read_batch(file: BinaryIO, start: Position, path: Path, formats: Formats, r
         try:
             if line is None:
                 raise BadLine(f"longer than {LONGEST_LINE:,} bytes")
-            if line.strip(b" \t\r\n\xef\xbb\xbf"):
+            if line[:1] == b"{" or line.strip(b" \t\r\n\xef\xbb\xbf"):
                 json_limits.refuse_crowded(line)
-                format_name = format_name or _detect(line, number, formats)
-                found = formats[format_name].read_line(line, session or file_name)
-                if found and not found[0].role:
-                    session = session or found[0].session
-                if format_name != "session" or file.tell() > read_elsewhere:
-                    messages += found
-                if found and found[0].fault:
-                    fault = fault or f"line {number + 1}: {found[0].fault}"
+                if not name:
+                    name = _detect(line, number, formats)
+                    out.cursor.cwd = formats[name].project_folder(path)
+                out.offset, out.fault = offset, ""
+                if name != "session" or offset >= read_elsewhere:
+                    formats[name].read_line(line, out)
+                fault = fault or (out.fault and f"line {number + 1}: {out.fault}")
         except ValueError as error:
             if not whole and isinstance(error, NotJson):
                 unfinished = True
@@ -131,11 +150,22 @@ def _read_batch(file: BinaryIO, start: Position, path: Path, formats: Formats, r
         offset, number = file.tell(), number + whole
         if offset - start.offset >= _BATCH:
             break
-    cwd = start.cwd or next((message.cwd for message in messages if message.cwd), "")
-    if format_name and not cwd:
-        cwd = formats[format_name].project_folder(path)
-    position = replace(start, offset=offset, line=number, check=_check(file, offset), format=format_name)
-    return Batch(messages, replace(position, cwd=cwd, session=session, bad_lines=bad_lines, fault=fault), unfinished)
+    position = Position(offset, number, _check(file, offset), name, bad_lines, fault, READER, cursor=out.cursor)
+    return Batch(out, position, unfinished)
+
+
+def faults_of(position: Position) -> list[str]:
+    """What the user should know of a transcript that has been read this far."""
+    more = f" (and {position.bad_lines - 1} more)" if position.bad_lines > 1 else ""
+    faults, cursor = [position.fault + more] if position.fault else [], position.cursor
+    if position.format in ("", "session"):
+        return faults
+    if 2 * cursor.unknown > position.line:
+        return [
+            *faults,
+            f"{cursor.unknown} of its {counted(position.line, 'line')} are of a shape that memd doesn't know",
+        ]
+    return faults or ([] if cursor.messages else [f"no message was found in its {counted(position.line, 'line')}"])
 
 
 def _detect(line: bytes, lines_before: int, formats: Formats) -> str:

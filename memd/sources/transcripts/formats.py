@@ -1,36 +1,22 @@
-"""The interface of a transcript format, and the message that every format is read into."""
+"""The interface of a transcript format."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
-
-from msgspec import Struct
+from typing import Any, NamedTuple
 
 from memd.core.text.sanitize import BLOCK_TAG, without_element
-
-
-class TranscriptMessage(Struct, frozen=True):
-    """One message as its source gave it, not yet cleaned."""
-
-    identity: tuple[str, ...]  # with its text, tells a copy of a message in any file
-    session: str
-    source_id: str
-    role: str
-    text: str
-    time: float | None
-    name: str = ""
-    agent: str = ""
-    project: str = ""
-    cwd: str = ""
-    fault: str = ""  # something that was ignored in an otherwise usable line
+from memd.sources.transcripts.recorder import Recorder
 
 
 class TranscriptFormat(NamedTuple):
     """How to recognise and read one kind of JSON Lines transcript."""
 
     recognises: Callable[[dict[str, object]], bool]  # given the first line that parses
-    read_line: Callable[[bytes, str], list[TranscriptMessage]]  # given the session, as far as it is known
+    read_line: Callable[[bytes, Recorder], None]
     project_folder: Callable[[Path], str] = lambda _: ""  # for files that name none
+    # For a form that is one JSON document: a pattern for its files, and the lines that say the same.
+    documents: str = ""
+    lines_of_document: Callable[[dict[str, Any]], list[object]] = lambda document: [document]
 
 
 class BadLine(ValueError):

@@ -1,0 +1,1 @@
+"""Recorded work: turns, commands and their outcomes, and who spoke."""
