@@ -11,12 +11,13 @@ from memd.core.index_keys import message_key
 from memd.core.model import Extract, Message
 from memd.core.ranking import relevance
 from memd.core.ranking.evidence import Array, Evidence
-from memd.core.ranking.query import EMBEDDED_TOKENS, Query
+from memd.core.ranking.query import Query
 from memd.core.ranking.scoring import RELEVANT
 from memd.core.ranking.weights import JUDGES
 from memd.core.text.chunking import Span, passage_spans
 from memd.core.text.terms import terms
 from memd.engine.recall.calibration import scale_of
+from memd.engine.recall.query_vector import query_vector
 from memd.engine.request import Request
 from memd.index.candidates import gather
 from memd.index.scope import Scope
@@ -54,8 +55,7 @@ def search(
     through_facts: bool = False,
 ) -> Found:
     """The best candidates in a scope. With `through_facts`, a message is also found by the facts in it."""
-    index, embedder, lanes = request.namespace.index, request.app.embedder.loaded, request.settings.lanes
-    vector = embedder.embed(query.gist, EMBEDDED_TOKENS) if embedder and index.vectors is not None else None
+    index, lanes, vector = request.namespace.index, request.settings.lanes, query_vector(request, query)
     # A lane that is on grows to fill a large limit.
     sizes = {name: max(size, most // 2) for name in ("words", "meaning") if (size := getattr(lanes, name))}
     sizes |= {name: max(size, most) for name in ("notes", "documents", "facts") if (size := getattr(lanes, name))}
