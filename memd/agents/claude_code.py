@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -42,16 +43,21 @@ _BOOKKEEPING_LINE = re.compile(
 _EARLY_RESULT = "result"  # in place of a tool's name; a quick result is sometimes written before its call
 _INTERRUPTED = "[Request interrupted by user"
 _CONTINUED = re.compile(r"This session is being continued from a previous conversation[^\n]*\s*")
-_AFTER_SUMMARY = re.compile(r"\n+(?:If you need specific details from before|(?:Please c|C)ontinue the conversation)")
+_AFTER_SUMMARY = re.compile(r"\n(?:If you need specific details from before|(?:Please c|C)ontinue the conversation)")
 _REFUSED = re.compile(
-    r"(?:Error: )?(?:The user doesn't want to |User rejected|Permission (?:to use|for this) .{0,500}denied"
+    r"(?:Error: )?(?:The user doesn't want to |User rejected|Permission (?:to use|for this) .*?denied"
     r"|Hook \S+ denied|PreToolUse:\S+ hook error|Claude requested permissions|This command requires approval)",
     re.DOTALL,
 )
 _REASON = re.compile(r"the user said:\s*(.*?)(?:\n\nNote: The user's next message.*)?\Z", re.DOTALL)
+_WANTS_TO_TALK = "The user wants to clarify these questions"  # the program's words, in the place of a reason
+_ANSWERED_SO_FAR = re.compile(r'^- "(.*)"\n +Answer: (.*)(?:\n +User notes: (.*))?', re.MULTILINE)
 _NOT_FINISHED = re.compile(r"<tool_use_error>|(?:Exit code \d+\s*)?\[Request interrupted by user|Interrupted by user")
 _WAS_INTERRUPTED = re.compile(rb'"interrupted": ?true')
-_ANSWER = re.compile(r'"([^"].{0,2000}?)"="(.*?)"(?=, "|\. You can now| user notes:| selected |\.?\s*\Z)', re.DOTALL)
+_ANSWER = re.compile(
+    r'(?>"([^"].{0,2000}?)"=")(.*?)"(?=, "|\. You can now|\. Read the answers| user notes:| selected |\.?\s*\Z)',
+    re.DOTALL,
+)
 _TASK_NUMBER = re.compile(r"Task #(\d+) created successfully: (.*)")
 _PROGRAM_TEXT = re.compile(
     r"\s*(?:<(?:local-command-\w+|bash-std(?:out|err)|task-notification|user-prompt-submit-hook)>"
@@ -103,6 +109,7 @@ class _Line(Struct, rename="camel"):
 
 
 _decode = msgspec.json.Decoder(_Line).decode
+_repeated = lru_cache(64)(coerce.text)  # for what every line says again
 
 
 def recognises(line: dict[str, object]) -> bool:
@@ -153,7 +160,7 @@ def _decoded(raw: msgspec.Raw) -> Any:
 def _begin(line: _Line, out: Recorder) -> None:
     """Tell the recorder whose line this is, and when and where it was written."""
     cursor, uuid, time = out.cursor, coerce.text(line.uuid), moment_or_none(line.timestamp)
-    session, cwd = coerce.text(line.session_id) or out.file_name, coerce.text(line.cwd)
+    session, cwd = _repeated(line.session_id) or out.file_name, _repeated(line.cwd)
     # A fork repeats its parent's lines under the same uuids.
     out.switch_to(coerce.text(object_in(line.forked_from).get("sessionId")) or session if line.forked_from else session)
     out.row = Row((uuid or f"{session} {time}",), uuid, time, "claude-code", cwd, side=bool(line.is_sidechain))
@@ -198,6 +205,7 @@ def _read_other(line: _Line, data: bytes, out: Recorder) -> None:
 
 def _read_prompt(line: _Line, texts: list[str], out: Recorder) -> None:
     if any(text.lstrip().startswith(_INTERRUPTED) for text in texts):
+        _open_waiting_command(out)
         out.interrupt()
     if any(text.lstrip().startswith("<local-command-std") for text in texts):
         out.cursor.marks.pop("command", None)
@@ -211,6 +219,8 @@ def _read_prompt(line: _Line, texts: list[str], out: Recorder) -> None:
         _read_command(line, dict(_COMMAND_PART.findall(text)), out)
     elif isinstance(line.plan_content, str):  # the agent's own prompt, after the plan was approved
         out.open_turn(line.plan_content, part="plan", role="assistant", id_text=id_text)
+    elif not text.strip() and any(block.type in ("image", "document") for block in _blocks(line)):
+        _open_turn(line, "", id_text, out)
     elif not _read_automatic(text, id_text, line.origin, out):
         _open_turn(line, text, id_text, out)
 
@@ -247,13 +257,17 @@ def _read_command(line: _Line, parts: dict[str, str], out: Recorder) -> None:
         out.cursor.marks["command"] = str(out.offset)
 
 
-def _read_agent(blocks: list[_Block], out: Recorder) -> None:
+def _open_waiting_command(out: Recorder) -> None:
     if not out.row.side and (offset := out.cursor.marks.get("command")):
         row, command = out.row, _parse(out.line_at(int(offset)))
         name = dict(_COMMAND_PART.findall(text_of([block.text for block in _blocks(command)]))).get("command-name", "")
         _begin(command, out)
         _open_turn(command, name, name, out)
         out.row = row
+
+
+def _read_agent(blocks: list[_Block], out: Recorder) -> None:
+    _open_waiting_command(out)
     for block in blocks:
         if block.type == "text" and block.text != "(no content)":
             out.reply(without_injections(block.text))
@@ -290,13 +304,29 @@ def _read_results(line: _Line, blocks: list[_Block], out: Recorder) -> None:
             continue
         output = "" if call.tool in _EDITING_TOOLS and not block.is_error else text_of(_decoded(block.content))
         if block.is_error and _REFUSED.match(output):
-            out.refuse(call, reason[1] if (reason := _REASON.search(output)) else "")
+            _read_refusal(call, output, out)
         elif call.ids:
             out.finish(call.ids, _outcome(call, block, output, line), output)
         elif not block.is_error:
             _read_decision(call, output, object_in(_decoded(line.tool_use_result)), out)
-        if call.tool == "ExitPlanMode" and not out.row.side:  # a comment on the plan comes as a block of its own
-            out.add("answer", without_injections(text_of([other.text for other in blocks])), "user")
+        if len(blocks) > 1 and (call.ids or call.tool == "ExitPlanMode") and not out.row.side:
+            _read_comment(blocks, out)
+
+
+def _read_refusal(call: Call, output: str, out: Recorder) -> None:
+    reason = without_injections(found[1]) if (found := _REASON.search(output)) else ""
+    if reason.startswith(_WANTS_TO_TALK):
+        for question, *answer in _ANSWERED_SO_FAR.findall(reason):
+            out.answer(question, text_of(answer))
+    else:
+        out.refuse(call, reason)
+
+
+def _read_comment(blocks: list[_Block], out: Recorder) -> None:
+    """Read what the person wrote on approving a plan or an action, which comes as a block beside its result."""
+    texts = (without_injections(block.text) for block in blocks)
+    typed = [text for text in texts if not (_PROGRAM_TEXT.match(text) or speakers.is_automatic(text))]
+    out.add("answer", text_of(typed), "user")
 
 
 def _outcome(call: Call, block: _Block, output: str, line: _Line) -> Outcome:

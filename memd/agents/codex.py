@@ -21,13 +21,14 @@ from memd.sources.workspace import remote_of
 
 _ACTING_TOOLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell_call", "apply_patch")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_SILENT = ("token_count", "reasoning", "agent_reasoning", "message")  # about half of all lines
 _BOOKKEEPING_LINES = ("turn_context", "world_state", "token_usage_record")
 _BOOKKEEPING_EVENT = re.compile(
     r"(?:token|thread|agent|collab|mcp|context|exec|patch|web|image|view|item|sub|hook|entered|exited|undo)_\w+"
     r"|\w*error|warning|plan_update|Reasoning|\w+(?:Call|Compaction|View|Mode)"
 )
 _STATUSES: dict[str, Outcome] = {"completed": "passed", "failed": "failed", "declined": "refused"}
-_EXIT_CODE = re.compile(r'(?:exited with code|^Exit code:|"exit_code":) ?(-?\d+)', re.MULTILINE)
+_EXIT_CODE = re.compile(r"(?:exited with code|^Exit code:) ?(-?\d+)", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _WITHOUT_EXIT_CODE: dict[Outcome, re.Pattern[str]] = {
     "refused": re.compile(r"rejected by user|Rejected\("),
@@ -45,7 +46,10 @@ def recognises(line: dict[str, object]) -> bool:
 
 def read_line(data: bytes, out: Recorder) -> None:
     line = parse_quickly(data)
-    kind, payload, time = line.get("type"), object_in(line.get("payload")), moment_or_none(line.get("timestamp"))
+    kind, payload = line.get("type"), object_in(line.get("payload"))
+    if payload.get("type") in _SILENT and "replaying" not in out.cursor.marks:
+        return
+    time = moment_or_none(line.get("timestamp"))
     item = object_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
     if kind == "session_meta":
         _read_header(payload, time, out)
@@ -76,8 +80,9 @@ def _read_header(header: dict[str, Any], time: float | None, out: Recorder) -> N
             cursor.marks["subagent"] = "yes"
     if session == cursor.session:
         out.set_branch(coerce.text(git.get("branch")))
-    elif time:  # the parent's header, with which its copied history begins
-        cursor.marks |= {"replaying": str(time), "fork": cursor.session[:36]}
+        cursor.marks.setdefault("began", str(time or 0))
+    elif time:  # the parent's header, with which its copied history begins; the copy may keep its old times
+        cursor.marks |= {"replaying": str(max(time, float(cursor.marks.get("began", 0)))), "fork": cursor.session[:36]}
 
 
 def _is_replayed(payload: dict[str, Any], time: float | None, marks: dict[str, str]) -> bool:
@@ -88,7 +93,7 @@ def _is_replayed(payload: dict[str, Any], time: float | None, marks: dict[str, s
     if is_new or time is None or time - float(marks["replaying"]) > _REPLAY_PAUSE:
         del marks["replaying"]
         return False
-    marks["replaying"] = str(time)
+    marks["replaying"] = str(max(time, float(marks["replaying"])))
     return True
 
 
@@ -98,10 +103,15 @@ def _text(item: dict[str, Any]) -> str:
     )
 
 
+def _has_picture(item: dict[str, Any]) -> bool:
+    kinds = (coerce.text(block.get("type")) for block in objects_in(item.get("content")))
+    return bool(item.get("images") or item.get("local_images")) or any(kind.endswith("image") for kind in kinds)
+
+
 def _read_event(kind: str, item: dict[str, Any], out: Recorder) -> None:
     marks = out.cursor.marks
     if kind in ("UserMessage", "user_message"):
-        _read_prompt(_text(item), out)
+        _read_prompt(_text(item), _has_picture(item), out)
     elif kind in ("AgentMessage", "agent_message"):
         reply = out.reply(text := _text(item), final=item.get("phase") != "commentary")
         if "<proposed_plan>" in text:
@@ -119,7 +129,9 @@ def _read_event(kind: str, item: dict[str, Any], out: Recorder) -> None:
         marks.pop("task", None)
         out.cursor.calls = {key: _recorded(call, out) for key, call in out.cursor.calls.items()}
         if kind == "turn_aborted":
+            calls = out.cursor.calls.copy()
             out.interrupt()
+            out.cursor.calls = calls  # their events may still come, and are no new commands
     elif kind == "thread_rolled_back":
         out.rewind(int(coerce.number(item.get("num_turns"), 1, high=1e6)))
     elif kind == "thread_name_updated":
@@ -128,13 +140,13 @@ def _read_event(kind: str, item: dict[str, Any], out: Recorder) -> None:
         out.cursor.unknown += 1
 
 
-def _read_prompt(text: str, out: Recorder) -> None:
+def _read_prompt(text: str, has_picture: bool, out: Recorder) -> None:
     marks, typed, others = out.cursor.marks, speakers.without_editor_state(text), speakers.from_another_agent(text)
     if "subagent" in marks or others is not None:
         out.from_agent(others or text, text)
-    elif not typed.strip() or speakers.is_automatic(typed):
+    elif not (typed.strip() or has_picture) or speakers.is_automatic(typed):
         out.disown(text)
-    elif marks.get("task") == "running":
+    elif marks.get("task") == "running" and not out.cursor.reply:  # after a final reply, it is the next request
         out.follow_up(typed, text)
     else:
         if "plan" in marks and typed.lstrip().startswith("Implement the plan"):
@@ -149,7 +161,7 @@ def _read_action(item: dict[str, Any], out: Recorder) -> None:
     call = out.cursor.calls.pop(coerce.text(item.get("call_id") or item.get("id")), None)
     if call is None:  # with a call, that has marked the narration; a server may end long after the reply
         out.works()
-    if call and call.ids:
+    if call and call.ids and not out.gives_way(call.ids, _command(item.get("command"))):
         ids = call.ids
     elif isinstance(changes := item.get("changes"), dict):
         ids = out.edits(map(coerce.text, changes))
@@ -198,9 +210,12 @@ def _read_output(call_id: str, call: Call, output: str, out: Recorder) -> None:
             return
         call = calls.pop(started)
     outcome: Outcome = next((name for name, sign in _WITHOUT_EXIT_CODE.items() if sign.search(head[:2000])), "passed")
-    if code := _EXIT_CODE.search(head):
-        outcome = "passed" if code[1] == "0" else "failed"
-    out.finish(_recorded(call, out).ids, outcome, body or coerce.text(object_in(output).get("output")) or output)
+    wrapped = object_in(output)
+    if (code := object_in(wrapped.get("metadata")).get("exit_code")) is None and (found := _EXIT_CODE.search(head)):
+        code = found[1]
+    if code is not None:
+        outcome = "passed" if code in (0, "0") else "failed"
+    out.finish(_recorded(call, out).ids, outcome, body or coerce.text(wrapped.get("output")) or output)
 
 
 def _recorded(call: Call, out: Recorder) -> Call:

@@ -6,6 +6,7 @@ passed over: they change what the model sees, not what was said.
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from memd.sources import coerce, files
 from memd.sources.transcripts.formats import TranscriptFormat, without_injections
 from memd.sources.transcripts.json_lines import moment_or_none, object_in, objects_in, parse_quickly, text_of
 from memd.sources.transcripts.recorder import Call, Recorder, Row
+from memd.sources.workspace import folder_with_hash
 
 _NOTICES = ("info", "error", "warning")
 _LONGEST_PATH = 16_384  # bytes
@@ -28,7 +30,9 @@ _FIELDS = re.compile(
     r"^(?:(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|\w+: \(none\)|Output: )", re.M
 )
 _FEEDBACK = re.compile(r"feedback: (.*?)(?:\n\n(?:The plan is stored|Revise the plan).*)?\Z", re.DOTALL | re.IGNORECASE)
-_GO_ON = "System: Please continue."
+# The program writes these itself, in the person's name and in the model's.
+_NOT_TYPED = ("System: Please continue.", "I ran the following shell command:\n```")
+_NOT_REPLIED = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 
 
 def recognises(line: dict[str, object]) -> bool:
@@ -42,6 +46,9 @@ def project_folder(chat: Path) -> str:
             return coerce.text(decode_text(files.read_at_most(folder / ".project_root", _LONGEST_PATH)))
         except OSError:
             continue
+    with suppress(OSError, ValueError, IndexError):  # older releases named the folder by a hash of the project's
+        known = parse_quickly(files.read_at_most(chat.parents[3] / "projects.json", files.LARGEST_CONVERTED))
+        return folder_with_hash(chat.parents[1].name, map(coerce.text, object_in(known.get("projects"))))
     return ""
 
 
@@ -53,6 +60,7 @@ def read_line(data: bytes, out: Recorder) -> None:
     line = parse_quickly(data)
     if recognises(line):
         out.switch_to(out.cursor.session or coerce.text(line["sessionId"]))
+        out.cursor.cwd_hash = coerce.text(line["projectHash"])[:64]
         if line.get("kind") == "subagent":
             out.cursor.marks["subagent"] = "yes"
     if recognises(line) or "$set" in line:
@@ -69,13 +77,12 @@ def read_line(data: bytes, out: Recorder) -> None:
 def _read_message(message: dict[str, Any], out: Recorder) -> None:
     kind, source_id, content = message.get("type"), coerce.text(message.get("id")), _content(message.get("content"))
     out.row = Row((out.cursor.session, source_id), source_id, moment_or_none(message.get("timestamp")), "gemini")
-    text = content.partition(_ATTACHED_FILES)[0]
-    if "</state_snapshot>" in text:
-        out.add("summary", text.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0], "assistant")
-    for wrapper in ("hook_context", "session_context", "state_snapshot"):
-        text = without_element(text, wrapper)
-    text = without_injections(text)
-    if kind == "gemini":
+    if "</state_snapshot>" in content:
+        out.add("summary", content.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0], "assistant")
+    text = _spoken(content)
+    if kind == "gemini" and text.strip() in _NOT_REPLIED:
+        out.disown(text)
+    elif kind == "gemini":
         calls = objects_in(message.get("toolCalls"))
         out.reply(text, final=not calls)
         for call in calls:
@@ -83,10 +90,12 @@ def _read_message(message: dict[str, Any], out: Recorder) -> None:
             _read_call(call, out)
     elif kind == "user" and "subagent" in out.cursor.marks:
         out.from_agent(text, text)
-    elif kind == "user" and (text.strip() == _GO_ON or speakers.is_automatic(text)):
+    elif kind == "user" and (text.lstrip().startswith(_NOT_TYPED) or speakers.is_automatic(text)):
         out.disown(text)
     elif kind == "user":
-        out.open_turn(text, source_id)
+        # What was typed is given apart if the program expanded it, as it does a custom command.
+        if text.strip():
+            out.open_turn(_spoken(_content(message.get("displayContent"))).strip() or text, source_id, id_text=text)
     elif kind not in _NOTICES:
         out.cursor.unknown += 1
     elif text.startswith("Request cancelled"):
@@ -95,7 +104,14 @@ def _read_message(message: dict[str, Any], out: Recorder) -> None:
 
 def _content(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
-    return text_of([part for part in parts if not (isinstance(part, dict) and part.get("thought"))])
+    text = text_of([part for part in parts if not (isinstance(part, dict) and part.get("thought"))])
+    return text.partition(_ATTACHED_FILES)[0]
+
+
+def _spoken(content: str) -> str:
+    for wrapper in ("hook_context", "session_context", "state_snapshot"):
+        content = without_element(content, wrapper)
+    return without_injections(content)
 
 
 def _read_call(call: dict[str, Any], out: Recorder) -> None:

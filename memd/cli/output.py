@@ -14,7 +14,13 @@ from memd_client import Client
 
 Answer = dict[str, Any]
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FLAGS = {"pinned": "pinned", "archived": "archived", "low_trust": "low trust", "partial": "excerpt"}
+_FLAGS = {
+    "pinned": "pinned",
+    "archived": "archived",
+    "low_trust": "low trust",
+    "partial": "excerpt",
+    "rewound": "rewound",
+}
 
 
 def call(method: str, show: Callable[[Answer], None], **params: object) -> Answer:

@@ -136,6 +136,7 @@ def _show_list(answer: Answer) -> None:
     for record in answer["records"]:
         line = f"{record['id']}  {day(record['time'])}  {record.get('project', '-'):12}  "
         kind = "" if record["kind"] == "note" else f"{record.get('role') or record['kind']}: "
+        kind = "(rewound) " * bool(record.get("rewound")) + kind
         say(line + shorten(kind + (record.get("title") or record["text"]), max(30, columns - len(line))))
     if not answer["total"]:
         say("Nothing here. `memd remember TEXT` keeps a note; `memd list --kind message` lists messages.")

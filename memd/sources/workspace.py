@@ -3,9 +3,11 @@
 This runs on every prompt, so it reads git's files instead of running git.
 """
 
+import hashlib
 import os
 import re
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,6 +65,11 @@ def former_checkout(folder: str, branch: str) -> str:
             if (git_dir := _git_dir(candidate)) and _read(f"{git_dir}/HEAD").strip() != f"ref: refs/heads/{branch}":
                 return candidate
     return ""
+
+
+def folder_with_hash(sha256: str, folders: Iterable[str]) -> str:
+    """The one of these folders whose path has this hash, or nothing."""
+    return next((folder for folder in folders if hashlib.sha256(os.fsencode(folder)).hexdigest() == sha256), "")
 
 
 def fingerprints(root: str) -> list[str]:

@@ -21,6 +21,7 @@ from memd.sources.workspace import (
     COMMIT_MARK,
     Workspace,
     fingerprints,
+    folder_with_hash,
     former_checkout,
     has_commits,
     in_repository,
@@ -85,6 +86,11 @@ class Projects:
             with self._lock:
                 self._record({root: Folder(project.label, (project.name,), (known.key,), moved_away=True)})
         return project or self.resolve(None, cwd)
+
+    def folder_with_hash(self, sha256: str) -> str:
+        """The known folder whose path has this hash, or nothing. Those that the settings keep apart count as known."""
+        named = (str(absolute(name)) for name in (*self._settings.excluded, *self._settings.isolated))
+        return folder_with_hash(sha256, (*self._folders, *named, *(path[:-1] for path in self._excluded_paths)))
 
     def named(self, label: str) -> Project:
         if known := self._by_key.get(label):

@@ -50,6 +50,7 @@ def store(namespace: Namespace, recording: Recording, now: float) -> tuple[list[
         amended = [messages.amended(old, kept[old.id]) for old in known.values() if recording.amends]
         changed = _amend(write, [one for one in amended if one != known[one.id]], recording)
         moved = messages.set_project(write, list(known), recording.project) if recording.project else 0
+        session_details.drop(write, touched)  # an earlier batch may have stored them
         session_details.save(write, details)
         for path, (override, position) in recording.positions.items():
             transcripts.save(write, path, override, position)

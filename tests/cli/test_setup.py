@@ -72,7 +72,7 @@ def test_setting_up_twice_and_uninstalling_keeps_everything_else(user):
     )
     assert after[user.path / ".claude/settings.json"][1:] == before[user.path / ".claude/settings.json"][1:]
     assert (user.path / ".gemini/settings.json.memd-backup").read_text() == GEMINI
-    assert len(user.call("status")["transcripts"]) == 3
+    assert len(user.call("status")["transcripts"]) == 4
 
     assert "Nothing to change" in user.run("memd", "setup", "--yes").stdout
     assert settings(user) == after

@@ -1,5 +1,6 @@
 """Every form in which Codex and Gemini CLI write a session."""
 
+import hashlib
 import json
 
 import pytest
@@ -163,3 +164,64 @@ def test_a_gemini_chats_snapshots_tools_and_rewinds(memd):
     assert words_of_the_user(memd)[:2] == ["Chart the tides.", "Metres"]
     [session] = memd.call("sessions")["sessions"]
     assert (session["title"], session["todos"], len(session["summaries"])) == ("Tide chart", ["Label the axes"], 1)
+
+
+def test_a_forks_copy_may_keep_its_old_times(memd, talk):
+    fork = Codex(memd.path / "rollout-2.jsonl", "c2", time=talk.time + 86_400).header(forked_from_id="c1")
+    fork.header(-86_400, id="c1").user("Old.").says("Done.").user("New.", 86_400)
+    ingest(memd, fork, talk.user("Old.").says("Done."))
+    assert words_of_the_user(memd) == ["Old.", "New."]
+
+
+def test_a_prompt_after_the_final_reply_or_a_lone_picture_opens_a_turn(memd, talk):
+    talk.event("task_started").user("Add the alert.").says("Added.", phase="final_answer").user("What next?")
+    talk.says("Retries.").event("task_complete").event("user_message", message="", images=["data:"]).says("A gull.")
+    ingest(memd, talk)
+    assert [turn["reply"] for turn in turns(memd)] == ["Added.", "Retries.", "A gull."]
+
+
+def test_an_exit_code_in_the_output_is_not_the_commands(memd, talk):
+    talk.user("Read the log.").call("shell", command=["cat", "log"])
+    ingest(memd, talk.output(json.dumps({"output": "worker exited with code 1", "metadata": {"exit_code": 0}})))
+    assert turns(memd)[0]["commands"][0]["outcome"] == "passed"
+
+
+def json_chat(home, folder, *said):
+    project = hashlib.sha256(str(folder).encode()).hexdigest()
+    rows = [{"id": str(at), "timestamp": 1_790_000_000 + at, "type": "user"} | row for at, row in enumerate(said)]
+    chat = {"sessionId": folder.name, "projectHash": project, "messages": rows}
+    return home.write(f".gemini/tmp/{project}/chats/session-1.json", json.dumps(chat))
+
+
+def test_what_gemini_writes_in_the_persons_name_is_not_theirs(memd):
+    said = [
+        {"content": "Here is the user's editor context as a JSON object. This is for your information only."},
+        {"content": "Always review every file.", "displayContent": [{"text": "/review tides"}]},
+        {"content": [{"functionResponse": {}}]},
+        {"type": "gemini", "content": "Looks fine."},
+        {"content": "I ran the following shell command:\n```sh\nls\n```"},
+        {"type": "gemini", "content": "Got it. Thanks for the additional context!"},
+    ]
+    ingest(memd, json_chat(memd, memd.path / "ferry", *said))
+    assert [message["text"] for message in messages(memd)] == ["/review tides", "Looks fine."]
+    assert len(turns(memd)) == 1
+
+
+def test_a_chat_that_gives_only_a_hash_of_its_folder_keeps_to_its_project(home):
+    seen, listed, secret = (checkout(home, name) for name in ("ferry", "pier", "vault"))
+    home.start(model=False, MEMD_PROJECTS_EXCLUDED=str(secret)).remember("Known here.", project=str(seen))
+    home.write(".gemini/projects.json", json.dumps({"projects": {str(listed): "pier"}}))
+    ingest(home, *(json_chat(home, folder, {"content": "Why?"}) for folder in (seen, listed, secret)))
+    assert sorted(message.get("project") for message in messages(home)) == ["ferry", "pier"]
+
+
+@pytest.mark.parametrize("ending", ["task_complete", "turn_aborted"])
+@pytest.mark.parametrize("stored_by_its_event", [False, True])
+def test_a_command_that_ends_after_its_turn_is_recorded_once(memd, talk, ending, stored_by_its_event):
+    talk.user("Serve it.").call("exec_command", cmd="make serve").output("Process running with session ID 7\nOutput:\n")
+    talk.event(ending).event("exec_command_end", call_id=talk.call_id, command=["sh", "-c", "make serve"], exit_code=0)
+    if stored_by_its_event:  # as an earlier release did
+        header, *_, event = talk.file.read_text().splitlines(keepends=True)
+        ingest(memd, memd.write("events.jsonl", header + event))
+    ingest(memd, talk)
+    assert [message["role"] for message in messages(memd)] == ["user", "action"]

@@ -296,3 +296,43 @@ def test_every_word_of_a_huge_paste_is_found_though_only_its_ends_are_embedded(h
     assert "kraken" in home.texts("kraken")[0]
     index = home.call("status")["index"]
     assert index["passages"] > 1000 and index["pending"] == index["in_graph"] == 0
+
+
+@pytest.mark.parametrize("prompt", ["<private>My own affair.</private>", [{"type": "image", "source": {}}]])
+def test_the_reply_to_a_prompt_that_leaves_no_words_is_not_the_last_turns(memd, talk, prompt):
+    ingest(memd, talk.user("Paint the hull.").says("Painted.").user(prompt).says("That is a gull."))
+    assert [(turn.get("request"), turn["reply"]) for turn in turns(memd)] == [
+        ("Paint the hull.", "Painted."),
+        (None, "That is a gull."),
+    ]
+
+
+def test_interrupting_a_slash_command_leaves_the_turn_before_it_alone(memd, talk):
+    ingest(memd, talk.user("Paint the hull.").says("Painted.").slash("review").user("[Request interrupted by user]"))
+    assert [(turn.get("reply"), "interrupted" in turn) for turn in turns(memd)] == [("Painted.", False), (None, True)]
+
+
+def test_the_persons_words_are_told_from_the_programs_around_a_tool(memd, talk):
+    marked_up = "<project_context>A ferry line.</project_context>\nList the piers."
+    talk.user(marked_up).user("<environment_context>zsh</environment_context>")
+    talk.call("AskUserQuestion").refuses(
+        "The user wants to clarify these questions.\n    Start by asking them.\n\n    Questions asked:\n"
+        '- "Which coast?"\n  Answer: North\n- "Which year?"\n  (No answer provided)'
+    )
+    talk.call("AskUserQuestion").result('The user answered: "Which year?"="This one". Read the answers carefully.')
+    talk.call("Bash", command="ls piers").result("a", also=[{"type": "text", "text": "and sort them"}])
+    talk.call("ExitPlanMode").result(also=[{"type": "text", "text": "[Request interrupted by user]"}])
+    talk.call("Bash", command="rm x").refuses("Keep it.\n\n<system-reminder>Be brief.</system-reminder>")
+    talk.runs(long := "rm " + "old " * 200, f"Permission to use Bash with command {long} has been denied.", error=True)
+    ingest(memd, talk)
+    assert words_of_the_user(memd) == [marked_up, "North", "This one", "and sort them", "Keep it."]
+    assert [command["outcome"] for command in turns(memd)[0]["commands"]] == ["passed", "refused", "refused"]
+
+
+def test_a_commit_keeps_nothing_private_or_purged(memd, talk):
+    talk.user("Commit.").runs("# <private>\ngit commit -qm 'Hide the quetzal'\n# </private>")
+    ingest(memd, talk.runs("git commit -m 'Tune the xylophone'", "[main 1a2b3c4] Tune the xylophone"))
+    memd.call("forget", id=turns(memd)[0]["commands"][-1]["id"], purge=True)
+    # A copy with another hash stands for a commit that an earlier release never stored.
+    ingest(memd, memd.write("logs/copy.jsonl", talk.file.read_text().replace("1a2b3c4", "5d6e7f8")))
+    assert [message["text"] for message in messages(memd)] == ["Commit.", "Ran: #"]

@@ -18,7 +18,9 @@ _OWN_COMMAND = re.compile(r"\s*(?:\S*/)?memd\s")
 _GITHUB_PAGE = re.compile(
     r"https?://(?:(?:\w+\.)?github\.com/[\w./-]{1,250}|[\w.-]{1,100}/[\w./-]{1,150}/(?:issues|pulls?)/\d{1,9})"
 )
-_GIT_COMMIT = re.compile(r"(?:^|[;&|(])\s*(?:\w+=\S* +){0,5}git +(?:-[cC] +\S+ +){0,5}commit\b(?! .*--dry-run)", re.M)
+_GIT_COMMIT = re.compile(
+    r"(?:^|[;&|(])[ \t]*(?:\w+=\S* +){0,5}git +(?:-[cC] +\S+ +){0,5}commit\b(?! .*--dry-run)", re.M
+)
 _HERE_DOCUMENT = re.compile(r"[^\n;&]*?<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)\n\s*\1\b", re.DOTALL)
 _MESSAGE_OPTION = re.compile(r"""[^\n;&|"']*?\s(?:-[a-z]*m|--message)[ =]?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(\S+))""")
 _TRAILER = re.compile(r"^(?:[\w-]+-by:|\W*Generated with ).*$", re.IGNORECASE | re.MULTILINE)
@@ -65,9 +67,9 @@ def target_of(action: Message) -> str:
 
 def commit_message(command: str) -> str:
     """The message that a command gives to `git commit`, if any."""
-    if "commit" not in command or not (commit := _GIT_COMMIT.search(command)):
+    if "commit" not in command or not (commit := _GIT_COMMIT.search(command := clean(command))):
         return ""
-    rest, paragraphs, at = clean(command[commit.end() :][: 20 * _LONGEST_COMMIT_MESSAGE]), [], 0
+    rest, paragraphs, at = command[commit.end() :][: 20 * _LONGEST_COMMIT_MESSAGE], [], 0
     if document := _HERE_DOCUMENT.match(rest):
         paragraphs.append(document[2])
     while not document and (option := _MESSAGE_OPTION.match(f" {rest}", at)):

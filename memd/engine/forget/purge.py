@@ -3,7 +3,8 @@
 from memd import disk
 from memd.api import records as api
 from memd.core.errors import MemdError
-from memd.core.model import digest
+from memd.core.history.actions import target_of
+from memd.core.model import Message, digest
 from memd.engine.forget.archive import Chosen
 from memd.engine.request import Request
 from memd.engine.serializers import printable
@@ -34,7 +35,8 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
     note_ids = _with_summaries(request, writer, named)
     their_sessions = {message.session for message in chosen.messages} | ({params.session} if params.session else set())
     said = (message for session in their_sessions for message in request.viewer.session(session))
-    quoting = [message.id for message in said if message.part in erasure.SUMMARIES]
+    commands = [message for message in chosen.messages if message.part == "command" and "commit" in message.text]
+    quoting = [message.id for message in said if message.part in erasure.SUMMARIES or _is_commit_by(message, commands)]
     ids = list(dict.fromkeys([*note_ids, *(record.id for record in chosen.stored), *quoting]))
     marks = {erasure.mark("record", record_id): now for record_id in ids}
     marks |= {erasure.mark("summaries", session): now for session in their_sessions}
@@ -63,6 +65,14 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
             "storage", f"the purge is unfinished, and memd finishes it once it can: {disk.cause(error)}{place}{left}"
         ) from None
     return api.Forgotten(id=params.id or "", action="purged", count=len(ids), copies_kept=kept)
+
+
+def _is_commit_by(message: Message, commands: list[Message]) -> bool:
+    """Whether a message is the commit that one of these commands made, and so repeats its words."""
+    if message.part != "commit":
+        return False
+    start = target_of(message).partition("\n")[0][:20]
+    return any(command.turn == message.turn and start in command.text for command in commands)
 
 
 def _copies_of(request: Request, note_ids: set[str]) -> Copies:

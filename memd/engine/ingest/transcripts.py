@@ -144,7 +144,9 @@ class _Reader:
         stored_project, encoded = self.namespace.positions.get(path, ("", "{}"))
         position = Position() if project and project != stored_project else _position(encoded)  # to move its messages
         override, unfinished = project or stored_project, False
-        store = Store(partial(self._label, str(path), override), self._message, self._details)
+        store = Store(
+            partial(self._label, str(path), override), self._message, self._details, self.namespace.was_erased
+        )
         try:
             modified = max(0.0, path.stat().st_mtime)
             shared = 0 if self.explicit else shared_with_original(path)
@@ -172,6 +174,8 @@ class _Reader:
 
     def _label(self, path: str, override: str, row: Row, cursor: Cursor) -> str | None:
         """The project of a line, or None if it is not to be recorded."""
+        if cursor.cwd_hash:
+            cursor.cwd, cursor.cwd_hash = cursor.cwd or self.app.projects.folder_with_hash(cursor.cwd_hash), ""
         if (place := (path, row.project, row.cwd, cursor.cwd)) not in self._labels:
             projects, label = self.app.projects, None
             if not any(map(projects.excludes_path, (path, cursor.cwd, row.cwd))):

@@ -1,7 +1,9 @@
 """JSON Lines parsing that the transcript formats share."""
 
 import json
+import re
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -10,6 +12,7 @@ from memd.core.text.decoding import decode_text
 from memd.sources import coerce, json_limits
 from memd.sources.transcripts.formats import BadLine, NotJson
 
+_USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT[\d:]{8}\.\d{3}Z", re.ASCII)  # on nearly every line, so it has a short cut
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -35,6 +38,8 @@ def parse_quickly(line: bytes) -> dict[str, Any]:
 
 def moment_or_none(value: object) -> float | None:
     try:
+        if isinstance(value, str) and _USUAL_TIME.fullmatch(value):
+            return datetime.fromisoformat(value).timestamp()
         return coerce.literal_moment(value)
     except ValueError:
         return None

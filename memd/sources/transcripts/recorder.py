@@ -21,6 +21,7 @@ from memd.core.text.formatting import shorten
 from memd.core.text.sanitize import clean, storable
 
 _TURNS_KEPT, _CALLS_KEPT, _MOST_TODOS = 200, 100, 100
+_UNNAMED = "-"  # a turn whose request left no message; it takes the id of the next one
 _LONGEST_NARRATION = 500  # characters; only where a text may as well be a reply
 
 
@@ -50,6 +51,7 @@ class Cursor(Struct, omit_defaults=True):
 
     session: str = ""
     cwd: str = ""  # where the session began; agents wander off from there
+    cwd_hash: str = ""  # its SHA-256, for a file that gives only that
     remote: str = ""  # the repository, as `host/path`
     branch: str = ""
     turn: str = ""
@@ -67,6 +69,7 @@ class Store(NamedTuple):
     project_of: Callable[[Row, Cursor], str | None] = lambda row, _: row.project  # None for what isn't to be kept
     message: Callable[[str], Message | None] = lambda _: None
     details: Callable[[str], SessionDetails] = lambda _: SessionDetails()
+    was_purged: Callable[[str], bool] = lambda _: False
 
 
 class Recorder:
@@ -97,6 +100,9 @@ class Recorder:
             return ""
         record_id = message_id(*row.identity, text if id_text is None or id_text == given else clean(id_text))
         cursor.messages += 1
+        if cursor.turn == _UNNAMED:
+            cursor.turn = record_id
+            cursor.turns = [(key, record_id if turn == _UNNAMED else turn) for key, turn in cursor.turns]
         if (project := self._store.project_of(row, cursor)) is not None:
             time = self._modified if row.time is None else row.time
             said = (cursor.session, row.source_id, role, row.name and clean(row.name), row.agent, project, time, text)
@@ -113,16 +119,21 @@ class Recorder:
         id_text: str | None = None,
         replaces: bool = False,
     ) -> None:
-        """Begin a turn. A rewind names it by `key`; with `replaces`, it takes back an earlier turn of that key."""
+        """Begin a turn. A rewind names it by `key`; with `replaces`, it takes back an earlier turn of that key.
+
+        A request that is all private, or only a picture, leaves no message. Its reply is still not the last turn's.
+        """
+        cursor = self.cursor
         if turn := self.add(part, text, role, id_text=id_text):
             self._amend(turn, turn=turn)
-            cursor = self.cursor
-            if key:
-                cursor.turns = [known for known in cursor.turns[-_TURNS_KEPT:] if known[1] != turn]  # if it is repeated
-                if replaces:
-                    self.rewind_to(key)
-                cursor.turns.append((key, turn))
-            cursor.turn, cursor.reply = turn, ""
+        else:
+            turn = _UNNAMED
+        if key:
+            cursor.turns = [known for known in cursor.turns[-_TURNS_KEPT:] if known[1] != turn]  # if it is repeated
+            if replaces:
+                self.rewind_to(key)
+            cursor.turns.append((key, turn))
+        cursor.turn, cursor.reply = turn, ""
 
     def follow_up(self, text: str, id_text: str | None = None) -> None:
         """Record what the person typed while the agent worked. It belongs to the running turn."""
@@ -169,6 +180,14 @@ class Recorder:
     def command(self, command: str) -> list[str]:
         return [self.add("command", actions.command_text(command), ACTION, detail=actions.commit_message(command))]
 
+    def gives_way(self, ids: list[str], command: str) -> bool:
+        """Withdraw these actions if an earlier release stored the same command under this row's id. Says if so."""
+        record_id = message_id(*self.row.identity, clean(actions.command_text(command)))
+        if was_stored := bool(self._store.was_purged(record_id) or self._store.message(record_id)):
+            for withdrawn in ids:
+                self.messages.pop(withdrawn, None)
+        return was_stored
+
     def edits(self, paths: Iterable[str]) -> list[str]:
         return [self.add("edit", EDITED + path, ACTION) for path in paths if path]
 
@@ -186,7 +205,8 @@ class Recorder:
         for action in filter(None, map(self._find, filter(None, ids))):
             if outcome and not action.outcome:
                 self.messages[action.id] = actions.with_outcome(action, outcome, output)
-                for sha, text in actions.commits_made(action, outcome, output) if action.part == "command" else ():
+                commits = actions.commits_made(action, outcome, output) if action.part == "command" else ()
+                for sha, text in () if commits and self._store.was_purged(action.id) else commits:
                     self.add("commit", f"Committed{f' {sha}' if sha else ''}: {text}", ACTION, detail=sha)
 
     def refuse(self, call: Call, reason: str = "") -> None:

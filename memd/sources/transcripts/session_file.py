@@ -46,5 +46,5 @@ def read_line(line: bytes, out: Recorder) -> None:
         out.reply(text)
     elif role in _NOT_SPEAKERS:
         out.add("context", text, role)
-    else:  # in a chat between people, a role may be anything
+    elif text.strip():  # in a chat between people, a role may be anything
         out.open_turn(text, role=role)
