@@ -4,6 +4,7 @@ import json
 import os
 
 from tests.support.agent import Agent, checkout
+from tests.support.transcripts import Claude
 from tests.support.upkeep import FACTS
 
 BEGINS = 1_767_600_000.0  # 2026-01-05
@@ -116,6 +117,12 @@ def _sessions(home):
             for at, (role, text) in enumerate(zip(("user", "assistant"), texts, strict=True))
         )
         home.write(f"transcripts/{session}.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+    talk = Claude(home.path / "transcripts/shutter.jsonl", "shutter", "lighthouse", home.now)
+    talk.user("Make the shutter close at dawn.").runs("make test", "error: the shutter is stuck", error=True)
+    talk.edits("shutter.py").runs("make test").runs("git commit -m 'Close at dawn'", "[main 1a2b3c4] Close at dawn")
+    talk.call("TodoWrite", todos=[{"content": "Oil the hinge", "status": "pending"}]).result().says("It closes now.")
+    talk.write({"type": "ai-title", "aiTitle": "The shutter at dawn", "sessionId": "shutter"})
+    home.advance(600)
     home.call("settle")
     home.call("forget", session="paint")
     home.call("forget", session="erased", purge=True)
