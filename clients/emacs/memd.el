@@ -1,6 +1,6 @@
 ;;; memd.el --- The memory that your coding agents share  -*- lexical-binding: t; -*-
 
-;; Version: 0.2.0
+;; Version: 0.3.0
 ;; Package-Requires: ((emacs "28.1"))
 ;; Keywords: tools
 
