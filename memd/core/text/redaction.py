@@ -20,34 +20,35 @@ def redact(text: str) -> str:
     """`text` with each credential replaced by `[redacted]`. Redacting the result changes nothing."""
     # A mark can uncover a credential that was glued to the one it replaced, so look again.
     for _ in range(_MAX_PASSES):
-        cleaned = _replace(text, sorted(_credentials(text)))
-        if cleaned == text:
+        spans = sorted(_credentials(text))
+        if not spans or (cleaned := _replace(text, spans)) == text:
             return text
         text = cleaned
     return MARK  # only a crafted chain gets here, and following it to its end would be quadratic
 
 
 def _credentials(text: str) -> Iterator[Span]:
-    lower = text.replace("İ", "i").lower()  # the one letter that grows when lowered, shifting offsets
     if _LONG_WORD.search(text):
-        for clue, shape in _SHAPES:
-            if clue in text:
-                yield from (m.span(m.lastindex or 0) for m in shape.finditer(text) if not _is_sample(m[0]))
+        yield from _shaped_tokens(text)
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
+    lower = text.replace("İ", "i").lower()  # the one letter that grows when lowered, shifting offsets
+    clues = {clue for root in _CLUES if root in lower for clue in _CLUES[root] if clue in lower}
+    if not clues:
+        return
     for clue, pattern, is_secret in _SETTINGS:
-        if clue in lower:
+        if clue in clues:
             for match in pattern.finditer(lower):
                 start, end = _value_span(match)
                 if not _is_placeholder(text[start:end]) and is_secret(text[start:end]):
                     yield start, end
     for clue, pattern in _COMMANDS:
-        if clue in lower:
+        if clue in clues:
             yield from (s for s in map(_value_span, pattern.finditer(text)) if not _is_placeholder(text[slice(*s)]))
-    if "cookie" in lower:
+    if "cookie" in clues:
         yield from _cookies(text, lower)
     for clue, pattern in _ASSIGNMENTS:
-        if clue in lower:
+        if clue in clues:
             yield from (_value_span(m) for m in pattern.finditer(lower) if _assigns_secret(text, m))
 
 
@@ -100,6 +101,15 @@ _SHAPES = [
     for literal in [re.escape(prefix)]
 ]
 _LONG_WORD = re.compile(r"[A-Za-z0-9_-]{15}")  # every token has one, and most texts do not
+_LONG_STRETCH = re.compile(r" ([^ ]{15}[^ ]*+)")
+
+
+def _shaped_tokens(text: str) -> Iterator[Span]:
+    # A token is long and has no space, so the prefixes need not be sought in the prose around it.
+    stretches = " ".join(_LONG_STRETCH.findall(f" {text}"))
+    for prefix, shape in _SHAPES:
+        if prefix in stretches:
+            yield from (m.span(m.lastindex or 0) for m in shape.finditer(text) if not _is_sample(m[0]))
 
 
 def _is_sample(token: str) -> bool:
@@ -342,3 +352,13 @@ def _assigns_secret(text: str, match: re.Match[str]) -> bool:
     if sign == "=":
         return not after.startswith((",", ")"))
     return sign == ": " and ends_line and lead.rstrip(" \t-")[-1:] in ("", "\n")  # as in YAML
+
+
+# The clues in the lowered text, each under a shortest clue that it contains: without "pass" there is no "password".
+
+_ALL_CLUES = {"cookie", *(row[0] for table in (_SETTINGS, _COMMANDS, _ASSIGNMENTS) for row in table)}
+_CLUES = {
+    root: [clue for clue in _ALL_CLUES if root in clue]
+    for root in _ALL_CLUES
+    if not any(other in root for other in _ALL_CLUES - {root})
+}
