@@ -12,6 +12,7 @@ _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
 _COMPACT_TIME = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)([0-2]\d[0-5]\d(?:[0-5]\d)?)")
 _OFFSET_FROM_GMT = re.compile(r"\b(?:GMT|UTC) ?([+-]\d\d?(?::?\d\d)?)(?: \([^()]*\))?$")
 _DATE_AFTER_WORDS = re.compile(r"(.*?[ ,])(\d{1,2}([/.-])\d{1,2}\3\d{2,4})\b(.*)")
+_UTC_TIME = re.compile(r"20\d\d-\d\d-\d\dT[\d:.]+Z", re.ASCII)
 _LONGEST_TIME = 80
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[ -]")
 _ZONES = {
@@ -42,7 +43,9 @@ def mapping(value: object) -> dict[str, object]:
 
 
 def text(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if type(value) is str:
+        return storable(value).strip()
+    if value is None or isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
     return storable(str(value)).strip()
 
@@ -87,6 +90,11 @@ def moment(value: object) -> float | None:
 
 def literal_moment(value: object) -> float | None:
     """`moment` without its respellings. Messages' ids hash what this returns, so it must never change."""
+    if type(value) is str and _UTC_TIME.fullmatch(value):  # as on nearly every line of a transcript
+        try:
+            return datetime.fromisoformat(value).timestamp()
+        except ValueError:
+            pass
     written = text(value)
     if written.lower() in ("", "null", "~"):
         return None
