@@ -5,6 +5,8 @@ merged by sorting, and a term is found by bisection. Segments never change, so a
 made while the old one is being read.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from memd.index.arrays import Array
@@ -21,10 +23,14 @@ class Postings:
     def __init__(self, *segments: Array) -> None:
         self._segments = segments
 
-    def plus(self, terms: Array, rows: Array) -> "Postings":
-        """A copy with one more occurrence of `terms[i]` in `rows[i]`, for rows that are new."""
-        pairs, counts = np.unique(terms.astype(np.int64) << _ROW_BITS | rows, return_counts=True)
-        segments = [*self._segments, pairs << _COUNT_BITS | np.minimum(counts, _LARGEST_COUNT)]
+    def plus(self, batches: Iterable[tuple[Array, Array]]) -> "Postings":
+        """A copy with one more occurrence of `terms[i]` in `rows[i]`, for each batch of terms and new rows."""
+        packed = bytearray()  # which grows in place, where joining arrays would hold everything twice
+        for terms, rows in batches:
+            pairs, counts = np.unique(terms.astype(np.int64) << _ROW_BITS | rows, return_counts=True)
+            packed += (pairs << _COUNT_BITS | np.minimum(counts, _LARGEST_COUNT)).tobytes()
+        segments = [*self._segments, np.frombuffer(packed, np.int64)]
+        segments[-1].sort()
         while len(segments) > 1 and len(segments[-2]) < 4 * len(segments[-1]):
             segments[-2:] = [_merged(segments[-2:])]
         return Postings(*segments)

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memd.core.index_keys import NO_VECTOR, index_key, indexed_passages, passage_digest, passage_digests
+from memd.core.index_keys import NO_VECTOR, index_key, indexed_passages, indexed_text, passage_digest, passage_digests
 from memd.core.kinds import KINDS
 from memd.core.model import Record
 from memd.core.text.chunking import Span
-from memd.core.text.terms import terms
 from memd.index.arrays import Array, GrowingArray, best
 from memd.index.catalog import MESSAGE, Catalog, Entry, State
 from memd.index.keywords import Keywords
@@ -62,13 +61,10 @@ class SearchIndex:
     def add(self, records: Iterable[Record]) -> None:
         waiting = iter(records)
         while batch := list(islice(waiting, _RECORDS_AT_ONCE)):
-            entries, passages = [], list[str]()
-            for record in batch:
-                spans, texts = zip(*indexed_passages(record), strict=True)
-                digests = passage_digests(texts) if record.kind == "message" else list(map(passage_digest, texts))
-                entries.append(Entry(index_key(record), record, list(spans), digests))
-                passages += texts
-            addition = self.keywords.prepare(terms(text, stored=True) for text in passages)
+            entries = list(map(_entry, batch))
+            # Cut again, one at a time, so that a huge text isn't held twice.
+            passages = (indexed_text(entry.record, span) for entry in entries for span in entry.spans)
+            addition = self.keywords.prepare(passages)
             with self.lock:
                 self.keywords.commit(addition)
                 self.catalog.add(entries)
@@ -187,3 +183,9 @@ class SearchIndex:
                 in_graph=len(self.vectors.graph or ()) if self.vectors else 0,
                 by_kind={name: int(kinds[kind.code]) for name, kind in KINDS.items()},
             )
+
+
+def _entry(record: Record) -> Entry:
+    spans, texts = zip(*indexed_passages(record), strict=True)
+    digests = passage_digests(texts) if record.kind == "message" else list(map(passage_digest, texts))
+    return Entry(index_key(record), record, list(spans), digests)

@@ -6,6 +6,7 @@ An identifier is kept whole and also split into its words; scripts without space
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -23,12 +24,14 @@ STOP_WORDS = frozenset(
     your yours yourself yourselves""".split()  # noqa: SIM905
 )
 LONGEST_TERM = 64
+LONGEST_CHUNK = 4 * LONGEST_TERM  # of a blob such as base64, the tail is enough to find it again
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CHUNK = re.compile(r"[\w@.\-/+#']+")
+_GAPS_TO_SPACES = bytes(code if code > 127 or _CHUNK.match(chr(code)) else ord(" ") for code in range(256))
 _NAME = re.compile(r"[\w\-]+")
 _WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])\d*|[A-Z]?[^\W_A-Z]+|[A-Z]")
 _LEAD = re.compile(r"^(?:['+#/]+|\.{2,}/?|\./|-{3,})+")
@@ -53,6 +56,18 @@ def terms(text: str, *, stored: bool = False) -> list[str]:
     return [*chain.from_iterable(map(_chunk_terms, _CHUNK.findall(text))), *extra]
 
 
+def tokens(text: str) -> list[bytes]:
+    """`text` in UTF-8, cut at the ASCII characters that no term holds. Its terms are those of its tokens."""
+    return text.encode(errors="surrogatepass").translate(_GAPS_TO_SPACES).split()
+
+
+def token_terms(token: bytes) -> Sequence[str]:
+    """The terms that one of `tokens` is stored under."""
+    if token.isascii():
+        return _split_chunk(token[-LONGEST_CHUNK:].decode())
+    return terms(token.decode(errors="surrogatepass"), stored=True)
+
+
 def words(text: str) -> list[str]:
     """The words of `text` that carry meaning, lower-cased but not stemmed, for showing to people."""
     found = (_trim(chunk).lower() for chunk in _CHUNK.findall(text.replace("’", "'")))
@@ -66,39 +81,53 @@ def fold(text: str) -> str:
 
 
 def _trim(chunk: str) -> str:
-    chunk = _LEAD.sub("", chunk).rstrip("'./-@").removesuffix("'s")
+    if not chunk[:1].isalnum():
+        chunk = _LEAD.sub("", chunk)
+    chunk = chunk.rstrip("'./-@").removesuffix("'s")
+    if not chunk.endswith(("+", "#")):
+        return chunk
     return chunk if _LANGUAGE_WITH_SIGN.fullmatch(chunk.lower()) else chunk.rstrip("+#")
 
 
-def _word_terms(word: str) -> list[str]:
+@lru_cache(maxsize=4_000)
+def _word_term(word: str) -> str:
+    """A word's term, or "" if it has none."""
     word = word.casefold()
     if word in STOP_WORDS or len(word) > LONGEST_TERM or (len(word) == 1 and not word.isdigit()):
-        return []
-    return [_stem(word)]
+        return ""
+    return word if word.isdigit() else _stem(word)
 
 
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
-    # A blob such as base64 would only fill the cache; its tail is enough to find it again.
-    return _cached_chunk_terms(chunk[-4 * LONGEST_TERM :])
+    return _cached_chunk_terms(chunk[-LONGEST_CHUNK:])
 
 
-@lru_cache(maxsize=30_000)
-def _cached_chunk_terms(chunk: str) -> tuple[str, ...]:
+def _split_chunk(chunk: str) -> tuple[str, ...]:
     chunk = _trim(chunk)
+    if chunk.isdigit() or (chunk.isalnum() and chunk.islower()):  # one word, for sure
+        return (term,) if (term := _word_term(chunk)) else ()
     if chunk.lower() in STOP_WORDS:
         return ()
     if "'" in chunk and chunk.replace("'", "").isalpha():
         return (chunk.casefold(),)
     parts = _WORD.findall(chunk)
-    if parts == [chunk]:
-        return tuple(_word_terms(chunk))
     if not parts:
         return ()
-    steps = chunk.split("/")
-    wholes = [chunk, "/".join(steps[-2:]), steps[-1], *_NAME.findall(chunk)]
+    if parts[0] == chunk:
+        return (term,) if (term := _word_term(chunk)) else ()
+    wholes = [chunk]
+    if "/" in chunk:
+        steps = chunk.rsplit("/", 2)
+        wholes += ("/".join(steps[-2:]), steps[-1])
+    if not chunk.isalnum():
+        wholes += _NAME.findall(chunk)
     found = [
         _stem(whole.casefold()) if whole.isalpha() else whole.casefold()
         for whole in wholes
         if whole not in parts and 1 < len(whole) <= LONGEST_TERM
     ]
-    return tuple(dict.fromkeys(chain(found, *map(_word_terms, parts))))
+    found += filter(None, map(_word_term, parts))
+    return tuple(dict.fromkeys(found))
+
+
+_cached_chunk_terms = lru_cache(maxsize=30_000)(_split_chunk)

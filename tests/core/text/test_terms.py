@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memd.core.text.terms import LONGEST_TERM, terms, words
+from memd.core.text.terms import LONGEST_TERM, terms, token_terms, tokens, words
 
 
 def test_stop_words_go_and_forms_of_a_word_meet():
@@ -37,6 +37,11 @@ def test_words_for_people_are_not_stemmed():
 @given(st.text())
 def test_any_text_finds_itself(text):
     assert set(terms(text)) <= set(terms(text, stored=True))
+
+
+@given(st.text() | st.text("aB1 _-./+#'@=’é\u0338¨ﬁ中文\xa0\ud800"))
+def test_a_text_has_the_terms_of_its_tokens(text):
+    assert sorted(term for token in tokens(text) for term in token_terms(token)) == sorted(terms(text, stored=True))
 
 
 def test_a_blob_is_no_term():
