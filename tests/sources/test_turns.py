@@ -336,3 +336,13 @@ def test_a_commit_keeps_nothing_private_or_purged(memd, talk):
     # A copy with another hash stands for a commit that an earlier release never stored.
     ingest(memd, memd.write("logs/copy.jsonl", talk.file.read_text().replace("1a2b3c4", "5d6e7f8")))
     assert [message["text"] for message in messages(memd)] == ["Commit.", "Ran: #"]
+
+
+def test_a_purged_project_does_not_come_back_as_anothers_worktree(memd):
+    talk = Claude(memd.path / "s.jsonl", "s", memd.path / "ferry-fix", time=1_700_000_000)
+    talk.branch = "fix"
+    ingest(memd, talk.user("Plan the surprise party."))
+    memd.call("forget", project=talk.cwd, purge=True)
+    checkout(memd, "ferry")
+    ingest(memd, talk.says("Hire a band."))  # as old as the rest, but not read before
+    assert messages(memd) == []

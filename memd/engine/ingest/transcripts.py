@@ -26,8 +26,9 @@ from memd.sources.transcripts.containers import find_transcripts
 from memd.sources.transcripts.recorder import Cursor, Row, Store
 from memd.sources.transcripts.tail import Position, faults_of, read_new, shared_with_original
 from memd.state.namespace import Namespace
+from memd.state.projects import Project
 from memd.state.recording import Recording
-from memd.store import session_details
+from memd.store import erasure, session_details
 from memd.store.database import as_json
 
 _MESSAGES_PER_COMMIT = 1000
@@ -186,9 +187,18 @@ class _Reader:
     def _own_label(self, named: str, cursor: Cursor) -> str:
         projects = self.app.projects
         if (place := (named, cursor.cwd)) not in self._labels:
-            found = projects.resolve(named) or projects.of_transcript(cursor.cwd, cursor.remote, cursor.branch)
+            found = projects.resolve(named) or self._purged_project(cursor.cwd)
+            found = found or projects.of_transcript(cursor.cwd, cursor.remote, cursor.branch)
             self._labels[place] = found.label if found else ""
         return self._labels[place] or ""
+
+    def _purged_project(self, cwd: str) -> Project | None:
+        """A folder's own project, if that was purged. Taken for another's worktree, its sessions would come back."""
+        tombstones = self.namespace.tombstones
+        own = self.app.projects.resolve(None, cwd, record=False) if tombstones else None
+        return (
+            self.app.projects.resolve(None, cwd) if own and erasure.mark("project", own.label) in tombstones else None
+        )
 
     def _message(self, record_id: str) -> Message | None:
         viewer = Request.unrestricted(self.app, self.namespace).viewer
