@@ -85,7 +85,7 @@ def _paste_row(work):
     chance = random.Random(1)
     log = "".join(
         f"09:{n % 60:02}:11 INFO id={chance.randbytes(8).hex()} GET /api/v2/tides/{n} 200 took {n % 89} ms, all well\n"
-        for n in range(115_000)
+        for n in range(105_000)
     )
     with tempfile.TemporaryDirectory() as scratch, Daemon(work / "cold", cold=True) as daemon:
         daemon.call("remember", text="So that the model is loaded and has run.")
