@@ -64,7 +64,9 @@ def set_archived(write: Transaction, ids: Sequence[str], archived: bool) -> None
 
 def by_ids(database: Database, ids: Sequence[str]) -> list[Message]:
     """The messages with these ids, in the order in which they were stored."""
-    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE id {AMONG} ORDER BY seq", as_json(ids)))
+    # Found by `seq`, the rows come in order. Sorting them would copy a huge text several times.
+    wanted = f"seq IN (SELECT seq FROM messages WHERE id {AMONG})"
+    return _messages(database.read(f"SELECT {_COLUMNS} FROM messages WHERE {wanted} ORDER BY seq", as_json(ids)))
 
 
 def in_session(database: Database, session: str, limit: int = -1) -> list[Message]:
