@@ -81,6 +81,7 @@ def _prepare_process() -> None:
     # 5 ms each time to get it back from background work.
     sys.setswitchinterval(0.0002)
     malloc.use_few_arenas()
+    malloc.map_large_blocks()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # each open namespace takes a few
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_000, hard % 2**63)), hard))

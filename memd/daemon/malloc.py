@@ -4,13 +4,21 @@ import ctypes
 from contextlib import suppress
 
 _LIBC = ctypes.CDLL(None)
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_LARGE_BLOCK = 4 << 20
 
 
 def use_few_arenas() -> None:
     """By default each worker thread gets its own, and keeps the most that it ever needed."""
     with suppress(AttributeError):
         _LIBC.mallopt(_M_ARENA_MAX, 2)
+
+
+def map_large_blocks() -> None:
+    """By default, once a large block was freed, the next ones come from the heap and leave holes in it."""
+    with suppress(AttributeError):
+        _LIBC.mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+        _LIBC.mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK)  # as glibc does when it moves the first by itself
 
 
 def give_back() -> None:
