@@ -5,6 +5,7 @@ from bench.daemon import WORDS_ONLY, Daemon
 from bench.measures import add_auto_recall, add_ranking, auto_recall, limit_for, surfaced
 from bench.quality import TARGETS
 from bench.report import Scores
+from memd.config import MULTILINGUAL_MODEL
 
 _STORE_SIZES = (3, 15)
 
@@ -16,6 +17,23 @@ def in_small_stores(_, work):
             with Daemon(work / "notes", cold=True, **variables) as daemon:
                 _measure_stores_of(size, scores, daemon)
         yield scores.table(f"Model-labelled notes{variant}")
+
+
+def in_other_languages(_, work):
+    multilingual = {"MEMD_MODEL_EMBEDDING": MULTILINGUAL_MODEL}
+    for variant, variables in (("the default model", {}), ("the multilingual model", multilingual)):
+        scores = Scores()
+        with Daemon(work / "notes", cold=True, **variables) as daemon:
+            for language, notes, unrelated, fit in suites.note_languages():
+                kept = _remember(daemon, notes, language)
+                for kind in "same_words", "other_words":
+                    _add_right(scores, f"right, {kind.replace('_', ' ')}", daemon, kept, language, fit, kind)
+                english = [prompt["query"] for prompt in suites.generic_prompts()[::4]]
+                for measure, prompts in ("false, unrelated", unrelated), ("false, unrelated in English", english):
+                    for prompt in prompts:
+                        scores.add(measure, fit, bool(auto_recall(daemon, prompt, language, dry_run=True)["context"]))
+                _purge(daemon, kept)
+        yield scores.table(f"Model-labelled notes in other languages, with {variant}")
 
 
 def in_large_store(corpora, work):
@@ -46,15 +64,20 @@ def _measure_stores_of(size, scores, daemon):
         for at, group in enumerate(groups):
             kept = _remember(daemon, group, project)
             _add_right(scores, f"{size} notes: right", daemon, kept, project, fit)
+            _add_right(scores, f"{size} notes: right, same words", daemon, kept, project, fit, "same_words")
             for prompt in (prompt for note in group for prompt in note["near_miss"]):
                 answer = auto_recall(daemon, prompt, project, dry_run=True)
                 scores.add(f"{size} notes: false, near miss", fit, bool(answer["context"]))
             for prompt in generic[at :: len(groups)]:  # a project's stores share them out
                 answer = auto_recall(daemon, prompt["query"], project, dry_run=True)
                 scores.add(f"{size} notes: false, unrelated", prompt["fit"], bool(answer["context"]))
-            for note_id in kept:
-                daemon.call("forget", id=note_id, purge=True)
-            daemon.settle()
+            _purge(daemon, kept)
+
+
+def _purge(daemon, note_ids):
+    for note_id in note_ids:
+        daemon.call("forget", id=note_id, purge=True)
+    daemon.settle()
 
 
 def _remember(daemon, notes, project):
@@ -63,8 +86,8 @@ def _remember(daemon, notes, project):
     return kept
 
 
-def _add_right(scores, measure, daemon, notes, project, fit):
+def _add_right(scores, measure, daemon, notes, project, fit, kind="related"):
     for note_id, note in notes.items():
-        for prompt in note["related"]:
+        for prompt in note[kind]:
             hits = surfaced(auto_recall(daemon, prompt, project, dry_run=True))
             scores.add(measure, fit, any(note_id in (hit["id"], *hit.get("duplicates", ())) for hit in hits))

@@ -31,6 +31,7 @@ GROUPS = {
         "recall": quality.with_defaults,
         "words": quality.words_only,
         "notes": note_quality.in_small_stores,
+        "languages": note_quality.in_other_languages,
         "large": note_quality.in_large_store,
         "extraction": fact_precision.measure,
     },

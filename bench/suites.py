@@ -64,6 +64,14 @@ def note_projects():
     return [(path.stem, read_lines(path), at % 2 == 0) for at, path in enumerate(paths)]
 
 
+def note_languages():
+    """Each language's code, its notes, its unrelated prompts, and whether it is in the fit part."""
+    for at, path in enumerate(sorted((_NOTES / "languages").glob("*.jsonl"))):
+        rows = read_lines(path)
+        notes, unrelated = [row for row in rows if "text" in row], [row["query"] for row in rows if "query" in row]
+        yield path.stem, notes, unrelated, at % 2 == 0
+
+
 def generic_prompts():
     return _halved(read_lines(_NOTES / "unrelated.jsonl"))
 

@@ -33,6 +33,9 @@ class Sources(Struct, frozen=True):
     rescan_interval: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
 
 
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
 class Model(Struct, frozen=True):
     """`[model]`: the embedding and reranking models."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench.fitting.records import as_message, as_note, filler
+from bench.suites import note_languages
 from memd.core.index_keys import index_key
 from memd.core.model import Message, Record
 
@@ -80,6 +81,8 @@ def note_stores(*, large: bool) -> Iterator[Store]:
         for row, record in zip(rows, records, strict=True):
             gold = frozenset([index_key(record)])
             prompts += [Prompt("related", fitted[row["id"]], text, gold) for text in row["related"]]
+            if family == "notes":
+                prompts += [Prompt("same words", fitted[row["id"]], text, gold) for text in row["same_words"]]
             if len(rows) < len(everything):  # a near miss is labelled for its own project only
                 prompts += [Prompt("near miss", fitted[row["id"]], text) for text in row["near_miss"]]
         prompts += [Prompt("same project", fitted[row["id"]], text) for row in absent for text in row["related"]]
@@ -97,6 +100,16 @@ def note_stores(*, large: bool) -> Iterator[Store]:
         whole = store("notes", "large", everything, [], generic)
         others = [as_note(message.id, message.text) for message in filler(_FILLER_NOTES)]
         yield whole._replace(records=[*whole.records, *others])
+
+
+def language_stores() -> Iterator[Store]:
+    for language, rows, unrelated, fitted in note_languages():
+        records = [as_note(f"{language}-{at}", row["text"]) for at, row in enumerate(rows)]
+        prompts = [Prompt("generic", fitted, text) for text in unrelated]
+        for row, record in zip(rows, records, strict=True):
+            for kind, field in ("related", "other_words"), ("same words", "same_words"):
+                prompts += [Prompt(kind, fitted, text, frozenset([index_key(record)])) for text in row[field]]
+        yield Store("notes", "foreign", records, prompts)
 
 
 def _related(corpus: Path, said: list[Message]) -> list[Prompt]:

@@ -9,8 +9,10 @@ from bench.fitting.trials import Trial
 UNLABELLED = 0.1
 RUNNER_UP = 0.3
 # Near misses share more words with their note than related prompts do. At full weight they would
-# teach that shared words are worthless.
+# teach that shared words are worthless. So they, and the prompts with the same words, have a fit of their own.
 _NEAR_MISS = 0.01
+# A heavier near miss silences more of them, and costs more than 0.02 of the related prompts.
+SUBJECT = {"related": 1.0, "same words": 1.0, "near miss": 0.18}
 
 _SESSIONS = {"related": 2.0, "everyday": 1.5, "generic": 0.7, "other-project": 0.4, "foreign": 0.2}
 _BY_FAMILY = {
@@ -18,7 +20,7 @@ _BY_FAMILY = {
     "code": _SESSIONS | {"related": 6.0},
     "facts": _SESSIONS,
     "said once": {"related": 0.3, "generic": 0.15, "same project": 0.1, "near miss": _NEAR_MISS / 3},
-    "notes": {"related": 1.0, "generic": 0.6, "same project": 0.6, "near miss": _NEAR_MISS},
+    "notes": {"related": 1.0, "same words": 0.0, "generic": 0.6, "same project": 0.6, "near miss": _NEAR_MISS},
 }
 # Small stores are many, and would outvote the rest. In large ones silence is hard, and matters most.
 _BY_SIZE = {"small": (0.4, 0.4), "1": (0.5, 0.5), "3": (0.5, 0.5), "120": (1.0, 1.5), "large": (0.4, 1.5)}

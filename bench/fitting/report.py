@@ -42,7 +42,7 @@ def reliability(trials: Sequence[Trial], judges: Judges, *, by_words: bool) -> I
     """
     samples = defaultdict(list)
     for trial in trials:
-        if trial.found and not trial.prompt.fitted:
+        if trial.found and not trial.prompt.fitted and prior(trial, by_words=by_words):
             chances = chances_of(trial, trial.found, judges)
             for place, at in enumerate(session_heads(trial.found, chances)[:_SHOWN]):
                 name = f"{'note' if trial.family == 'notes' else 'session'} {'2, 3' if place else '1'}"
@@ -71,6 +71,8 @@ def _marks(trial: Trial, judges: Judges) -> dict[str, float]:
         shown = [at for at in session_heads(found, passing)[:_SHOWN] if passing[at] >= RELEVANT]
     if not trial.prompt.gold:
         return {f"~{trial.prompt.kind}": bool(shown)}
+    if trial.prompt.kind == "same words":
+        return {"right by the same words": float(trial.right[shown].any())}
     marks = {"right": float(trial.right[shown].any()), "unlabelled": float(not trial.right[shown].all())}
     if trial.family == "chat":
         return marks | {f"recall@{k}": gold[hits[:k]].sum() / len(trial.prompt.gold) for k in (5, 10)}

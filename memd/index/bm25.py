@@ -13,6 +13,7 @@ from memd.config import Lanes
 from memd.core.ranking.evidence import Terms
 from memd.core.ranking.query import Query
 from memd.core.text.common_words import COMMON_TERMS
+from memd.core.text.language import term_worth
 from memd.index.arrays import Array, best
 from memd.index.keywords import SHORTEST_RESPELLED, Keywords
 
@@ -53,7 +54,10 @@ def match_words(
 
     `implied` are the passages that count as holding a term, though they say it in other words.
     """
-    asked, weights = list(query.weights), np.array(list(query.weights.values()))
+    worth = term_worth(query.text, query.weights)
+    # Another language's function words go as the English ones did, unless they are all there is.
+    asked = [term for term in query.weights if worth.get(term) != 0] or list(query.weights)
+    weights = np.array([query.weights[term] for term in asked])
     size = int(np.count_nonzero(allowed))
     numbers = keywords.numbers(asked)
     overall = keywords.postings.frequencies(numbers)
@@ -62,7 +66,7 @@ def match_words(
     lookups = [(at, numbers[at], 1.0) for at in used.tolist() if overall[at]]
     if query.short and lanes.trigrams:
         unknown = [at for at in np.flatnonzero(overall == 0).tolist() if _may_be_misspelt(asked[at])]
-        for at in unknown[:_MOST_RESPELLED]:
+        for at in [at for at in unknown if asked[at] not in worth][:_MOST_RESPELLED]:
             lookups += [(at, *spelling) for spelling in _respellings(keywords, asked[at], lanes)]
     origins, looked_up, credits = np.array(lookups).reshape(-1, 3).T
 
@@ -90,7 +94,7 @@ def match_words(
     matched = np.flatnonzero(bm25 > 0)
     bm25[matched] /= bm25[matched].max(initial=0.05 * float(_idf(np.ones(1), size)[0]))
 
-    ceilings = [_COMMON_RARITY if term in COMMON_TERMS else _FULL_RARITY for term in asked]
+    ceilings = [_COMMON_RARITY if term in COMMON_TERMS else _FULL_RARITY * worth.get(term, 1) for term in asked]
     rarity = np.minimum(ceilings, np.log((size + _IMAGINED_PASSAGES) / (frequency + 0.5))) / _FULL_RARITY
     proof = weights * rarity * (~is_name | (frequency > 0))
     terms = Terms(idf, proof[found], float(proof.sum()), bool((rarity >= 0.5).any()))

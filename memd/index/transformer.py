@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
+from memd.core.text.language import is_foreign, reads_only_english
 from memd.index.arrays import Array
 from memd.index.model_files import POOLING, ModelFiles
 
@@ -49,6 +50,11 @@ class Embedder(Transformer):
         self.dimension = len(self.embed("memory"))
         if self.dimension < 8:
             raise ValueError("it gives scores, not embeddings")
+        self.english_only = reads_only_english(self._pieces)
+
+    def can_read(self, text: str) -> bool:
+        """Whether the text's vector would mean anything. An English model finds all foreign text alike."""
+        return not (self.english_only and is_foreign(text, self._pieces))
 
     def embed(self, text: str, longest: int = _LONGEST_INPUT) -> Array:
         """A unit vector."""
@@ -60,6 +66,10 @@ class Embedder(Transformer):
             raise ValueError("the model gave a vector that is zero or not finite")
         vector: Array = (output / length).astype(np.float32)
         return vector
+
+    def _pieces(self, word: str) -> int:
+        # Byte-level tokenizers know a word only with the space before it.
+        return len(self._tokenizer.encode(f" {word}", padding=None, add_special_tokens=False).ids)
 
 
 class Reranker(Transformer):

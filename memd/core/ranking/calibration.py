@@ -38,6 +38,12 @@ _PAIRS = (
     ("does he have any pets?", "We adopted a puppy from the shelter last month and named her Luna."),
     ("what instrument does she play?", "I've been taking violin lessons again, and my first recital is in June."),
 )
+_FITTED_MEAN, _FITTED_SPREAD = 0.045, 0.0702  # of the default model's cosines between unrelated pairs
+_LEAST_SPREAD = 1e-4
+# Each model's pull and offset, as `python -m bench.fitting.scales MODEL` prints them.
+FITTED_SCALES = {
+    "sentence-transformers/paraphrase-multilingual-minilm-l12-v2": (0.0, 0.06),
+}
 
 
 class Scale(NamedTuple):
@@ -45,18 +51,18 @@ class Scale(NamedTuple):
 
     slope: float = 1.0
     background: Array | None = None  # the mean vector of the statements; None for the default model
+    pull: float = 1.0  # how much of a prompt's likeness to the background is taken off
+    offset: float = _FITTED_MEAN
 
     def of(self, cosines: Array, query: Array) -> Array:
         if self.background is None:
             return cosines
         # Some models find certain prompts similar to everything, so each prompt gets its own zero.
-        scaled: Array = _FITTED_MEAN + self.slope * (cosines - self.background @ query)
+        scaled: Array = self.offset + self.slope * (cosines - self.pull * (self.background @ query))
         return scaled.clip(-1, 1)
 
 
 SAME_SCALE = Scale()
-_FITTED_MEAN, _FITTED_SPREAD = 0.045, 0.0702  # of the default model's cosines between unrelated pairs
-_LEAST_SPREAD = 1e-4
 
 
 def measure_scale(embed: Callable[[str], Array]) -> Scale:

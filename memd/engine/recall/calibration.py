@@ -2,7 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
-from memd.core.ranking.calibration import SAME_SCALE, Scale, measure_scale
+from memd.core.ranking.calibration import FITTED_SCALES, SAME_SCALE, Scale, measure_scale
 from memd.engine.app import App
 from memd.index.transformer import Embedder
 
@@ -11,15 +11,17 @@ _scales: WeakKeyDictionary[Embedder, Scale] = WeakKeyDictionary()
 
 
 def is_approximate(app: App) -> bool:
-    """Whether relevance rests on a model that the judge wasn't fitted on."""
-    return app.embedder.loaded is not None and app.embedder.name.lower() not in _FITTED_ON
+    """Whether relevance rests on a model for which neither the judge nor a scale was fitted."""
+    return app.embedder.loaded is not None and app.embedder.name.lower() not in (*_FITTED_ON, *FITTED_SCALES)
 
 
 def scale_of(app: App) -> Scale:
     """The model's scale. For another model than the default, the first call embeds a few dozen sentences."""
-    embedder = app.embedder.loaded
-    if embedder is None or not is_approximate(app):
+    embedder, name = app.embedder.loaded, app.embedder.name.lower()
+    if embedder is None or name in _FITTED_ON:
         return SAME_SCALE
     if embedder not in _scales:
-        _scales[embedder] = measure_scale(embedder.embed)
+        scale = measure_scale(embedder.embed)
+        pull, offset = FITTED_SCALES.get(name, (scale.pull, scale.offset))
+        _scales[embedder] = scale._replace(pull=pull, offset=offset)
     return _scales[embedder]

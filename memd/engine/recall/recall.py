@@ -91,6 +91,8 @@ def _reranker(request: Request) -> Reranker | None:
 
 def _notice(request: Request, by_meaning: bool) -> str:
     if not by_meaning:
+        if request.app.embedder.loaded and request.namespace.index.vectors is not None:
+            return "Matched on words only: the embedding model reads only English."
         state = "loading" if request.app.embedder.state == "ready" else request.app.embedder.state
         return f"Matched on words only: the embedding model is {state}."
     tally = request.namespace.index.tally()
