@@ -6,8 +6,10 @@ import tomllib
 import pytest
 
 from memd.cli.setup import jsonc
+from memd.config import MULTILINGUAL_MODEL, Model
 from tests.support.github import GitHub
 from tests.support.home import BIN
+from tests.support.transcripts import Claude
 
 GEMINI = """{
     // my theme
@@ -274,3 +276,35 @@ def test_doctor_knows_the_old_name_of_codexs_switch_for_hooks(user):
     assert findings(user)["Codex hooks"]["detail"] == "features.codex_hooks turns hooks off"
     user.write(".codex/config.toml", f"{config}\n[features]\ncodex_hooks = false\nhooks = true\n")
     assert findings(user)["Codex hooks"]["state"] != "failed"
+
+
+def with_history(home, *prompts):
+    """The default model, and a Claude Code session with these prompts."""
+    del home.env["MEMD_MODEL_EMBEDDING"]
+    home.env |= {"HF_HOME": str(home.path / "no models"), "HF_HUB_OFFLINE": "1"}
+    transcript = Claude(home.path / ".claude/projects/ferry/s1.jsonl", "s1")
+    for prompt in prompts:
+        transcript.user(prompt)
+        transcript.says("Das ist jetzt erledigt, und die Tests laufen.")
+
+
+def chosen_model(home):
+    return home.run("memd", "config", "get", "model.embedding").stdout.strip()
+
+
+def test_the_multilingual_model_is_offered_and_taken_only_with_consent(user):
+    with_history(user, *(f"Warum ist der Test {number} nicht grün?" for number in range(6)), "run the linter")
+    assert MULTILINGUAL_MODEL in user.run("memd", "setup", "claude-code", "--yes").stdout
+    assert "6 of 7" in findings(user)["language"]["detail"]
+    for answer in "", "\n":
+        assert user.run("memd", "setup", "claude-code", stdin=answer).returncode == 0
+    assert chosen_model(user) == Model().embedding
+
+    user.run("memd", "setup", "claude-code", stdin="y\ny\n")
+    assert chosen_model(user) == user.call("status")["model"]["name"] == MULTILINGUAL_MODEL
+    assert "language" not in findings(user)
+
+
+def test_an_english_history_gets_no_offer(user):
+    with_history(user, *(f"why is test {number} red?" for number in range(9)), "Warum ist das so?")
+    assert "multilingual" not in user.run("memd", "setup", "--dry-run").stdout

@@ -13,6 +13,7 @@ from memd.agents import AGENTS
 from memd.agents.base import Agent, OwnMemory
 from memd.cli.setup import service
 from memd.cli.setup.agent_settings import Plan, hook_events, is_installed, our_hooks
+from memd.cli.setup.languages import SWITCH, language_advice
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
 from memd.core.errors import MemdError
@@ -90,6 +91,8 @@ def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
         yield Finding("model", "warning", f"{model['state']}, so recall works on words only", fix)
     else:
         yield Finding("model", "warning" if cause else "ok", cause or model["name"])
+    if advice := language_advice([Path(report["brain_dir"], "sessions"), *map(Path, report["transcripts"])]):
+        yield Finding("language", "warning", advice, SWITCH)
 
     counts = f"{counted(report['counts']['notes'], 'note')}, {counted(report['counts']['messages'], 'message')}"
     if damage:

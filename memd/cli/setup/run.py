@@ -12,6 +12,7 @@ from memd.cli import output
 from memd.cli.output import say
 from memd.cli.setup import memory_migration, service
 from memd.cli.setup.agent_settings import Plan, add_entries, is_installed, remove_entries, stop_reading
+from memd.cli.setup.languages import offer_multilingual_model
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
 from memd.core.errors import MemdError
@@ -44,6 +45,8 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         say(f"{agent.title}: memd reads its transcripts in {folders}, past and future.")
     for agent in switching:
         say(f"{agent.title}: its memory is {'imported into memd' if into_memd else 'handed back'}.")
+    histories = [folder for agent in usable for folder in agent.setup().transcripts]
+    offer_multilingual_model(plan, histories, ask=not (dry_run or yes))
     if not plan.changed() and not switching:
         say("Nothing to change.")
     elif _confirmed(plan, dry_run=dry_run, yes=yes):
