@@ -9,7 +9,7 @@ from bench.fitting import priors
 from bench.fitting.regression import Choice, log_loss, logistic, softmax
 from bench.fitting.trials import Trial, session_heads
 from memd.core.ranking.evidence import Array, Evidence
-from memd.core.ranking.features import Features, message_features, note_features, ranking_features
+from memd.core.ranking.features import Features, message_features, note_features, ranking_features, subject_features
 from memd.core.ranking.relevance import Judge, Weights, discount_runners_up, weigh
 
 Seen = Sequence[tuple[Trial, Evidence]]
@@ -17,6 +17,7 @@ _MESSAGE = ("one", "size", "substance", "long", "long_size", "coverage", "matche
 _NOTE = ("one", "substance", "matched")
 _NOTE_BY_WORDS, _NOTE_BY_MEANING = ("size", "coverage"), ("many", "cosine", "crowd", "long")
 _RANKED = {"chat": 1.0, "facts": 2.0, "code": 5.0}  # or the suite with the most queries would decide alone
+_ONE_PROJECT = ("1", "3", "15")  # sizes
 _FALLS = np.arange(0.3, 2.0, 0.05)
 _CAPS = np.arange(3.5, 8.1, 0.5)  # from 0.97, so that a strict threshold can still be met
 
@@ -29,7 +30,25 @@ def fit(trials: Sequence[Trial], *, by_words: bool) -> Judge:
     message = _message(said, ranks, by_words)
     notes = [(trial, found) for trial, found in seen if trial.family == "notes"]
     note = _note(notes, by_words)
-    return Judge(rank, message, note, _note_fall(notes, note, by_words), *_fall_and_cap(said, ranks, message, by_words))
+    fall, surest = _fall_and_cap(said, ranks, message, by_words)
+    subject = None if by_words else fit_subject(notes, note)
+    return Judge(rank, message, note, _note_fall(notes, note, by_words), fall, surest, subject)
+
+
+def fit_subject(seen: Seen, note: Weights) -> Weights:
+    """Fit the check of a note's subject.
+
+    On the notes that would come up without it, in the stores of one project, for which near misses are labelled.
+    """
+    names, samples = ("one", "cosine", "shared", "surroundings"), []
+    for trial, found in seen:
+        if trial.prompt.kind in priors.SUBJECT and trial.size in _ONE_PROJECT:
+            logits = weigh(note_features(found), note)
+            at = np.lexsort((logits, trial.gold))[-1]
+            if logits[at] > 0 and (trial.gold[at] or not trial.prompt.gold):
+                features = _matrix(subject_features(found), names)
+                samples.append((features[at], trial.gold[at], priors.SUBJECT[trial.prompt.kind]))
+    return _named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
 
 
 def _rank(seen: Seen) -> Weights:

@@ -23,7 +23,7 @@ def write(judges: Judges) -> None:
             if isinstance(value, dict):
                 entries = (f'            "{name}": {weight},' for name, weight in value.items())
                 lines += [f"        {part}={{", *entries, "        },"]
-            else:
+            elif value is not None:
                 lines.append(f"        {part}={value},")
         lines.append("    ),")
     Path(weights.__file__).write_text("\n".join([*lines, ")\n"]))

@@ -18,7 +18,9 @@ _ANCHORS = 40
 _TOLD_LATER = 7 * DAY  # people tell of things in the days after they happen
 _CROWD = slice(5, 25)  # of the nearest notes; the first few may well all be meant
 _FEW_NOTES = 30  # by meaning, a smaller store is judged much as this one is
-_UNRELATED = 0.05  # a cosine
+_UNRELATED, _SAME_FIELD = 0.05, 0.1  # cosines
+_OTHERS = slice(1, 15)  # the notes after the nearest
+_FEW_WORDS = 2.7  # rare ones; more aren't shared by accident
 _SUBSTANTIAL, _QUESTION, _PASTE = 2.5, 6.0, 14.0  # how much is asked, in rare words
 
 
@@ -72,6 +74,20 @@ def note_features(found: Evidence) -> Features:
         "coverage": proof / (found.terms.asked + 0.5),
         "matched": np.log1p(proof),
         "crowd": nearest[_CROWD].mean(),  # a prompt that is near many notes is about none of them
+    }
+
+
+def subject_features(found: Evidence) -> Features:
+    """The features that tell a prompt on a note's subject from one that only has its words.
+
+    Shared words raise a cosine by themselves, so it has to be higher with them than without.
+    """
+    others = np.sort(np.nan_to_num(found.cosine))[::-1][_OTHERS]
+    return {
+        "one": 1.0,
+        "cosine": found.cosine,
+        "shared": np.log1p((found.terms.proof @ found.has).clip(max=_FEW_WORDS)),
+        "surroundings": (others - _SAME_FIELD).sum() / (len(others) + 2),  # a near miss is far from the other notes
     }
 
 

@@ -1,7 +1,8 @@
 """Relevance: the calibrated chance that a record fits the query, here as a logit.
 
-Each note is judged on its own evidence, and loses some to a better one. Messages are first ranked
-against each other; the best is judged, and the rest fall away from its verdict by how far they rank behind it.
+Each note is judged on its own evidence, loses some to a better one, and is held down if it shares words with
+the query but not its subject. Messages are first ranked against each other; the best is judged, and the rest fall
+away from its verdict by how far they rank behind it.
 """
 
 from collections.abc import Mapping
@@ -10,7 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.core.ranking.evidence import ASKS, Array, Evidence
-from memd.core.ranking.features import Features, in_period, message_features, note_features, ranking_features
+from memd.core.ranking.features import (
+    Features,
+    in_period,
+    message_features,
+    note_features,
+    ranking_features,
+    subject_features,
+)
 from memd.core.ranking.query import Query
 
 Weights = Mapping[str, float]
@@ -34,6 +42,7 @@ class Judge(NamedTuple):
     note_fall: float  # logits lost for each one behind the best note
     fall: float  # logits lost for each point of rank
     surest: float  # the cap on a verdict, or weak messages would ride along with a strong one
+    subject: Weights | None = None  # the most that a note can get, lest it be a near miss; it takes a vector
 
 
 class Judges(NamedTuple):
@@ -54,9 +63,14 @@ def judge_notes(found: Evidence, query: Query, judges: Judges) -> Array:
     features = note_features(found)
     hybrid = weigh(features, judges.hybrid.note)
     logits: Array = np.where(np.isnan(found.cosine), weigh(features, judges.words.note), hybrid)
-    logits += _IN_PERIOD * in_period(found, query)
-    logits += (_IDENTIFIER if query.is_identifier else _WHOLE_MATCH) * _whole_match(found, query)
-    return logits - judges.ranking(found).note_fall * discount_runners_up(logits)
+    lifts = _IN_PERIOD * in_period(found, query)
+    lifts += (_IDENTIFIER if query.is_identifier else _WHOLE_MATCH) * _whole_match(found, query)
+    logits += lifts
+    logits -= judges.ranking(found).note_fall * discount_runners_up(logits)
+    # Fitted on short prompts and notes, so pastes, facts and documents are spared.
+    if judges.hybrid.subject and query.short and found.key[0] < 0:
+        logits = np.fmin(logits, weigh(subject_features(found), judges.hybrid.subject) + lifts)
+    return logits
 
 
 def discount_runners_up(logits: Array) -> Array:

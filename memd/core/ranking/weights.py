@@ -45,6 +45,12 @@ JUDGES = Judges(
         note_fall=1.55,
         fall=1.35,
         surest=3.5,
+        subject={
+            "one": 1.67,
+            "cosine": 11.49,
+            "shared": -3.47,
+            "surroundings": 11.49,
+        },
     ),
     words=Judge(
         rank={
@@ -71,7 +77,13 @@ JUDGES = Judges(
             "coverage": 7.07,
             "matched": 4.76,
         },
-        note={"one": -4.59, "substance": 2.45, "matched": 2.98, "size": -2.49, "coverage": 4.73},
+        note={
+            "one": -4.59,
+            "substance": 2.45,
+            "matched": 2.98,
+            "size": -2.49,
+            "coverage": 4.73,
+        },
         note_fall=0.65,
         fall=1.35,
         surest=3.5,

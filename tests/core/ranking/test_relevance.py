@@ -108,3 +108,11 @@ def test_one_session_leaves_room_for_another() -> None:
     long = [as_message("long", f"kafka rebalance stall {number}") for number in range(100, 125)]
     *crowd, other = chances_of([*long, *said("kafka rebalance stall again")], "kafka rebalance stall")
     assert sum(chance > other for chance in crowd) < 15
+
+
+def test_shared_words_need_a_higher_cosine_and_less_so_among_related_notes():
+    store = notes("Celery workers prefetch four jobs", *NOTES)
+    far, near = [0.0] * len(NOTES), [0.25] * len(NOTES)
+    same_words = "will celery prefetch spoil the workers' soup"
+    assert chances_of(store, same_words, [0.33, *far])[0] < RELEVANT < chances_of(store, same_words, [0.6, *far])[0]
+    assert chances_of(store, same_words, [0.33, *near])[0] > RELEVANT
