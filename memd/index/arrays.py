@@ -44,7 +44,7 @@ class Names(dict[str, int]):
 
 
 def best(scores: Array, count: int) -> Array:
-    """The positions of the `count` highest scores, in no order."""
+    """The positions of the `count` highest scores, in no order. NaN is the lowest."""
     if count >= len(scores):
         return np.arange(len(scores))
-    return np.argpartition(scores, -count)[-count:] if count else np.arange(0)
+    return np.argpartition(np.fmax(scores, -np.inf), -count)[-count:] if count else np.arange(0)

@@ -56,6 +56,10 @@ class Embedder(Transformer):
         """Whether the text's vector would mean anything. An English model finds all foreign text alike."""
         return not (self.english_only and is_foreign(text, self._pieces))
 
+    def embed_passage(self, text: str) -> Array:
+        """The vector to store for a text: all zeros if the model can't read it."""
+        return self.embed(text) if self.can_read(text) else np.zeros(self.dimension, np.float32)
+
     def embed(self, text: str, longest: int = _LONGEST_INPUT) -> Array:
         """A unit vector."""
         output = self.run(text, longest)

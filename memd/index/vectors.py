@@ -1,7 +1,8 @@
 """One model's vectors in memory: one for each distinct text, at a byte a dimension.
 
 A narrow scope is searched exactly. A wide one goes through the graph, plus an exact pass over
-whatever isn't in the graph yet.
+whatever isn't in the graph yet. A text that the model can't read has a blank vector, all zeros: it has no
+cosine, is near to nothing, and stays out of the graph.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,8 @@ Walk = Future[list[int] | None]
 
 
 def quantised(vectors: Array) -> Array:
-    codes: Array = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
+    peaks = np.abs(vectors).max(axis=1, keepdims=True)
+    codes: Array = np.rint(vectors * (127 / np.where(peaks > 0, peaks, 1))).astype(np.int8)
     return codes
 
 
@@ -37,7 +39,8 @@ class Vectors:
         self.slots: dict[int, int] = {}  # by digest
         self.digests = GrowingArray(np.int64)
         self.codes = GrowingArray(np.int8, dimension)
-        self.linked = GrowingArray(bool)
+        self.linked = GrowingArray(bool)  # or blank, and so never to be linked
+        self.readable = GrowingArray(bool)  # not blank
         self.graph: Graph | None = None
         self._scales = GrowingArray(np.float32)
 
@@ -50,8 +53,10 @@ class Vectors:
         codes = codes[list(fresh.values())]
         self.digests.extend(list(fresh))
         self.codes.extend(codes)
-        self.linked.extend([False] * len(fresh))
-        self._scales.extend(1 / np.sqrt(np.einsum("ij,ij->i", codes, codes, dtype=np.int32)))
+        squares = np.einsum("ij,ij->i", codes, codes, dtype=np.int32)
+        self.linked.extend(squares == 0)
+        self.readable.extend(squares > 0)
+        self._scales.extend(1 / np.sqrt(np.where(squares > 0, squares, np.nan)))
 
     def only(self, digests: Array) -> "Vectors":
         """A copy with just these vectors, and no graph yet."""
@@ -68,6 +73,7 @@ class Vectors:
         return vectors
 
     def cosines(self, query: Array, slots: Array) -> Array:
+        """Each slot's cosine with `query`; NaN for a blank vector."""
         products = np.empty(len(slots), np.float32)
         for at in range(0, len(slots), _SCAN_STEP):
             step = slice(at, at + _SCAN_STEP)
@@ -104,6 +110,7 @@ class Vectors:
 
     def nearest(self, query: Array, wanted: Array, count: int, walk: Walk | None = None) -> Array:
         """The slots nearest to `query` among those that the mask `wanted` allows."""
+        wanted = wanted & self.readable.values
         found = self._from_graph(query, wanted, count, walk)
         if found is None:
             slots = np.flatnonzero(wanted)

@@ -49,7 +49,7 @@ class Indexer:
         def vector_of(text: str) -> Array:
             if not self._awaited.is_set():
                 pause()
-            return embedder.embed(text)
+            return embedder.embed_passage(text)
 
         def vectors_of(texts: Iterable[str]) -> Iterable[Array]:
             coming = pool_map(vector_of, texts)
@@ -77,7 +77,7 @@ class Indexer:
                 self._attach(embedder)
                 if self._has_small_backlog(most):
                     # In the pool, a caller would queue behind another namespace's work, which pauses for that caller.
-                    self._embed(most, lambda texts: map(embedder.embed, texts))
+                    self._embed(most, lambda texts: map(embedder.embed_passage, texts))
             finally:
                 self._lock.release()
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from memd.index.arrays import best
 from memd.index.cache import IndexCache
 from memd.index.hnsw import Graph
 from memd.index.vectors import EXACT_UP_TO, Vectors, quantised
@@ -58,3 +59,14 @@ def test_a_saved_graph_is_used_only_while_it_is_sound(vectors, tmp_path):
 def test_the_graph_refuses_vectors_that_would_corrupt_it(vector):
     with pytest.raises(ValueError, match="finite, non-zero"):
         Graph(8).add(1, vector)
+
+
+def test_a_blank_vector_has_no_cosine_is_near_to_nothing_and_awaits_no_link():
+    points = clustered(6, 1)
+    points[::2] = 0
+    made = Vectors("model", DIMENSION)
+    made.add(np.arange(6), quantised(points))
+    cosines = made.cosines(points[1], np.arange(6))
+    assert np.isnan(cosines).tolist() == made.linked.values.tolist() == [True, False] * 3
+    assert sorted(made.nearest(points[1], np.ones(6, bool), 5)) == [1, 3, 5]
+    assert best(cosines, 1).tolist() == [1]
