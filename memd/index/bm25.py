@@ -5,6 +5,7 @@ Rarity is counted within the scope, so other projects change nothing about this 
 
 from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ def match_words(
 
     `implied` are the passages that count as holding a term, though they say it in other words.
     """
-    worth = term_worth(query.text, query.weights)
+    worth = term_worth(query.text, query.weights, partial(_shares, keywords))
     # Another language's function words go as the English ones did, unless they are all there is.
     asked = [term for term in query.weights if worth.get(term) != 0] or list(query.weights)
     weights = np.array([query.weights[term] for term in asked])
@@ -110,6 +111,11 @@ def _typical(lengths: Array, allowed: Array, size: int) -> float:
     step = max(1, size // _SAMPLE)
     sample = lengths[::step][allowed[::step]]
     return float((sample if len(sample) else lengths[allowed]).mean())
+
+
+def _shares(keywords: Keywords, terms: list[str]) -> Array:
+    shares: Array = keywords.postings.frequencies(keywords.numbers(terms)) / max(1, len(keywords.lengths))
+    return shares
 
 
 def _may_be_misspelt(term: str) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from memd.core.model import Context
 from memd.core.text.classify import context_of
 from memd.core.text.common_words import COMMON_TERMS
+from memd.core.text.language import bare_reply, term_worth
 from memd.core.text.terms import terms
 
 if TYPE_CHECKING:
@@ -81,7 +82,8 @@ def analyse(prompt: str, last_subject: Collection[str], background: Collection[s
     """
     text = prompt[:_READ].strip()
     found = terms(text)
-    subject = subject_of(found, background)
+    worth = term_worth(text, found)
+    subject = subject_of([term for term in found if worth.get(term) != 0], background)
     trigger = _trigger(text.lower().replace("’", "'"), found)
     if trigger in (None, "follow-up"):
         return Analysis(Context(), (), frozenset(), trigger)  # "cheers" is no topic
@@ -100,6 +102,8 @@ def _trigger(text: str, found: list[str]) -> Trigger | None:
     if asks and len(text) < _SHORT and _PAST_WORK.search(text):
         return "question about the past"
     if chatty:
+        if reply := bare_reply(rest):
+            return "follow-up" if reply == "follow-up" else None
         said = terms(rest)
         if _ASSENT.match(rest) and not subject_of(said, _ASSENT_TERMS):
             return "follow-up"

@@ -10,8 +10,12 @@ class Language(NamedTuple):
     common: frozenset[str]  # like COMMON_TERMS
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _language(stop: str, common: str = "") -> Language:
-    return Language(frozenset(stop.split()), frozenset(common.split()))
+    return Language(_words(stop), _words(common))
 
 
 LANGUAGES = {
@@ -149,23 +153,53 @@ LANGUAGES = {
     ),
 }
 
+# What a bare reply is made of, in all these languages: "yes, go on", and "thanks", "hello" or "that worked".
+ASSENT = _words(
+    """adelante allez ano avanti anda claro continua continuar continue continuez continúa da dale dalej devam doe
+    doorgaan dobra dobrze evet fais fai faz fortsätt fortsæt fortsett ga gerne hazlo igen iya ja jatka jawohl joo
+    kontynuuj kyllä kör lanjut lanjutkan los mach oui pode pokračuj procede procedi prosegui prossiga segue siga
+    sigue sim si sí sì tak tamam vai vale vas vâng verder weiter weitermachen ya yap zrób tiếp tục ừ ναι συνέχισε
+    ага да давай дальше делай далі продовжуй продолжай так угу نعم تابع بله हाँ"""
+)
+PLEASANTRIES = _words(
+    """accord bedankt beaucoup bem bene beleza bien bom bonjour bra buenas bueno buenos cảm cám certo chào ciao
+    cześć dank danke dankeschön dias días dobré dzięki dziękuję děkuji díky ederim entendi entendido funciona
+    funcionou funcionó funktioniert funziona działa gefällt genau genial goed gracias grazie gut guten génial güzel
+    hallo harika hej hola kasih kiitos klappt klar köszönöm listo makasih marche merci merhaba mille morgen muchas
+    mulțumesc obrigada obrigado oi olá ottimo parfait passt perfecto perfeito perfekt perfetto prima rồi salut
+    sağol schön super tack takk terima teşekkür teşekkürler toll tốt valeu vielen ótimo ơn świetnie ευχαριστώ
+    благодарю большое добре дякую ладно отлично ок окей понял понятно привет привіт работает спасибо супер хорошо
+    شكرا حسنا مرحبا ممنون धन्यवाद"""
+)
+UNSPACED_ASSENT = _words(
+    """继续 繼續 好的 好 可以 是的 对 對 行 嗯 开始 はい うん 続けて 続行 進めて お願い どうぞ 네 예 응 그래 계속
+    진행 ใช่ ต่อ ตกลง"""
+)
+UNSPACED_PLEASANTRIES = _words(
+    """谢谢 謝謝 多谢 感谢 你好 明白 收到 知道 没问题 不错 太好 完美 辛苦 ありがとう ございます ございました 了解
+    承知 分かりました わかりました こんにちは いいね 完璧 감사 고마워 고맙 좋아 알겠 안녕 ขอบคุณ สวัสดี โอเค"""
+)
+UNSPACED_ENDINGS = _words(
+    "啊 啦 哦 ください します しました です ね よ 합니다 습니다 하세요 해줘 해 주세요 어 요 ครับ ค่ะ"
+)
+
 # Listed above, but met in English or in code too. So is any word of one or two ASCII letters.
-ALSO_ENGLISH = frozenset(
-    """aide ale all alle also ani ant are att aux ave ben bin bis bon car care cat change che chi code com come
-    comment con cos crea dal dan dar dat del dell den des det die dies dig din dir dit don dont door dos encore
-    era est favor fel fil fout gib gut han har hash hat hay hem hep her ini ins jest jos kan lass leg mach mai
-    mal mam man mas med meg men mes met mig min mint mis mit mot nam nas non num nun ole over par para pas per
-    plus pod pour pra pro prima sans sem sen ser ses sig sil sim sin solo som son sous sur sus tag tak tam tee
-    tem ten ter tes teste testes the til till todo todos toe ton tot tra usa van var ver vers vid volt von war
-    was wat will yang yap""".split()  # noqa: SIM905
+ALSO_ENGLISH = _words(
+    """accord aide ale all alle also ani ant are att aux ave bem ben bin bis bon bra car care cat certo change che
+    chi code com come comment con continua continue cos crea dal dale dan dar dat del dell den des det die dies dig
+    din dir dit doe don dont door dos encore era est favor fel fil fout genial gib gut han har hash hat hay hem hep
+    her ini ins jest jos kan lass leg los mach mai mal mam man mas med meg men mes met mig mille min mint mis mit
+    mot nam nas non num nun ole over par para pas per plus pod pour pra prima pro sans sem sen ser ses sig sil sim
+    sin solo som son sous super sur sus tack tag tak tam tee tem ten ter tes teste testes the til till todo todos
+    toe toll ton tot tra usa vale van var ver vers vid volt von war was wat will yang yap"""
 )
 
 # Scripts without spaces are searched by pairs of characters, so they are listed by the pair or the character.
 HAN_PARTICLES = frozenset("的了是在我你他她它们們这這那吗嗎呢吧么麼什请請把被和与與或也都就很不个個些给給帮幫怎一")
-COMMON_PAIRS = frozenset(
+COMMON_PAIRS = _words(
     """可以 如何 需要 应该 使用 没有 已经 现在 如果 因为 所以 时候 问题 错误 文件 代码 函数 添加 修改 修复 解释 创建
     测试 项目 运行 进行 实现 区别 今天 必须 之前 之后 所有 推荐 追加 修正 説明 作成 変更 確認 実装 実行 問題 関数 方法
     必要 場合 今日 コー ード ファ ァイ イル エラ ラー テス スト 추가 수정 설명 파일 코드 함수 오류 에러 방법 사용 문제
     어떻 떻게 알려 려줘 해줘 주세 세요 해주 니다 합니 습니 한다 된다 는다 하는 하고 하면 하지 해야 에서 으로 에는 나요
-    까요 어요 해요 있는 있어 없는 않는 만들 들어 어줘 무엇 뭐야""".split()  # noqa: SIM905
+    까요 어요 해요 있는 있어 없는 않는 만들 들어 어줘 무엇 뭐야"""
 )

@@ -20,6 +20,13 @@ TRIGGERS = {
         "hmm, let me think about it",
         "no",
         "👍",
+        "Danke, das passt so!",
+        "muchas gracias 🙏",
+        "ok, спасибо большое",
+        "nein",
+        "谢谢你！",
+        "ありがとうございます",
+        "감사합니다",
         "",
     ],
     "follow-up": [
@@ -33,6 +40,13 @@ TRIGGERS = {
         "continue",
         "go",
         "why?",
+        "ja, mach weiter",
+        "sí, por favor",
+        "oui, vas-y",
+        "да, давай",
+        "好的，继续吧",
+        "はい、お願いします",
+        "warum nicht?",
     ],
     PAST: [
         "did we test this against prod?",
@@ -57,10 +71,15 @@ TRIGGERS = {
         "did we just break the build?",
         "how do I get the last session id from Redis?",
         "数据库的端口是多少？",
+        "is the sim on?",
+        "danke, und wo liegt der Schlüssel?",
     ],
     "topic shift": [
         "the night job stops",
         "stop the job",
+        "pod die",
+        "sí, borra la caché",
+        "继续迁移数据库",
         "it doesn't work",
         "go mod tidy fails",
         "yes, and move the sessions to Redis",
@@ -126,3 +145,7 @@ def test_any_text_gives_a_small_analysis(text, repeats):
 )
 def test_people_are_found_by_name_but_not_in_words_or_paths(prompt, named):
     assert people_named(prompt, ["priya nair", "jose", "mark lee", "ana silva", "ana gomez", "田中"]) == named
+
+
+def test_another_languages_function_words_are_no_subject():
+    assert analyse("warum ist der Drucker nicht mit dem Netz verbunden", ()).subject == {"drucker", "netz", "verbunden"}

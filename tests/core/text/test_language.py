@@ -61,6 +61,16 @@ def test_english_words_that_another_language_shares_keep_their_worth():
     assert worth("the pod will die if the MIT file is in bin") == {}
 
 
+def test_the_stores_language_decides_for_a_prompt_that_shows_none():
+    def in_store(text, stored):
+        return term_worth(text, terms(text), lambda asked: [float(term in terms(stored)) for term in asked])
+
+    german = "Das Lager ist nicht auf dem Server"
+    assert in_store("Vereinfache die Schleife", german) == {"die": 0}
+    assert in_store("Vereinfache die Schleife", "Workers die at night") == {}
+    assert in_store("why do workers die", german) == in_store("pod restarts", german) == {}
+
+
 def test_a_foreign_request_above_an_english_log_is_still_foreign_in_its_words():
     log = "the connection to the server was closed before it could be used\n" * 20
     assert worth(f"warum kommt das und nicht mehr?\n{log}")["und"] == 0

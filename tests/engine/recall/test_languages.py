@@ -45,6 +45,31 @@ def test_an_english_model_matches_other_languages_by_their_telling_words(home, n
     assert answer["mode"] == "words" and "only English" in answer["notice"]
 
 
+def test_a_foreign_prompt_that_shares_no_word_brings_up_nothing(memd):
+    for note in GERMAN:
+        memd.remember(note)
+    for prompt in "Beschreibe den Suchbaum", "Vereinfache die Schleifenbedingung", "ja, mach das bitte", "danke dir":
+        assert injected(memd, prompt) == ""
+
+
+def test_a_foreign_note_is_matched_by_words_alone_even_for_an_english_prompt(memd):
+    foreign, english = "Ключи для Grafana лежат в сейфе у дежурного.", "The ferry leaves at eight."
+    for note in foreign, english, *GERMAN:
+        memd.remember(note)
+    for _ in "as embedded", "as read from the cache":
+        memd.call("settle")
+        assert memd.call("status")["index"]["pending"] == 0
+        assert foreign in injected(memd, "where is Grafana?")
+        assert english in injected(memd, "when does the boat depart?")
+        assert injected(memd, "tell me about German grammar") == ""
+        memd.restart()
+
+
+def test_only_text_that_the_model_reads_gets_a_vector(english_model):
+    assert not english_model.embed_passage(GERMAN[0]).any()
+    assert english_model.embed_passage("The ferry leaves at eight.").any()
+
+
 def test_english_prompts_keep_their_vectors(english_model):
     notes = [note for _, rows, _ in suites.note_projects() for note in rows]
     prompts = [prompt for note in notes for prompt in note["related"] + note["same_words"]]
@@ -58,6 +83,8 @@ def test_the_tokenizer_tells_a_language_without_listed_words_or_accents(english_
 
 
 def test_the_multilingual_model_finds_other_languages_by_meaning(home):
+    if not model_files.locate(MULTILINGUAL_MODEL):
+        model_files.fetch(MULTILINGUAL_MODEL)
     home.start(MEMD_MODEL_EMBEDDING=MULTILINGUAL_MODEL)
     for note in GERMAN:
         home.remember(note)
