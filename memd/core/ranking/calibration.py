@@ -42,7 +42,7 @@ _FITTED_MEAN, _FITTED_SPREAD = 0.045, 0.0702  # of the default model's cosines b
 _LEAST_SPREAD = 1e-4
 # Each model's pull and offset, as `python -m bench.fitting.scales MODEL` prints them.
 FITTED_SCALES = {
-    "sentence-transformers/paraphrase-multilingual-minilm-l12-v2": (0.0, 0.06),
+    "sentence-transformers/paraphrase-multilingual-minilm-l12-v2": (0.5, 0.035),
 }
 
 
