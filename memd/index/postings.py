@@ -31,7 +31,7 @@ class Postings:
             packed += (pairs << _COUNT_BITS | np.minimum(counts, _LARGEST_COUNT)).tobytes()
         segments = [*self._segments, np.frombuffer(packed, np.int64)]
         segments[-1].sort()
-        while len(segments) > 1 and len(segments[-2]) < 4 * len(segments[-1]):
+        while len(segments) > 1 and len(segments[-2]) <= 4 * len(segments[-1]):
             segments[-2:] = [_merged(segments[-2:])]
         return Postings(*segments)
 
