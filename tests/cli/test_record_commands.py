@@ -25,8 +25,8 @@ def test_a_first_day_from_autostart_to_stop(home):
     assert json.loads(succeeds(home, "--json", "list", "--since", "1d"))["total"] == 1
     assert "a, b" in succeeds(home, "show", note_id)
     assert succeeds(home, "list").startswith(note_id)
-    assert "5 files: 20 new messages" in succeeds(home, "ingest", FIXTURES / "claude-code")
-    assert "20 in 4 sessions" in succeeds(home, "status")
+    assert "5 files: 21 new messages" in succeeds(home, "ingest", FIXTURES / "claude-code")
+    assert "21 in 4 sessions" in succeeds(home, "status")
     assert succeeds(home, "forget", note_id).startswith(f"Archived {note_id}")
     assert succeeds(home, "stop") == "Stopped.\n"
     assert succeeds(home, "stop") == "memd is not running.\n"

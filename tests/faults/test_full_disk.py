@@ -5,8 +5,6 @@ from contextlib import closing
 import pytest
 
 from memd.core.index_keys import message_id
-from memd.core.model import Message
-from memd.store import messages
 from memd.store.database import Database
 from memd.store.schema import MIGRATIONS
 from memd_client import RemoteError
@@ -15,6 +13,8 @@ from tests.support.home import eventually
 from tests.support.sample_brain import listed, problems
 
 NOTE, MESSAGE = "Walruses eat clams.", "Walruses sleep on the ice."
+OLD_MESSAGE = """INSERT INTO messages (id, session, source_id, role, name, agent, project, time, stored, text)
+    VALUES (?, 's', '', 'user', '', '', '', ?, 0, ?)"""
 
 
 @pytest.fixture(params=[SmallDisk, NoGrowth])
@@ -99,7 +99,7 @@ def test_a_stop_on_a_full_disk_is_clean_and_loses_nothing(home, disk):
 def test_a_first_start_or_an_upgrade_on_a_full_disk_waits_for_room(home, disk, upgrading):
     if upgrading:
         with closing(Database(home.path / "old.db", MIGRATIONS[:1])) as old, old.write() as write:
-            messages.insert(write, [Message(message_id("old"), "s", "", "user", "", "", "", home.now, MESSAGE)], 0)
+            write.execute(OLD_MESSAGE, (message_id("old"), home.now, MESSAGE))
         home.memd_home.mkdir()
         shutil.copyfile(old.path, home.memd_home / "memd.db")
     disk.fill()

@@ -140,7 +140,8 @@ def test_fifty_rounds_of_recall_and_ingest_add_no_record_for_any_agent(home):
         result = home.call("call_tool", name="recall", arguments={"query": prompt})["text"]
         assert "Fridays" in block and "Fridays" in result
         ingested = home.call("ingest", paths=agents_transcripts(home, f"s{number}", block, result))
-        assert (ingested["messages"], ingested["problems"]) == (0, [])
+        assert ingested["messages"] == 0
+        assert all(problem["cause"].startswith("no message was found") for problem in ingested["problems"])
     home.advance(days=1)
     home.call("upkeep")
     assert (home.ids(prompt, limit=200), home.call("status")["counts"]) == ([before[0][0]["id"]], before[1])

@@ -159,6 +159,7 @@ def test_a_message_that_follows_a_purged_one_is_read(home):
 def test_a_fact_follows_its_message(home):
     file = home.write("old.jsonl", '{"text": "We decided to use Quokkadb as our database.", "role": "user"}\n')
     home.start(model=False).call("ingest", paths=[str(file)], project="one")
+    home.call("settle")
     [fact] = home.call("fact_search", query="Quokkadb")["hits"]
 
     home.call("ingest", paths=[str(file)], project="two")
