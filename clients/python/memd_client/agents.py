@@ -17,7 +17,8 @@ def translate(agent: str, payload: dict[str, str], seconds_left: float) -> Call 
     if event == FETCH_EVENTS[agent][0]:
         return _before_fetch(payload["tool_input"], payload.get("cwd"))
     method = "session_compact" if event == "PreCompact" else EVENTS[agent].get(event)
-    if method is None:
+    # A subagent's events carry its parent's session, whose deliveries they must not use up or reset.
+    if method is None or payload.get("agent_id"):
         return None
     params: dict[str, object] = {"session": payload["session_id"]}
     if method in ("auto_recall", "session_start"):
