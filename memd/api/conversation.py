@@ -57,6 +57,7 @@ class Briefing(Result):
     """The result of `session_start`."""
 
     context: Annotated[str, means("The text to inject, or empty")]
+    hits: Annotated[tuple[Hit, ...], means("The request of each earlier turn that it shows, then pinned notes")] = ()
 
 
 class OfSession(Params, frozen=True, kw_only=True):
@@ -127,6 +128,7 @@ class Explanation(Result, kw_only=True):
     chars: Annotated[int, means("Of the block that was injected")]
     considered: list[Considered]
     trigger: str = ""
+    gate: Annotated[str, means("Why earlier turns were or weren't needed, in words")] = ""
     project: str = ""
     topics: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()

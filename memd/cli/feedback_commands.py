@@ -40,6 +40,8 @@ def _show_why(answer: Answer) -> None:
             f"{_REASONS.get(prompt['reason'], prompt['reason'])}; {counted(prompt['chars'], 'character')} injected"
         )
         say(f"{prompt['trigger']}: {outcome}" if "trigger" in prompt else outcome, indent=2)
+        if "gate" in prompt:
+            say(prompt["gate"], indent=2)
         for found in prompt["considered"]:
             line = f"{found['relevance']:4.0%}  {found['id']}  {found['outcome']}: {found.get('label', '(gone)')}"
             say(line, indent=2, dim=found["outcome"] not in ("shown", "offered", "pointed to"))

@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from memd.core.index_keys import index_key, message_key
+from memd.core.index_keys import index_key
 from memd.core.kinds import KINDS, Lane
 from memd.core.model import Message, Part, Record
 from memd.core.ranking.evidence import cues_of
@@ -42,10 +42,11 @@ class State(NamedTuple):
     part: Part = ""
     turn: str = ""
     rewound: int = False
+    branch: str = ""
 
     @classmethod
     def of(cls, record: Record) -> "State":
-        in_turn = (record.part, record.turn, record.rewound) if isinstance(record, Message) else ()
+        in_turn = (record.part, record.turn, record.rewound, record.branch) if isinstance(record, Message) else ()
         return cls(index_key(record), record.project, record.archived, *in_turn)
 
 
@@ -54,6 +55,7 @@ class Catalog:
 
     def __init__(self) -> None:
         self.projects, self.sessions, self.speakers = Names(), Names(), Names([""])
+        self.turns, self.branches = Names([""]), Names([""])
         # One row for each record.
         self.key = GrowingArray(np.int64)
         self.kind = GrowingArray(np.uint8)
@@ -67,7 +69,8 @@ class Catalog:
         self.alive = GrowingArray(bool)
         self.archived = GrowingArray(bool)
         self.part = GrowingArray(np.uint8)  # that of no part for what was rewound
-        self.turn = GrowingArray(np.int64)  # the key of the message that opened it, or 0
+        self.turn = GrowingArray(np.int32)
+        self.branch = GrowingArray(np.int32)
         self.position = GrowingArray(np.int32)  # its place in its session
         self.previous = GrowingArray(np.int32)
         self.next = GrowingArray(np.int32)
@@ -93,7 +96,8 @@ class Catalog:
         self.speaker.extend([self.speakers[message.name] if message else 0 for message in said])
         self.cues.extend([cues_of(message) if message else 0 for message in said])
         self.part.extend([_part(message) if message else PARTS[""] for message in said])
-        self.turn.extend([_turn(message) if message else 0 for message in said])
+        self.turn.extend([self.turns[message.turn] if message else 0 for message in said])
+        self.branch.extend([self.branches[message.branch] if message else 0 for message in said])
         self.time.extend([record.time for record in records])
         self.expires.extend([getattr(record, "expires_at", None) or math.inf for record in records])
         self.alive.extend([True] * len(entries))
@@ -112,7 +116,8 @@ class Catalog:
         self.project.values[rows] = [self.projects[state.project] for state in found]
         self.archived.values[rows] = [state.archived for state in found]
         self.part.values[rows] = [_part(state) for state in found]
-        self.turn.values[rows] = [_turn(state) for state in found]
+        self.turn.values[rows] = [self.turns[state.turn] for state in found]
+        self.branch.values[rows] = [self.branches[state.branch] for state in found]
 
     def rows_of(self, keys: Sequence[int] | Array) -> Array:
         return np.flatnonzero(np.isin(self.key.values, keys) & self.alive.values)
@@ -159,7 +164,3 @@ class Catalog:
 
 def _part(message: Message | State) -> int:
     return PARTS["" if message.rewound else message.part]
-
-
-def _turn(message: Message | State) -> int:
-    return message_key(message.turn) if message.turn else 0

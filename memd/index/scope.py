@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.core.kinds import KINDS
+from memd.core.ranking.turn_evidence import Situation
 from memd.index.arrays import Array
 from memd.index.catalog import Catalog
 
@@ -22,7 +23,7 @@ class Scope(NamedTuple):
     since: float = 0.0
     until: float = math.inf
     only_keys: Collection[int] | None = None
-    in_context: tuple[str, float] | None = None  # a session, whose messages from this time on are left out
+    situation: Situation | None = None  # of a prompt, which gets turns in place of messages
     # Notes of these projects compete only with each other, because the rest must pass a higher threshold.
     home: Callable[[str], bool] | None = None
     summarised: Collection[int] = ()  # keys of archived notes that are searched on their summary's behalf
@@ -54,6 +55,4 @@ def allowed_records(catalog: Catalog, scope: Scope) -> Array:
         allowed &= (catalog.time.values >= scope.since) & (catalog.time.values < scope.until)
     if scope.only_keys is not None:
         allowed &= np.isin(catalog.key.values, list(scope.only_keys))
-    if scope.in_context and (session := catalog.sessions.get(scope.in_context[0])) is not None:
-        allowed &= (catalog.session.values != session) | (catalog.time.values < scope.in_context[1])
     return allowed

@@ -90,6 +90,12 @@ def fingerprints(root: str) -> list[str]:
     return marks
 
 
+def branch_of(tree: str) -> str:
+    """The branch that a working tree is on, or nothing."""
+    own = os.path.join(tree, _read(f"{tree}/.git").removeprefix("gitdir:").strip() or ".git")
+    return _read(f"{own}/HEAD").partition("ref: refs/heads/")[2].strip() if tree else ""
+
+
 def has_commits(root: str) -> bool:
     git_dir = _git_dir(root)
     return bool(git_dir) and os.path.exists(f"{git_dir}/logs/HEAD")

@@ -176,16 +176,16 @@ class Viewer:
         """A session's first or last live messages of one part."""
         return self._shown(messages.of_part(self._namespace.database, session, part, limit, last=last))
 
-    def turns(self, ids: Sequence[str]) -> list[Turn]:
-        """Turns by their ids, without their archived messages."""
+    def turns(self, ids: Sequence[str], *, brief: bool = False) -> list[Turn]:
+        """Turns by their ids, without their archived messages and, if `brief`, without narration and commands."""
         found: dict[str, list[Message]] = {turn: [] for turn in ids}
-        for message in self._shown(messages.in_turns(self._namespace.database, ids)):
+        for message in self._shown(messages.in_turns(self._namespace.database, ids, brief=brief)):
             found[message.turn].append(message)
         return [Turn(turn, said) for turn, said in found.items() if said]
 
-    def turns_of(self, session: str, limit: int) -> list[Turn]:
+    def turns_of(self, session: str, limit: int, *, brief: bool = False) -> list[Turn]:
         """A session's last turns, the newest first."""
-        return self.turns(messages.last_turns(self._namespace.database, session, limit))
+        return self.turns(messages.last_turns(self._namespace.database, session, limit), brief=brief)
 
     def actions_after(self, action: Message, limit: int) -> list[Message]:
         return self._shown(messages.actions_after(self._namespace.database, action, limit))
@@ -200,9 +200,6 @@ class Viewer:
             else SessionDetails()
         )
         return replace(details, title=details.title or title_from(requests))
-
-    def has_live_request(self, session: str) -> bool:
-        return bool(messages.of_part(self._namespace.database, session, "request", 1))
 
     def messages_after(self, seq: int, limit: int) -> list[Message]:
         return self._shown(messages.after(self._namespace.database, seq, limit))

@@ -86,9 +86,10 @@ def in_projects(database: Database, labels: Sequence[str]) -> list[Message]:
     return _messages(database.scan(f"SELECT {_COLUMNS} FROM messages WHERE project {AMONG}", as_json(labels)))
 
 
-def in_turns(database: Database, turns: Sequence[str]) -> list[Message]:
-    """The live messages of these turns, in the order in which they happened."""
-    query = f"SELECT {_COLUMNS} FROM messages WHERE turn {AMONG} AND NOT +archived ORDER BY turn != id, time, seq"
+def in_turns(database: Database, turns: Sequence[str], *, brief: bool = False) -> list[Message]:
+    """The live messages of these turns, in the order in which they happened. `brief` leaves out the steps between."""
+    wanted = "NOT +archived" + " AND (id = turn OR part NOT IN ('narration', 'command', 'tool', 'summary'))" * brief
+    query = f"SELECT {_COLUMNS} FROM messages WHERE turn {AMONG} AND {wanted} ORDER BY turn != id, time, seq"
     return _messages(database.read(query, as_json(turns)))
 
 
@@ -116,9 +117,9 @@ def actions_after(database: Database, action: Message, limit: int) -> list[Messa
     return _messages(database.read(query, action.session, action.seq, action.time, limit))
 
 
-def states(database: Database) -> list[tuple[str, str, int, Part, str, int]]:
+def states(database: Database) -> list[tuple[str, str, int, Part, str, int, str]]:
     """What the index must know of every message, in the order in which they were stored."""
-    return database.scan("SELECT id, project, archived, part, turn, rewound FROM messages ORDER BY seq")
+    return database.scan("SELECT id, project, archived, part, turn, rewound, branch FROM messages ORDER BY seq")
 
 
 def projects(database: Database) -> list[str]:

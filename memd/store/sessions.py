@@ -31,6 +31,7 @@ class PromptEntry(Struct, frozen=True, kw_only=True):
     reason: str
     chars: int
     verdicts: tuple[Verdict, ...]
+    gate: str = ""
 
 
 def load(database: Database, session: str) -> SessionState | None:

@@ -25,7 +25,7 @@ _LABEL = (
             WHERE next.session = messages.session AND next.seq > messages.seq ORDER BY next.seq LIMIT 1
         ) WHEN 'action' THEN 'narration' ELSE 'reply' END
         WHEN role = 'agent' THEN 'task'
-        WHEN role = 'digest' THEN 'summary'
+        WHEN role = 'digest' THEN 'recap'
         WHEN role IN ('system', 'developer', 'tool', 'function') THEN 'context'
         ELSE 'request' END
     WHERE {_UNLABELLED}""",

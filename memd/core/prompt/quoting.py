@@ -12,6 +12,7 @@ _FRAME_TAG = re.compile(
     r"(?:memd|system|hook|session[_-]|user[_-]|developer|assistant|human|instructions|function_|\|))",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
 )
@@ -25,11 +26,14 @@ def warning_for(lines: str) -> str:
 
 
 def quoted(text: str, limit: int | None = None) -> str:
-    """Each line behind `> `, so that none can pass for one of memd's own."""
+    """Each line behind `> `, so that none can pass for one of memd's own. `limit` cuts after a sentence if it can."""
     text = text.strip()
     if limit and len(text) > limit:
         cut = text[: limit - 1]
-        text = (cut.rsplit(None, 1)[0] if len(cut.split()) > 5 else cut) + "…"
+        if ends := [end.start() for end in _SENTENCE_END.finditer(text, limit // 2, limit - 1)]:
+            text = cut[: ends[-1]] + " …"
+        else:
+            text = (cut.rsplit(None, 1)[0] if len(cut.split()) > 5 else cut) + "…"
     return "\n".join(f"> {line.rstrip()}" for line in _defused(text).splitlines() if line.strip())
 
 

@@ -17,6 +17,7 @@ class Depth(StrEnum):
     """How much of a record the agent was given."""
 
     NAMED = "named"
+    LINE = "line"
     SUMMARY = "summary"
     WHOLE = "whole"
 
@@ -35,6 +36,7 @@ class Delivery(Struct, frozen=True, omit_defaults=True):
 
     read: str = ""  # the version that the agent got text of
     whole: bool = False
+    line: bool = False  # that text was a single line
     passages: tuple[int, ...] = ()  # where the excerpts that blocks gave of that version start
     named: str = ""  # the version that it was last pointed to
     standing: str = ""  # what it was last told: withdrawn, contested or replaced
@@ -102,12 +104,12 @@ class SessionState(Struct, omit_defaults=True):
             return Holding.CHANGED
         return Holding.HELD if delivery.whole else Holding.SUMMARY
 
-    def lacks(self, record: Record, passage: int) -> bool:
-        """Whether the passage that starts there would be news to the agent."""
+    def lacks(self, record: Record, passage: int, *, sure: bool = True) -> bool:
+        """Whether the passage that starts there would be news to the agent. After a line, only a sure match is."""
         holding = self.holding(record)
         if holding is Holding.SUMMARY:
-            given = self.deliveries[record.id].passages
-            return bool(given) and passage not in given
+            given = self.deliveries[record.id]
+            return sure if given.line else bool(given.passages) and passage not in given.passages
         return holding is not Holding.HELD
 
     def knows_of(self, record: Record) -> bool:
@@ -123,7 +125,8 @@ class SessionState(Struct, omit_defaults=True):
             had = delivery if delivery.read == handed.version else Delivery()
             passages = had.passages if handed.passage is None else (*had.passages, handed.passage)
             whole = had.whole or handed.depth is Depth.WHOLE
-            delivery = replace(delivery, read=handed.version, whole=whole, passages=passages)
+            line = handed.depth is Depth.LINE and (had.line or not had.read)
+            delivery = replace(delivery, read=handed.version, whole=whole, line=line, passages=passages)
         if handed.standing is not None:
             delivery = replace(delivery, standing=handed.standing)
         self.deliveries[handed.id] = delivery

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from memd.core.model import DAY
-from memd.core.ranking.evidence import ASKS, IS_ACTION, TELLS_WHEN, Array, Evidence
+from memd.core.ranking.evidence import ASKS, IS_ACTION, TELLS_WHEN, Array, Evidence, Terms
 from memd.core.ranking.query import Query
 
 Features = dict[str, Array | float]
@@ -53,7 +53,7 @@ def message_features(found: Evidence, at: int) -> Features:
     steps = found.position - found.position[at]
     window = episode & (steps >= -2) & (steps <= 1)
     proof, has = found.terms.proof, found.has
-    setting = _shared_features(found)
+    setting = shared_features(found.terms, found.scope_size)
     return {
         **setting,
         "cosine": found.cosine[at],
@@ -68,7 +68,7 @@ def note_features(found: Evidence) -> Features:
     proof, cosine = found.terms.proof @ found.has, np.nan_to_num(found.cosine)
     nearest = np.sort(np.append(cosine, [_UNRELATED] * _CROWD.stop))[::-1]
     return {
-        **_shared_features(found),
+        **shared_features(found.terms, found.scope_size),
         "many": np.sqrt(np.log(found.rivals + _FEW_NOTES)),
         "cosine": found.cosine,
         "coverage": proof / (found.terms.asked + 0.5),
@@ -91,12 +91,12 @@ def subject_features(found: Evidence) -> Features:
     }
 
 
-def _shared_features(found: Evidence) -> Features:
+def shared_features(terms: Terms, scope_size: int) -> Features:
     """The features that are the same for every candidate."""
-    asked = found.terms.asked
+    asked = terms.asked
     return {
         "one": 1.0,
-        "size": _best_of(found.scope_size + 2),
+        "size": _best_of(scope_size + 2),
         "substance": min(asked, _SUBSTANTIAL),
         "long": min(1.0, max(0.0, (asked - _QUESTION) / (_PASTE - _QUESTION))),
     }

@@ -2,6 +2,7 @@
 
 from memd.api import conversation as api
 from memd.api import methods
+from memd.core.history.speakers import from_another_agent, is_automatic, without_editor_state
 from memd.core.prompt.budget import Block, Form, Part, fit
 from memd.core.prompt.gate import Analysis, decide
 from memd.core.text.sanitize import clean
@@ -9,7 +10,7 @@ from memd.core.text.terms import terms
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt import render, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
-from memd.engine.prompt.delivery_log import PromptOutcome, conclude
+from memd.engine.prompt.delivery_log import PromptOutcome, conclude, log_untyped
 from memd.engine.prompt.notices import notice_parts
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
 from memd.engine.recall.ranking import Match, hit_view
@@ -23,15 +24,20 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
     if not request.app.auto_recall.enabled:
         return api.AutoRecalled(context="", hits=[], reason="disabled")
     with prompt_context(request, params.session) as context:
+        typed = without_editor_state(params.prompt)
         # Whatever outlives this call comes from the cleaned text. The cut is wide, to halve no credential.
-        said = clean(params.prompt[: 2 * _ANALYSED])[:_ANALYSED]
+        said = clean(typed[: 2 * _ANALYSED])[:_ANALYSED]
+        if is_automatic(typed) or from_another_agent(typed) is not None:
+            if not params.dry_run:
+                log_untyped(context, said)
+            return api.AutoRecalled(context="", hits=[], reason="no_trigger")
         state, here = context.state, request.viewer.here
         if not state.last_reply and (replies := request.viewer.messages(params.session, "reply", last=True)):
             state.last_reply = replies[0].text
         analysis, text = decide(said, state, terms(here.name) if here else [])
         state.prompts += 1
         state.take_in(analysis.context)
-        selection = select(context, params.prompt if text == said else text, analysis) if text else Selection()
+        selection = select(context, typed if text == said else text, analysis) if text else Selection()
         notices = notice_parts(context)  # first, since it brings the deliveries up to date
         shown, reason = _choose(context, selection, analysis)
         block = Block()
@@ -80,7 +86,10 @@ def _choose(context: PromptContext, selection: Selection, analysis: Analysis) ->
 
 def _is_news(context: PromptContext, match: Match) -> bool:
     if context.settings.mode == "subtle":
-        return context.state.lacks(match.record, match.span[0])
+        # A turn's first message stands for all of it, whichever passage matches.
+        records = (match.turn.messages[0], match.record) if match.turn else (match.record,)
+        sure = context.is_sure(match.factors.relevance)
+        return all(context.state.lacks(record, match.span[0], sure=sure) for record in records)
     return not context.state.knows_of(match.record)
 
 
@@ -90,7 +99,8 @@ def _parts(
     parts = list(notices)
     told = {handed.id for part in parts for handed in part.forms[0].hands}
     if shown and context.settings.mode == "subtle":
-        parts += [render.record_part(context, match) for match in shown if match.record.id not in told]
+        untold = [match for match in shown if match.record.id not in told]
+        parts += render.record_parts(context, untold, selection.terms)
         if selection.listed:
             parts.append(render.listing_part(selection.listed))
     elif shown and context.settings.mode == "pointer":

@@ -1,30 +1,27 @@
 """The briefing: what an agent is told when a session starts, or after it has compacted its context."""
 
-from typing import NamedTuple
+import math
 
 from memd.api import conversation as api
 from memd.api import methods
-from memd.core.model import Note
+from memd.api.records import Hit
+from memd.core.index_keys import index_key
+from memd.core.model import Context, Note, Record
 from memd.core.prompt.budget import Form, Part, fit
-from memd.core.prompt.quoting import identifier, inline, quoted, titled
+from memd.core.prompt.quoting import identifier, inline, titled
+from memd.core.text.chunking import passage_spans
 from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt import rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
+from memd.engine.prompt.handover import handover
 from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
+from memd.engine.recall.ranking import hit_view, scored
+from memd.engine.recall.search import Candidate
 from memd.engine.serializers import printable
 
 _INDEX_SIZES = (200, 170, 140, 120, 100, 85, 70, 55, 40, 30, 20, 10, 5, 0)
 _MOST_PINNED = 40  # the rest are in the index
-_EARLIER_SESSIONS = 3
-
-
-class _PastSession(NamedTuple):
-    ended: float
-    agent: str
-    first_request: str
-    last_request: str
-    last_reply: str
 
 
 @handles(methods.SESSION_START)
@@ -35,7 +32,9 @@ def session_start(request: Request, params: api.SessionStart) -> api.Briefing:
             state.compact(context.now)
         wanted = settings.enabled and settings.mode != "silent" and request.settings.session_start.enabled
         due = wanted and not (params.source == "resume" and state.briefed)
-        block = fit(_parts(context, params.source) if due else [], context.limit(params))
+        parts, records = _parts(context, params.source) if due else ([], [])
+        block = fit(parts, context.limit(params))
+        context.situation()  # so that git has answered by the first prompt
         delivered = bool(block.text) and not context.too_late(params)
         if delivered:
             rules_and_personas.take_delivery(state, block)
@@ -44,17 +43,27 @@ def session_start(request: Request, params: api.SessionStart) -> api.Briefing:
             state.agent = params.agent or state.agent
             request.namespace.sessions.keep(params.session, state)
             request.usage.count("characters", len(block.text) * delivered)
-    return api.Briefing(block.text if delivered else "")
+    given = {handed.id for handed in block.hands if delivered}
+    return api.Briefing(block.text if delivered else "", _hits(request, [one for one in records if one.id in given]))
 
 
-def _parts(context: PromptContext, source: str) -> list[Part]:
+def _hits(request: Request, records: list[Record]) -> tuple[Hit, ...]:
+    """The records in their order. No query was put, so each is as relevant as can be."""
+    found = [Candidate(index_key(record), passage_spans(record.text)[0], 1.0, math.nan) for record in records]
+    matches = {match.record.id: match for match in scored(request, found, Context())}
+    return tuple(hit_view(request, matches[record.id]) for record in records if record.id in matches)
+
+
+def _parts(context: PromptContext, source: str) -> tuple[list[Part], list[Record]]:
+    """The briefing's parts, and the records whose text they hold."""
     searching = f"To search earlier sessions and notes: the recall tool, or {context.command('recall', 'QUERY')}."
     parts = [Part("how to search", KEEP_NOTICES, [Form(searching), Form("`memd recall QUERY` searches memory.")])]
     if context.viewer.here:
         folder = f", in {inline(printable(context.viewer.here.root), 200)}" if context.viewer.here.root else ""
         parts.append(Part("the project", KEEP_EXTRAS, [Form(f"Project: {titled(context.viewer.here.name)}{folder}.")]))
-    if context.request.settings.session_start.resume and source != "compact":
-        parts += _earlier_sessions(context)
+    work = handover(context) if context.request.settings.session_start.resume and source != "compact" else None
+    if work:
+        parts.append(work.part)
     notes = sorted(
         (note for kind in ("note", "summary", "rule") for note in context.viewer.notes_at_home(kind)),
         key=lambda note: -note.time,
@@ -70,7 +79,7 @@ def _parts(context: PromptContext, source: str) -> list[Part]:
         lines = [_index_line(note) for note in listed[: _INDEX_SIZES[0]]]
         sizes = dict.fromkeys(min(size, len(lines)) for size in _INDEX_SIZES)
         parts.append(Part("the index", KEEP_POINTERS, [_index(context, lines[:size], len(listed)) for size in sizes]))
-    return parts
+    return parts, [*(work.shown if work else []), *pinned]
 
 
 def _index_line(note: Note) -> str:
@@ -83,46 +92,3 @@ def _index(context: PromptContext, lines: list[str], total: int) -> Form:
         return Form(rest)
     heading = f"Notes, newest first. To read one: the get tool, or {context.command('show', 'ID')}."
     return Form("\n".join([heading, *lines, *([rest] if total > len(lines) else [])]))
-
-
-def _earlier_sessions(context: PromptContext) -> list[Part]:
-    past = _past_sessions(context)
-    if not past:
-        return []
-    last, *before = past
-    day = context.request.day
-    opening = f"The last session here, on {day(last.ended)}{f' with {inline(last.agent, 20)}' if last.agent else ''}"
-    short = f"{opening}, began:\n{quoted(last.first_request, 200)}"
-    lines = [short]
-    if last.last_request and last.last_request != last.first_request:
-        lines.append(f"Its last request:\n{quoted(last.last_request, 200)}")
-    if last.last_reply:
-        lines.append(f"Its last reply:\n{quoted(last.last_reply, 400)}")
-    lines += [f"An earlier one, on {day(older.ended)}, began:\n{quoted(older.first_request, 120)}" for older in before]
-    return [Part("earlier sessions", KEEP_EXTRAS, [Form("\n".join(lines)), Form(short)])]
-
-
-def _past_sessions(context: PromptContext) -> list[_PastSession]:
-    """The latest sessions here, from transcripts or, where those aren't watched, from what the hooks saw."""
-    if context.viewer.here is None:
-        return []
-    viewer, wanted = context.viewer.only_here(), 2 * _EARLIER_SESSIONS
-    found = {
-        session: _PastSession(state.active, state.agent, state.first_request, state.last_request, state.last_reply)
-        for session, state in context.namespace.sessions.latest(
-            [*context.viewer.here.keys, context.viewer.here.name], 4 * wanted
-        ).items()
-        if not _was_forgotten(context, session)
-    }
-    for session, ended in context.namespace.index.latest_sessions(viewer.sees, wanted):
-        for first in viewer.messages(session, "request"):
-            ending = (viewer.messages(session, "request", last=True), viewer.messages(session, "reply", last=True))
-            request, reply = (said[0].text if said else "" for said in ending)
-            found[session] = _PastSession(ended, first.agent, first.text, request, reply)
-    past = [summary for session, summary in found.items() if session != context.session and summary.first_request]
-    return sorted(past, reverse=True)[:_EARLIER_SESSIONS]
-
-
-def _was_forgotten(context: PromptContext, session: str) -> bool:
-    recorded = context.namespace.index.catalog.sessions.get(session) is not None
-    return recorded and not context.viewer.has_live_request(session)

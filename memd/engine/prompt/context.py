@@ -13,7 +13,9 @@ from memd.core.model import Record
 from memd.core.prompt.budget import Limit
 from memd.core.prompt.quoting import argument
 from memd.core.prompt.session import Depth, Handed, SessionState
+from memd.core.ranking.turn_evidence import Situation
 from memd.engine.request import Request
+from memd.sources.workspace import branch_of
 from memd.state.namespace import Namespace
 from memd.state.projects import Project, Projects
 from memd.state.viewer import Viewer
@@ -46,6 +48,15 @@ class PromptContext:
     def command(self, name: str, *words: str) -> str:
         """A command line whose output counts as delivered to this session."""
         return command_line(name, *words, session=self.session)
+
+    def situation(self) -> Situation:
+        tree = self.viewer.here.root if self.viewer.here else ""
+        changed = self.request.app.changed_files.of(tree, self.now)
+        return Situation(self.session, self.state.compacted, branch_of(tree), changed)
+
+    def is_sure(self, relevance: float) -> bool:
+        """Whether a match is at least halfway from the threshold to certain."""
+        return relevance >= (1 + self.settings.relevance_threshold) / 2
 
     def limit(self, params: ForAgent) -> Limit:
         return Limit(min(self.settings.max_chars, params.max_chars or 1 << 30), params.max_bytes or 1 << 30)

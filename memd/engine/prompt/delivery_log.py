@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from memd.api.conversation import Reason
-from memd.core.model import Note
+from memd.core.model import Context, Note
 from memd.core.prompt.budget import Block
 from memd.core.prompt.gate import Analysis
 from memd.core.prompt.session import Surfacing
@@ -58,6 +58,14 @@ def conclude(context: PromptContext, outcome: PromptOutcome) -> None:
     use.count("characters", len(outcome.block.text))
 
 
+def log_untyped(context: PromptContext, said: str) -> None:
+    """Log a prompt that no person typed. It changes nothing else, so the person's own next prompt misses nothing."""
+    if not context.state.unrecorded:
+        selection, analysis = Selection(gate="No person typed this prompt."), Analysis(Context(), (), frozenset(), None)
+        entry = _entry(context, PromptOutcome(said, analysis, selection, Block(), [], "no_trigger"))
+        context.namespace.defer(partial(sessions.log_prompt, entry=entry))
+
+
 def _reinforce(context: PromptContext, outcome: PromptOutcome) -> None:
     """Reinforce what was used, once for each record and session, whether or not the cooldown let it through."""
     used = [
@@ -84,5 +92,6 @@ def _entry(context: PromptContext, outcome: PromptOutcome) -> sessions.PromptEnt
         trigger=outcome.analysis.trigger or "",
         reason=outcome.reason,
         chars=len(outcome.block.text),
+        gate=outcome.selection.gate,
         verdicts=tuple(sessions.Verdict(record_id, *found) for record_id, found in outcome.selection.outcomes.items()),
     )

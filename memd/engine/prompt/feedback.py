@@ -76,6 +76,7 @@ def _explanation(request: Request, entry: sessions.PromptEntry) -> api.Explanati
         chars=entry.chars,
         considered=considered,
         trigger=entry.trigger,
+        gate=entry.gate,
         project=request.app.projects.name(entry.project),
         topics=entry.topics,
         entities=entry.entities,

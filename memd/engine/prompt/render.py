@@ -1,32 +1,53 @@
 """Records as an agent reads them, in each mode."""
 
+from collections.abc import Mapping
+
+from memd.core.history.gists import Focus
 from memd.core.model import ACTION, Extract, Message, Note, Record
 from memd.core.prompt.budget import Form, Part
 from memd.core.prompt.quoting import identifier, inline, listing_line, quoted, source_line, titled
 from memd.core.prompt.session import Depth, Holding
 from memd.core.text.chunking import PASSAGE_LENGTH, Span
+from memd.core.text.excerpts import excerpt
 from memd.engine.prompt.context import PromptContext, command_line
+from memd.engine.prompt.turn_parts import changes_since, turn_forms
 from memd.engine.recall.aggregation import Listed
 from memd.engine.recall.ranking import Match
 from memd.engine.serializers import project_name, source_of
-from memd.sources.cited_files import stale_files
 
 KEEP_POINTERS, KEEP_EXTRAS, KEEP_RECORDS, KEEP_NOTICES = range(4)
-_WHOLE_UP_TO, _EXCERPT, _GLIMPSE = 900, PASSAGE_LENGTH, 140  # characters
-_REPLY, _TRIVIAL_REPLY = 500, 40
+_WHOLE_UP_TO, _EXCERPT, _LINE, _GLIMPSE = 900, PASSAGE_LENGTH, 320, 140  # characters
 _POINTED_AT = (25, 10, 3, 0)
 
 
-def record_part(context: PromptContext, match: Match) -> Part:
-    record, remarks = match.record, []
+def record_parts(context: PromptContext, matches: list[Match], terms: Mapping[str, float]) -> list[Part]:
+    """A sure match gets its gist, and a likely one a line. `terms` are the prompt's."""
+    parts = [
+        Part("record", KEEP_RECORDS, _match_forms(context, match, terms, match is matches[0])) for match in matches
+    ]
+    if any(_leaves_out(match, part.forms[0]) for match, part in zip(matches, parts, strict=True)):
+        parts.append(Part("how to read more", KEEP_POINTERS, [Form("More: the get tool, or `memd show ID`.")]))
+    return parts
+
+
+def _leaves_out(match: Match, form: Form) -> bool:
+    """Whether a form shows part of a record without saying how to read the rest."""
+    depths = {handed.depth for handed in form.hands}
+    return Depth.LINE in depths or (match.turn is not None and Depth.SUMMARY in depths)
+
+
+def _match_forms(context: PromptContext, match: Match, terms: Mapping[str, float], best: bool) -> list[Form]:
+    record, remarks, sure = match.record, [], context.is_sure(match.factors.relevance)
     if match.factors.relevance < context.settings.relevance_threshold:
         remarks.append("a weak match")
     if context.state.holding(record) is Holding.CHANGED:
         remarks.append(Holding.CHANGED.value)
-    forms = record_forms(context, record, match.span, remarks)
-    if reply := _reply(context, record):
-        forms.insert(0, Form(f"{forms[0].text}\n{reply.text}", forms[0].hands + reply.hands))
-    return Part("record", KEEP_RECORDS, forms)
+    if match.turn and isinstance(record, Message):
+        return turn_forms(context, match.turn, Focus(terms, record, match.span), sure=sure, best=best, remarks=remarks)
+    if sure or len(record.text) <= _LINE:
+        return record_forms(context, record, match.span, remarks)
+    line = quoted(excerpt(record.text, _LINE, terms, match.span))
+    return [Form(_entry(context, record, line, [*remarks, "excerpt"]), context.handing(record, Depth.LINE))]
 
 
 def record_forms(
@@ -119,17 +140,8 @@ def _entry(context: PromptContext, record: Record, body: str, remarks: list[str]
     lines = [f"[{' · '.join(facts)}]", body]
     if isinstance(record, Extract) and record.kind == "document":
         lines.insert(1, source_line(source_of(record)))
-    if stale := _stale_files(context, record, body):
-        lines.append(f"Since then: {', '.join(f'{inline(path)} {fate}' for path, fate in stale.items())}.")
-    return "\n".join(lines)
-
-
-def _stale_files(context: PromptContext, record: Record, text: str) -> dict[str, str]:
-    if not (context.viewer.here and context.viewer.is_here(record.project)):
-        return {}
-    if isinstance(record, Note):
-        return stale_files(text, context.viewer.here.root, record.updated or record.time, record.cites)
-    return stale_files(text, context.viewer.here.root, record.time, ())
+    since, cited = (record.updated or record.time, record.cites) if isinstance(record, Note) else (record.time, ())
+    return "\n".join(filter(None, (*lines, changes_since(context, record, body, since, cited))))
 
 
 def _source(context: PromptContext, record: Record) -> str:
@@ -145,16 +157,3 @@ def _elsewhere(context: PromptContext, record: Record) -> str:
     if context.viewer.at_home(record.project):
         return ""
     return f" from another project, {titled(project_name(context.request, record), 40)}"
-
-
-def _reply(context: PromptContext, record: Record) -> Form | None:
-    """The reply to a request, which is seldom of use without it."""
-    if not isinstance(record, Message) or record.part != "request":
-        return None
-    reply = next((turn.reply for turn in context.viewer.turns([record.turn])), None)
-    if reply is None or context.state.holding(reply) is not Holding.NEVER:
-        return None
-    if len(reply.text) < _TRIVIAL_REPLY and "?" not in record.text:
-        return None
-    hands = context.handing(reply, Depth.SUMMARY if len(reply.text) > _REPLY else Depth.WHOLE)
-    return Form(f"The reply, {reply.id}:\n{quoted(reply.text, _REPLY)}", hands)

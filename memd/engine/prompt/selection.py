@@ -3,13 +3,16 @@
 import math
 from dataclasses import dataclass, field
 
+from memd.core.history.gists import outcome_of
 from memd.core.index_keys import index_key
 from memd.core.kinds import KINDS
-from memd.core.model import Message, Note, digest
+from memd.core.model import Note, digest
 from memd.core.prompt.gate import Analysis, overlap
 from memd.core.prompt.session import Holding, repeats
+from memd.core.prompt.turn_gate import Prompt
 from memd.core.ranking.query import Query
 from memd.engine.prompt.context import PromptContext
+from memd.engine.prompt.turn_selection import judged_turns, with_turns
 from memd.engine.recall.aggregation import Listed, listed_for
 from memd.engine.recall.ranking import Match, distinct, scored
 from memd.engine.recall.search import Candidate, search
@@ -35,6 +38,8 @@ class Selection:
     fitting: list[Match] = field(default_factory=list)  # the best first
     full: bool = False  # all that the judge looked at fit, so there may be more
     listed: Listed | None = None  # for a question that counts or lists
+    terms: dict[str, float] = field(default_factory=dict)  # the prompt's, with their weights
+    gate: str = ""  # why earlier turns were or weren't needed
     rules: list[Match] = field(default_factory=list)
     topics: list[Match] = field(default_factory=list)
     outcomes: dict[str, tuple[float, str]] = field(default_factory=dict)  # by id: relevance, and what became of it
@@ -52,19 +57,20 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
     threshold = context.settings.relevance_threshold
     if analysis.trigger == "question about the past":
         threshold = max(threshold - _WIDENING, threshold / 2)
-    in_context = (context.session, context.state.compacted)
-    scope = context.viewer.scope(_SEARCHED_KINDS, for_prompt=True, in_context=in_context)
+    scope = context.viewer.scope(_SEARCHED_KINDS, for_prompt=True, situation=context.situation())
     query = request.query(text)
-    candidates = search(request, query, scope, JUDGED).candidates
+    candidates, _, turns = search(request, query, scope, JUDGED)
+    prompt = Prompt(query, analysis, context.state.prompts - 1, context.now)
+    judged, gate = judged_turns(turns, prompt, threshold, JUDGED) if turns else ([], "")
+    candidates = sorted(candidates + judged, key=lambda found: -found.relevance)
     passing = min(JUDGED, sum(found.relevance >= threshold for found in candidates))
     nameable = [
         found for found in candidates[passing + _RUNNERS_UP :] if found.key < 0 and found.relevance >= _WORTH_NAMING
     ]
     matches = scored(request, candidates[: passing + _RUNNERS_UP] + nameable, context.state.context)
 
-    selection = Selection(full=passing == JUDGED)
-    sessions_heard: set[str] = set()
-    for match in matches:
+    selection = Selection(full=passing == JUDGED, terms=query.weights, gate=gate)
+    for match in with_turns(context, matches, threshold):
         record = match.record
         _apply_feedback(context, match, analysis)
         if record.kind in ("rule", "topic"):
@@ -72,11 +78,7 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
             if holds_here and not _objection(context, match, min(threshold, _WORTH_NAMING)):
                 (selection.rules if record.kind == "rule" else selection.topics).append(match)
             continue
-        objection = _objection(context, match, threshold)
-        if isinstance(record, Message) and (not objection or match.unhelpful):
-            if record.session in sessions_heard:
-                continue  # its session's best message speaks for it
-            sessions_heard.add(record.session)
+        objection = _objection(context, match, threshold) or _echo(match, text)
         selection.settle(match, objection or "a duplicate of another")
         if not objection:
             selection.fitting.append(match)
@@ -136,7 +138,8 @@ def hashed(subject: frozenset[str] | tuple[str, ...]) -> list[str]:
 
 
 def _apply_feedback(context: PromptContext, match: Match, analysis: Analysis) -> None:
-    if marked := context.namespace.usage.unhelpful.get(match.record.id):
+    records = match.turn.messages if match.turn else [match.record]
+    if marked := [subject for one in records for subject in context.namespace.usage.unhelpful.get(one.id, [])]:
         asked = hashed(analysis.subject)
         likeness = max(overlap(asked, subject) if asked or subject else 1.0 for subject in marked)
         relevance = min(match.factors.relevance, 0.999)
@@ -157,3 +160,9 @@ def _objection(context: PromptContext, match: Match, threshold: float) -> str:
     if isinstance(record, Note) and record.pin_project and not context.viewer.at_home(record.pin_project):
         return "pinned to another project"
     return ""
+
+
+def _echo(match: Match, prompt: str) -> str:
+    """The objection to a turn that holds nothing but this very prompt."""
+    bare = match.turn and not (outcome_of(match.turn) or match.turn.files)
+    return "the same prompt, never answered" if bare and match.record.text.split() == prompt.split() else ""

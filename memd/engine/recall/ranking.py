@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from memd.api import records as api
+from memd.core.history.turns import Turn
 from memd.core.lifecycle import decay
 from memd.core.model import Context, Note, Record
 from memd.core.ranking import scoring
@@ -28,6 +29,7 @@ class Match:
     factors: Factors
     duplicates: list[str] = field(default_factory=list)
     unhelpful: bool = False  # the user said so, for prompts like this one
+    turn: Turn | None = None  # for a prompt, the turn that the message stands for
 
 
 def scored(request: Request, candidates: list[Candidate], context: Context) -> list[Match]:

@@ -13,6 +13,7 @@ from memd.core.ranking import relevance
 from memd.core.ranking.evidence import Array, Evidence
 from memd.core.ranking.query import Query
 from memd.core.ranking.scoring import RELEVANT
+from memd.core.ranking.turn_evidence import TurnEvidence
 from memd.core.ranking.weights import JUDGES
 from memd.core.text.chunking import Span, passage_spans
 from memd.core.text.terms import terms
@@ -42,6 +43,7 @@ class Found(NamedTuple):
 
     candidates: list[Candidate]  # the most relevant first
     by_meaning: bool
+    turns: TurnEvidence | None = None  # for a prompt; the gate judges them
 
 
 def search(
@@ -67,7 +69,7 @@ def search(
         lifts = _lifts_from(
             request, gather(index, query, vector, scope._replace(kinds=("fact",)), lanes, scale).facts, query
         )
-    notes, said, *extracts = gather(
+    notes, said, *extracts, turns = gather(
         index, query, vector, scope._replace(summarised=summaries, brought=lifts), lanes, scale
     )
     candidates = []
@@ -83,7 +85,7 @@ def search(
         if lifts:
             logits = relevance.lifted(logits, np.array([lifts.get(key, 0.0) for key in said.key.tolist()]))
         candidates += _best(said, logits, most, least_relevance)
-    return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None)
+    return Found(sorted(candidates, key=lambda found: -found.relevance), vector is not None, turns)
 
 
 def _under_summaries(

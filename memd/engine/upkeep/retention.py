@@ -69,5 +69,5 @@ def _remove(request: Request, past: Recorded, *, leave_digest: bool) -> int:
         text = _digest(said, past.project) if leave_digest else ""
         record_id = message_id(DIGEST, past.session, text)
         digest = Message(record_id, past.session, "", DIGEST, "", past.agent, past.project, past.ended, text)
-        digest = replace(digest, part="summary", turn=record_id)
+        digest = replace(digest, part="recap", turn=record_id)
         return writer.replace_session(said, digest if text else None)

@@ -65,7 +65,7 @@ def test_no_prompt_or_limit_makes_a_block_too_large(home):
 
     check()
     home.call("configure_auto_recall", mode="subtle", max_chars=200_000)
-    assert 9000 < len(Agent(home, "hooked", checkout(home, "shop")).start().encode("utf-16-le")) // 2 <= 10_000
+    assert 8000 < len(Agent(home, "hooked", checkout(home, "shop")).start().encode("utf-16-le")) // 2 <= 10_000
 
 
 def test_a_record_that_was_left_out_is_named_and_still_due(home):

@@ -33,20 +33,19 @@ def test_pinned_notes_come_whole_and_one_too_long_leaves_room_for_the_index(home
 def test_earlier_sessions_of_any_agent_are_told_unless_forgotten_or_turned_off(home):
     for days in range(1, 5):
         said = {"session": f"s{days}", "project": "shop", "agent": "codex", "time": home.now - days * 86_400}
-        turns = (("user", "first"), ("user", "last"), ("assistant", "reply"))
+        turns = (("user", "request"), ("assistant", "reply"))
         home.write_session(f"s{days}", *(said | {"role": role, "text": f"{text} of s{days}"} for role, text in turns))
     shop = checkout(home.start(model=False), "shop")
     briefing = Agent(home, "new", shop).start()
-    assert re.findall("^> (.*)", briefing, re.MULTILINE) == [
-        *("first of s1", "last of s1", "reply of s1", "first of s2", "first of s3")
-    ]
+    assert "> User: request of s1\n> Agent: reply of s1\n" in briefing
+    assert re.findall("reply of (.*)", briefing) == ["s1", "s2", "s3", "s4"]
     assert "with codex" in briefing
     Agent(home, "s1", shop).ask("s1, as the hook saw it")
     home.call("forget", session="s1")
     briefing = Agent(home, "newer", shop).start()
     assert "s1" not in briefing.replace(str(shop), "") and "reply of s2" in briefing
     home.restart(MEMD_SESSION_START_RESUME="false")
-    assert "first of" not in Agent(home, "newest", shop).start()
+    assert "reply of" not in Agent(home, "newest", shop).start()
 
 
 def test_contexts_json_keeps_the_last_twenty_sessions_that_asked_something(home):

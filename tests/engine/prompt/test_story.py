@@ -170,8 +170,8 @@ def a_session_that_falls_idle_is_saved_too(story):
 
 def the_briefing_recalls_the_last_session_here(story):
     briefing = story.session("tuesday").start()
-    assert f"on 2027-03-01 with claude-code, began:\n> {ASK_CACHE}" in briefing
-    assert "keep the basket in a cookie?" in briefing and "> Yes, in a cookie." in briefing
+    assert "on 2027-03-01 with claude-code" in briefing and f"> 03-01 {ASK_CACHE}" in briefing
+    assert "keep the basket in a cookie?" in briefing and "> Agent: Yes, in a cookie." in briefing
     assert ASK_FIRMWARE not in briefing
 
 
@@ -230,7 +230,7 @@ def compaction_starts_deliveries_afresh(story):
 
 def the_briefing_lists_earlier_sessions_too(story):
     briefing = story.session("wednesday").start()
-    assert "The last session here, on 2027-03-02" in briefing and "An earlier one, on 2027-03-01" in briefing
+    assert "The last work here, on 2027-03-02" in briefing and "\n> 03-01 " in briefing
 
 
 def silent_mode_only_reinforces(story):

@@ -1,0 +1,114 @@
+"""Excerpts of a text on one line, cut at sentences."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memd.core.text.chunking import Span
+from memd.core.text.common_words import COMMON_TERMS
+from memd.core.text.formatting import shorten
+from memd.core.text.terms import terms
+
+_SENTENCE = re.compile(
+    r"\S.*?(?:(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\b\d)[.!?]+[*)\"']*(?=\s)|[。！？]+|$)", re.MULTILINE | re.IGNORECASE
+)
+_MARKUP = re.compile(
+    r"(`[^`]+`)|(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![\w/*])|^(?:(?:#+|>|[-*+•])\s+)+|^```\w*|[-=─━]{3,}"
+)
+_DIVIDER = re.compile(r"[─━]{3,}")
+_EXCLAMATION = re.compile(r"(?:[^\s\d`/]+ ){0,6}[^\s\d`/]+[!！]")
+# A lead-in or an announcement, unless it gives a reason.
+_NARRATION = re.compile(
+    r"\W*(?:(?:now|first|next|then|finally),? )?(?:let me|let's|i'll|i will|i'm going to|i (?:now )?have (?:the|a|all)"
+    r"|here(?:'s| is| are)(?=.{0,50}$))\b(?!.*\b(?:because|since|instead|rather)\b)",
+    re.IGNORECASE,
+)
+_READ = 3000  # characters, from the start or from the passage that matched
+_LEAD = 0.35  # the most of an excerpt that its text's first sentence may take, if it isn't next to the rest
+_IN_PASSAGE, _COMMON, _LATER = 0.3, 0.2, 0.01
+
+
+class _Sentence(NamedTuple):
+    start: int
+    text: str
+
+
+def opening(text: str, limit: int, *, by_agent: bool = False) -> str:
+    """A text's first sentences that say something, at most `limit` long. It ends in an ellipsis if there is more."""
+    read = max(8 * limit, _READ // 2)
+    sentences = _sentences(text, 0, read)
+    if len(text) <= read and _fitting(sentences, limit) == len(sentences):
+        return _joined(sentences, limit, more=False)
+    return _joined(_informative(sentences, by_agent), limit, more=True)
+
+
+def excerpt(
+    text: str, limit: int, wanted: Mapping[str, float], passage: Span | None = None, *, by_agent: bool = False
+) -> str:
+    """The run of sentences that holds most of the `wanted` terms, behind the first sentence if there is room.
+
+    `passage` is the part that a search matched, perhaps by meaning alone.
+    """
+    start = passage[0] if passage and passage[1] > _READ else 0
+    if len(whole := opening(text, limit, by_agent=by_agent)) and not whole.endswith("…"):
+        return whole
+    sentences = _informative(_sentences(text, start, start + _READ), by_agent)
+    first = (_informative(_sentences(text, 0, _READ // 2), by_agent) if start else sentences)[:1]
+    lead = first[0].text if first and len(first[0].text) <= _LEAD * limit else ""
+    at = _best_run(sentences, limit - len(lead), wanted, passage or (0, 0))
+    if not start and (not at or (lead and at == 1)):
+        return whole
+    lead = f"{lead} … ".lstrip()
+    return lead + _joined(sentences[at:], limit - len(lead), more=len(text) > start + _READ)
+
+
+def _best_run(sentences: list[_Sentence], limit: int, wanted: Mapping[str, float], passage: Span) -> int:
+    held = [wanted.keys() & terms(sentence.text) for sentence in sentences]
+
+    def worth(first: int) -> float:
+        run = range(first, first + max(1, _fitting(sentences[first:], limit)))
+        found = set().union(*(held[at] for at in run))
+        inside = passage[0] <= sentences[first].start < passage[1]
+        words = sum(wanted[term] * (_COMMON if term in COMMON_TERMS else 1.0) for term in found)
+        return words + _IN_PASSAGE * inside - _LATER * first
+
+    # A run starts where something is wanted, so that it goes on to what follows from that.
+    starts = [at for at, sentence in enumerate(sentences) if not at or held[at] or sentence.start == passage[0]]
+    return max(starts, key=worth, default=0)
+
+
+def _sentences(text: str, start: int, end: int) -> list[_Sentence]:
+    found = ((match.start(), _plain(match[0])) for match in _SENTENCE.finditer(text, start, end))
+    return [_Sentence(at, plain) for at, plain in found if any(map(str.isalnum, plain)) and not _DIVIDER.search(plain)]
+
+
+def _informative(sentences: list[_Sentence], by_agent: bool) -> list[_Sentence]:
+    """Without "Great question!" and an agent's "Let me check", unless those are all there is."""
+
+    def is_filler(text: str) -> bool:
+        return by_agent and bool(_EXCLAMATION.fullmatch(text) or _NARRATION.match(text.replace("’", "'")))
+
+    return [sentence for sentence in sentences if not is_filler(sentence.text)] or sentences
+
+
+def _plain(sentence: str) -> str:
+    return " ".join(_MARKUP.sub(r"\1", sentence).split()).strip("| ")
+
+
+def _fitting(sentences: list[_Sentence], limit: int) -> int:
+    """How many of the first sentences fit, each with a separator."""
+    for count, sentence in enumerate(sentences):
+        if (limit := limit - len(sentence.text) - 3) < -1:
+            return count
+    return len(sentences)
+
+
+def _joined(sentences: list[_Sentence], limit: int, *, more: bool) -> str:
+    count, line = _fitting(sentences, limit), ""
+    for sentence in sentences[: count + 1]:
+        whole = line
+        line += ("" if not line else " " if line[-1] in ".!?:。！？" else " · ") + sentence.text
+    if count == len(sentences):
+        return line + " …" * more
+    # "Done." says too little to stand for the long sentence after it.
+    return f"{whole} …" if len(whole) >= limit / 3 else shorten(line, limit - 1).removesuffix("…") + "…"

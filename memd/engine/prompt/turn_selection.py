@@ -1,0 +1,40 @@
+"""Earlier turns among a prompt's candidates. Each is stood for by the message of it that matches best."""
+
+import math
+
+import numpy as np
+
+from memd.core.model import Message
+from memd.core.prompt.turn_gate import Prompt, judge_turns
+from memd.core.ranking import turn_weights
+from memd.core.ranking.relevance import chance
+from memd.core.ranking.turn_evidence import TurnEvidence
+from memd.core.ranking.turn_ranking import nearest_cosine
+from memd.engine.prompt.context import PromptContext
+from memd.engine.recall.ranking import Match
+from memd.engine.recall.search import Candidate
+
+
+def judged_turns(found: TurnEvidence, prompt: Prompt, threshold: float, most: int) -> tuple[list[Candidate], str]:
+    """The best turns with their relevance, and the gate's reason."""
+    verdict = judge_turns(found, prompt, turn_weights.TURN_JUDGES)
+    chances, order = chance(verdict.logits), np.argsort(-verdict.logits, kind="stable")[:most]
+    columns = (column[order].tolist() for column in (found.key, found.span, chances, nearest_cosine(found)))
+    candidates = [
+        Candidate(key, (span[0], span[1]), relevance, cosine or math.nan)
+        for key, span, relevance, cosine in zip(*columns, strict=True)
+    ]
+    if candidates[0].relevance >= threshold:
+        return candidates, f"Earlier turns may help: {verdict.to_speak}."
+    return candidates, f"No earlier turn is needed: {verdict.to_stay_silent}."
+
+
+def with_turns(context: PromptContext, matches: list[Match], threshold: float) -> list[Match]:
+    """The matches, with the turn of each message that passes. Relevance alone orders those, since it counts age."""
+    said = [(match, match.record.turn) for match in matches if isinstance(match.record, Message)]
+    passing = [turn for match, turn in said if match.factors.relevance >= threshold]
+    turns = {turn.id: turn for turn in context.viewer.turns(passing, brief=True)} if passing else {}
+    for match, turn in said:
+        match.turn = turns.get(turn)
+    in_order = iter(sorted((match for match, _ in said), key=lambda match: -match.factors.relevance))
+    return [next(in_order) if isinstance(match.record, Message) else match for match in matches]
