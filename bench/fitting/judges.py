@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from bench.fitting import priors
-from bench.fitting.regression import Choice, log_loss, logistic, softmax
+from bench.fitting.regression import Choice, log_loss, logistic, matrix, named, softmax
 from bench.fitting.trials import Trial, session_heads
 from memd.core.ranking.evidence import Array, Evidence
-from memd.core.ranking.features import Features, message_features, note_features, ranking_features, subject_features
+from memd.core.ranking.features import message_features, note_features, ranking_features, subject_features
 from memd.core.ranking.relevance import Judge, Weights, discount_runners_up, weigh
 
 Seen = Sequence[tuple[Trial, Evidence]]
@@ -46,9 +46,9 @@ def fit_subject(seen: Seen, note: Weights) -> Weights:
             logits = weigh(note_features(found), note)
             at = np.lexsort((logits, trial.gold))[-1]
             if logits[at] > 0 and (trial.gold[at] or not trial.prompt.gold):
-                features = _matrix(subject_features(found), names)
+                features = matrix(subject_features(found), names)
                 samples.append((features[at], trial.gold[at], priors.SUBJECT[trial.prompt.kind]))
-    return _named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
+    return named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
 
 
 def _rank(seen: Seen) -> Weights:
@@ -57,8 +57,8 @@ def _rank(seen: Seen) -> Weights:
         features = ranking_features(found, trial.query)
         names, by_session = list(features), trial.family != "chat"
         weight = _RANKED[trial.family] * (1.0 if by_session else trial.gold.sum() / len(trial.prompt.gold))
-        choices.append(Choice(_matrix(features, names), trial.gold, by_session, weight))
-    return _named(names, softmax(choices, ridge=1.0))
+        choices.append(Choice(matrix(features, names), trial.gold, by_session, weight))
+    return named(names, softmax(choices, ridge=1.0))
 
 
 def _message(seen: Seen, ranks: Sequence[Array], by_words: bool) -> Weights:
@@ -68,8 +68,8 @@ def _message(seen: Seen, ranks: Sequence[Array], by_words: bool) -> Weights:
         best = int(rank.argmax())
         weight = priors.prior(trial, by_words=by_words)
         weight *= priors.UNLABELLED if trial.prompt.gold and not trial.right[best] else 1.0
-        samples.append((_matrix(message_features(found, best), names), trial.right[best], weight))
-    return _named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
+        samples.append((matrix(message_features(found, best), names), trial.right[best], weight))
+    return named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
 
 
 def _fall_and_cap(seen: Seen, ranks: Sequence[Array], message: Weights, by_words: bool) -> tuple[float, float]:
@@ -99,11 +99,11 @@ def _note(seen: Seen, by_words: bool) -> Weights:
     names = (*_NOTE, *(_NOTE_BY_WORDS if by_words else _NOTE_BY_MEANING))
     samples = []
     for trial, found in seen:
-        features, weight = _matrix(note_features(found), names), priors.prior(trial, by_words=by_words)
+        features, weight = matrix(note_features(found), names), priors.prior(trial, by_words=by_words)
         at = np.lexsort((found.base, trial.gold))[-1]
         weight *= priors.UNLABELLED if trial.prompt.gold and not trial.gold[at] else 1.0
         samples.append((features[at], trial.gold[at], weight))
-    return _named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
+    return named(names, logistic(*map(np.array, zip(*samples, strict=True)), ridge=0.02))
 
 
 def _note_fall(seen: Seen, note: Weights, by_words: bool) -> float:
@@ -116,11 +116,3 @@ def _note_fall(seen: Seen, note: Weights, by_words: bool) -> float:
             samples.append((logits[at], discount_runners_up(logits)[at], trial.gold[at], weight * doubt))
     logits, gaps, labels, weights = map(np.array, zip(*samples, strict=True))
     return round(float(min(_FALLS, key=lambda fall: log_loss(logits - fall * gaps, labels, weights))), 2)
-
-
-def _matrix(features: Features, names: Sequence[str]) -> Array:
-    return np.array(np.broadcast_arrays(*(features[name] for name in names)), float).T
-
-
-def _named(names: Sequence[str], weights: Array) -> Weights:
-    return dict(zip(names, weights.round(2).tolist(), strict=True))

@@ -9,7 +9,7 @@ import numpy as np
 from memd.api import methods
 from memd.api.records import Ingest
 from memd.config import Model, Paths, Settings
-from memd.core.index_keys import indexed_passages
+from memd.core.index_keys import NO_VECTOR, indexed_passages, passage_digests
 from memd.core.model import Message, Record, digest
 from memd.core.ranking.evidence import Array
 from memd.core.ranking.query import EMBEDDED_TOKENS, Query
@@ -42,15 +42,21 @@ class Library:
         with self._app.lease(name) as namespace:
             return list(Request.unrestricted(self._app, namespace).viewer.all_messages())
 
-    def index(self, records: Sequence[Record]) -> SearchIndex:
+    def index(self, records: Sequence[Record], *, only_turns: bool = False) -> SearchIndex:
         index = SearchIndex()
-        index.add(records)
-        texts = [text for record in records for _, text in indexed_passages(record)]
-        for key, text in zip(index.catalog.digest.values.tolist(), texts, strict=True):
-            if key not in self._vectors.slots:
-                self._keep(key, self.embedder.embed(text))
         index.attach(self._vectors)
+        self.add(index, records, only_turns=only_turns)
         return index
+
+    def add(self, index: SearchIndex, records: Sequence[Record], *, only_turns: bool = False) -> None:
+        """With `only_turns`, what can't stand for a turn isn't embedded."""
+        for record in records:
+            if not (only_turns and getattr(record, "part", "") in ("narration", "command", "tool", "task", "summary")):
+                texts = [text for _, text in indexed_passages(record)]
+                for key, text in zip(passage_digests(texts), texts, strict=True):
+                    if key != NO_VECTOR and key not in self._vectors.slots:
+                        self._keep(key, self.embedder.embed_passage(text))
+        index.add(records)
 
     def vector(self, query: Query) -> Array:
         key = int(digest("query", str(EMBEDDED_TOKENS), query.gist), 16) >> 1

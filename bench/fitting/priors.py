@@ -30,10 +30,14 @@ _WORDS_ALONE = {"other-project": 5.0, "generic": 2.0}
 
 
 def prior(trial: Trial, *, by_words: bool) -> float:
-    weight = _BY_FAMILY[trial.family][trial.prompt.kind]
-    weight *= _BY_SIZE.get(trial.size, (1.0, 1.0))[not trial.prompt.gold]
-    if trial.family == "notes" and trial.size == "large" and not trial.prompt.gold:
+    return prior_of(trial.family, trial.size, trial.prompt.kind, by_words=by_words)
+
+
+def prior_of(family: str, size: str, kind: str, *, by_words: bool) -> float:
+    unrelated = kind not in ("related", "same words")
+    weight = _BY_FAMILY[family][kind] * _BY_SIZE.get(size, (1.0, 1.0))[unrelated]
+    if family == "notes" and size == "large" and unrelated:
         weight *= _LARGE_NOTES
-    if by_words and (trial.family == "notes" or trial.prompt.kind != "generic"):
-        weight *= _WORDS_ALONE.get(trial.prompt.kind, 1.0)
+    if by_words and (family == "notes" or kind != "generic"):
+        weight *= _WORDS_ALONE.get(kind, 1.0)
     return weight

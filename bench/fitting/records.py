@@ -19,7 +19,8 @@ def as_note(name: str, text: str) -> Note:
 
 
 def as_message(session: str, text: str) -> Message:
-    return Message(message_id(session, text), session, "", "user", "", "", "", NOW, text)
+    key = message_id(session, text)
+    return Message(key, session, "", "user", "", "", "", NOW, text, part="request", turn=key)
 
 
 def filler(count: int) -> list[Message]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from memd.core.ranking.evidence import Array
-from memd.core.ranking.relevance import chance
+from memd.core.ranking.features import Features
+from memd.core.ranking.relevance import Weights, chance
 
 _STEPS = 20
 
@@ -49,3 +50,11 @@ def logistic(features: Array, labels: Array, priors: Array, ridge: float) -> Arr
 
 def log_loss(logits: Array, labels: Array, priors: Array) -> float:
     return float(priors @ np.logaddexp(0, np.where(labels, -logits, logits)) / priors.sum())
+
+
+def matrix(features: Features, names: Sequence[str]) -> Array:
+    return np.array(np.broadcast_arrays(*(features[name] for name in names)), float).T
+
+
+def named(names: Sequence[str], weights: Array) -> Weights:
+    return dict(zip(names, weights.round(2).tolist(), strict=True))
