@@ -77,9 +77,9 @@ def headline(turn: Turn, limit: int) -> list[Said]:
     commit = next(reversed(turn.parts("commit")), None)
     result = commit or outcome_of(turn)
     said = []
-    if turn.request and not (result and is_terse(turn)):
-        room = max(int(limit * _SHARE_OF_A_HEADLINE), limit - len(result.text if result else ""))
-        said.append(_said(turn.request, room, Focus()))
+    spare = limit - len(result.text if result else "")
+    if turn.request and (len(turn.request.text) <= spare or not (result and is_terse(turn))):
+        said.append(_said(turn.request, max(int(limit * _SHARE_OF_A_HEADLINE), spare), Focus()))
     room = limit - sum(len(one.text) for one in said)
     if commit:
         said.append(Said(commit, shorten(commit.text.partition("\n")[0].partition(": ")[2] or commit.text, room)))

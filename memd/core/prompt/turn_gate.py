@@ -21,7 +21,7 @@ _SAME_REQUEST, _SAME_WORDS = 0.8, 0.85  # a cosine, and a share of the prompt's 
 _FEW_TERMS = 4
 _RECURRING = 3  # sessions
 _CLOSE_ENOUGH = 0.65  # a cosine; past it, a turn more often repeats the prompt than adds to it
-_CLEARLY_NEARER = 0.05  # in cosine
+_RELATED, _CLEARLY_NEARER = 0.45, 0.05  # cosines
 _RIVAL = 9  # the place of the turn that the best one's lead is measured against
 _PASSAGES_FOR_A_PROMPT = 3  # where the session's own transcript isn't read
 _SUREST = 5.0
@@ -66,6 +66,9 @@ def judge_turns(found: TurnEvidence, prompt: Prompt, judges: TurnJudges) -> Verd
         others = np.where(same, ranks.min() - 1, ranks)
         verdict = min(float(weigh(gate_features(found, prompt, others), judge.gate)), logits.max())
         logits = np.maximum(logits, verdict - judge.fall * (others.max() - others))
+    # In a small store, anything ranks close to the best.
+    stray = (found.terms.proof @ found.has < 1) & (nearest_cosine(found) < _RELATED) & (ranks < ranks.max())
+    logits[stray] = logits[stray].clip(max=_UNNEEDED)
     return Verdict(logits, _to_speak(prompt, features), objection or _to_stay_silent(prompt, features, judge.gate))
 
 

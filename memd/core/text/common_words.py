@@ -26,5 +26,7 @@ COMMON_TERMS = frozenset(
         pick place plan point pretty probably proceed proper properly rather ready real remember rest saw
         seen several since someone sometimes soon sorry sound stay stuff talk thought together told took
         turn unless usual usually verify wait went whatever whether whole within wonder"""
+        # Function words, as people type them without the apostrophe.
+        " arent cant didnt doesnt dont heres hows im isnt ive thats theres wasnt whats wheres whos wont"
     )
 )

@@ -32,8 +32,8 @@ def record_parts(context: PromptContext, matches: list[Match], terms: Mapping[st
 
 def _leaves_out(match: Match, form: Form) -> bool:
     """Whether a form shows part of a record without saying how to read the rest."""
-    depths = {handed.depth for handed in form.hands}
-    return Depth.LINE in depths or (match.turn is not None and Depth.SUMMARY in depths)
+    depths = {handed.id: handed.depth for handed in form.hands}
+    return Depth.LINE in depths.values() or (match.turn is not None and Depth.SUMMARY in depths.values())
 
 
 def _match_forms(context: PromptContext, match: Match, terms: Mapping[str, float], best: bool) -> list[Form]:
