@@ -54,13 +54,15 @@ def measure(corpora, work):
 
 
 def time_hook(corpora, work):
+    """Each history's last prompts, in their sessions, once the sessions before those have been read."""
     runs = []
     for history in histories(corpora):
         with Daemon(work / "history-hook") as daemon:
-            daemon.ingest(history.files, history.name)
+            prompts = history.prompts[-_TIMED:]
+            texts, sessions, files = ([prompt[field] for prompt in prompts] for field in ("text", "session", "file"))
+            daemon.ingest([file for file in history.files if file.name not in files], history.name)
             daemon.settle()
-            prompts = history.prompts[:: max(1, len(history.prompts) // _TIMED)]
-            runs.append(hook.run_on(daemon, history.name, [prompt["text"] for prompt in prompts]))
+            runs.append(hook.run_on(daemon, history.name, texts, sessions))
     whole, bare = ([seconds for run in runs for seconds in run[at]] for at in (0, 1))
     rows = [
         ratio_row("Median", median(whole), median(bare), at_most(2.2)),

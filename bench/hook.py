@@ -24,15 +24,16 @@ class Runs(NamedTuple):
     outcomes: Counter
 
 
-def run_on(daemon, project, prompts):
+def run_on(daemon, project, prompts, sessions=None):
+    """Each prompt opens a session of its own, unless `sessions` names one for each."""
     cwd = daemon.folder / "home" / project  # the folder's name is the project's
     cwd.mkdir(exist_ok=True)
     options = {"env": daemon.environment | {"MEMD_HOOK_DEBUG": "1"}, "cwd": cwd, "capture_output": True, "check": True}
     runs = Runs([], [], Counter())
-    for prompt in prompts:
+    for prompt, session in zip(prompts, sessions or [uuid4().hex for _ in prompts], strict=True):
         if not daemon.is_running():  # the hook would start another, which nobody would stop
             raise RuntimeError(f"the daemon died; see {daemon.folder / 'log'}")
-        event = {"hook_event_name": "UserPromptSubmit", "session_id": uuid4().hex, "cwd": str(cwd), "prompt": prompt}
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(cwd), "prompt": prompt}
         for command, seconds in ((_NOTHING, runs.baseline), (_HOOK, runs.hook)):
             time.sleep(_PAUSE)
             took, process = timed(subprocess.run, command, input=json.dumps(event).encode(), **options)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from memd.core.text.chunking import Span
@@ -9,13 +11,12 @@ from memd.core.text.common_words import COMMON_TERMS
 from memd.core.text.formatting import shorten
 from memd.core.text.terms import terms
 
-_SENTENCE = re.compile(
-    r"\S.*?(?:(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\b\d)[.!?]+[*)\"']*(?=\s)|[。！？]+|$)", re.MULTILINE | re.IGNORECASE
-)
+_SENTENCE_END = re.compile(r"[.!?](?<![eE]\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\b\d\.)[.!?]*[*)\"']*(?=\s)|[。！？]+|\n")
+_HAS_MARKUP = re.compile(r"\*\*|---|===|[─━]|^[#>*+•`-]")
 _MARKUP = re.compile(
     r"(`[^`]+`)|(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![\w/*])|^(?:(?:#+|>|[-*+•])\s+)+|^```\w*|[-=─━]{3,}"
 )
-_DIVIDER = re.compile(r"[─━]{3,}")
+_DIVIDER, _WORD = re.compile(r"[─━]{3,}"), re.compile(r"[^\W_]")
 _EXCLAMATION = re.compile(r"(?:[^\s\d`/]+ ){0,6}[^\s\d`/]+[!！]")
 # A lead-in or an announcement, unless it gives a reason.
 _NARRATION = re.compile(
@@ -23,9 +24,10 @@ _NARRATION = re.compile(
     r"|here(?:'s| is| are)(?=.{0,50}$))\b(?!.*\b(?:because|since|instead|rather)\b)",
     re.IGNORECASE,
 )
-_READ = 3000  # characters, from the start or from the passage that matched
+_READ = 2000  # characters, from the start or from the passage that matched
 _LEAD = 0.35  # the most of an excerpt that its text's first sentence may take, if it isn't next to the rest
 _IN_PASSAGE, _COMMON, _LATER = 0.3, 0.2, 0.01
+_terms = lru_cache(maxsize=256)(terms)
 
 
 class _Sentence(NamedTuple):
@@ -35,11 +37,10 @@ class _Sentence(NamedTuple):
 
 def opening(text: str, limit: int, *, by_agent: bool = False) -> str:
     """A text's first sentences that say something, at most `limit` long. It ends in an ellipsis if there is more."""
-    read = max(8 * limit, _READ // 2)
-    sentences = _sentences(text, 0, read)
-    if len(text) <= read and _fitting(sentences, limit) == len(sentences):
+    sentences = _sentences(text[:_READ])
+    if len(text) <= _READ and _fitting(sentences, limit) == len(sentences):
         return _joined(sentences, limit, more=False)
-    return _joined(_informative(sentences, by_agent), limit, more=True)
+    return _joined(_informative(text[:_READ], by_agent), limit, more=True)
 
 
 def excerpt(
@@ -52,10 +53,11 @@ def excerpt(
     start = passage[0] if passage and passage[1] > _READ else 0
     if len(whole := opening(text, limit, by_agent=by_agent)) and not whole.endswith("…"):
         return whole
-    sentences = _informative(_sentences(text, start, start + _READ), by_agent)
-    first = (_informative(_sentences(text, 0, _READ // 2), by_agent) if start else sentences)[:1]
+    first, sentences = _informative(text[:_READ], by_agent)[:1], _informative(text[start : start + _READ], by_agent)
     lead = first[0].text if first and len(first[0].text) <= _LEAD * limit else ""
-    at = _best_run(sentences, limit - len(lead), wanted, passage or (0, 0))
+    at = _best_run(
+        sentences, limit - len(lead), wanted, (passage[0] - start, passage[1] - start) if passage else (0, 0)
+    )
     if not start and (not at or (lead and at == 1)):
         return whole
     lead = f"{lead} … ".lstrip()
@@ -63,7 +65,7 @@ def excerpt(
 
 
 def _best_run(sentences: list[_Sentence], limit: int, wanted: Mapping[str, float], passage: Span) -> int:
-    held = [wanted.keys() & terms(sentence.text) for sentence in sentences]
+    held = [wanted.keys() & _terms(sentence.text) for sentence in sentences]
 
     def worth(first: int) -> float:
         run = range(first, first + max(1, _fitting(sentences[first:], limit)))
@@ -77,22 +79,29 @@ def _best_run(sentences: list[_Sentence], limit: int, wanted: Mapping[str, float
     return max(starts, key=worth, default=0)
 
 
-def _sentences(text: str, start: int, end: int) -> list[_Sentence]:
-    found = ((match.start(), _plain(match[0])) for match in _SENTENCE.finditer(text, start, end))
-    return [_Sentence(at, plain) for at, plain in found if any(map(str.isalnum, plain)) and not _DIVIDER.search(plain)]
+@lru_cache(maxsize=16)  # each form of a turn reads the same texts
+def _sentences(text: str) -> list[_Sentence]:
+    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+    pieces = ((end, text[start:end].lstrip()) for start, end in pairwise(cuts))
+    found = ((end - len(piece), _plain(piece)) for end, piece in pieces)
+    return [_Sentence(start, plain) for start, plain in found if _WORD.search(plain) and not _DIVIDER.search(plain)]
 
 
-def _informative(sentences: list[_Sentence], by_agent: bool) -> list[_Sentence]:
-    """Without "Great question!" and an agent's "Let me check", unless those are all there is."""
+@lru_cache(maxsize=16)
+def _informative(text: str, by_agent: bool) -> list[_Sentence]:
+    """The sentences, without an agent's "Great question!" and "Let me check", unless those are all there is."""
 
-    def is_filler(text: str) -> bool:
-        return by_agent and bool(_EXCLAMATION.fullmatch(text) or _NARRATION.match(text.replace("’", "'")))
+    def is_filler(sentence: str) -> bool:
+        exclaims = sentence[-1] in "!！" and _EXCLAMATION.fullmatch(sentence)
+        return bool(exclaims or _NARRATION.match(sentence.replace("’", "'")))
 
-    return [sentence for sentence in sentences if not is_filler(sentence.text)] or sentences
+    sentences = _sentences(text)
+    return [sentence for sentence in sentences if not (by_agent and is_filler(sentence.text))] or sentences
 
 
 def _plain(sentence: str) -> str:
-    return " ".join(_MARKUP.sub(r"\1", sentence).split()).strip("| ")
+    bare = _MARKUP.sub(r"\1", sentence) if _HAS_MARKUP.search(sentence) else sentence
+    return " ".join(bare.split()).strip("| ")
 
 
 def _fitting(sentences: list[_Sentence], limit: int) -> int:

@@ -61,7 +61,9 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
     query = request.query(text)
     candidates, _, turns = search(request, query, scope, JUDGED)
     prompt = Prompt(query, analysis, context.state.prompts - 1, context.now)
-    judged, gate = judged_turns(turns, prompt, threshold, JUDGED) if turns else ([], "")
+    # The other modes count all that fit. Reading turns that can't be shown would only cost time.
+    most = 2 * context.settings.max_results if context.settings.mode == "subtle" else JUDGED
+    judged, gate = judged_turns(turns, prompt, threshold, most) if turns else ([], "")
     candidates = sorted(candidates + judged, key=lambda found: -found.relevance)
     passing = min(JUDGED, sum(found.relevance >= threshold for found in candidates))
     nameable = [
