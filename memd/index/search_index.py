@@ -18,6 +18,7 @@ from memd.core.text.chunking import Span
 from memd.index.arrays import Array, GrowingArray, best
 from memd.index.catalog import MESSAGE, Catalog, Entry, State
 from memd.index.keywords import Keywords
+from memd.index.scope import Scope, allowed_records
 from memd.index.vectors import Vectors
 
 _RECORDS_AT_ONCE = 1000
@@ -166,6 +167,10 @@ class SearchIndex:
             sessions = np.flatnonzero(in_project[catalog.project.values[last]])
             times = catalog.time.values[last[sessions]]
             return [(catalog.sessions.by_number[sessions[at]], float(times[at])) for at in best(times, count)]
+
+    def holds_any(self, scope: Scope) -> bool:
+        with self.lock:
+            return bool(allowed_records(self.catalog, scope).any())
 
     def tally(self) -> Tally:
         with self.lock:

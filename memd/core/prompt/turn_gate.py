@@ -72,22 +72,25 @@ def judge_turns(found: TurnEvidence, prompt: Prompt, judges: TurnJudges) -> Verd
     return Verdict(logits, _to_speak(prompt, features), objection or _to_stay_silent(prompt, features, judge.gate))
 
 
-def objection_to(found: TurnEvidence, prompt: Prompt) -> str:
-    """Why a prompt needs no turn however well one matches, if that is so."""
+def objection_unseen(prompt: Prompt) -> str:
+    """Why a prompt needs no turn, if that is plain without a search."""
     analysis = prompt.analysis
     if analysis.trigger == "follow-up":
         return "it only answers the agent's last reply"
+    if _is_short(prompt) and len(analysis.subject) <= 1 and analysis.trigger != "question" and not analysis.entities:
+        return "it names no subject of its own"
+    return ""
+
+
+def objection_to(found: TurnEvidence, prompt: Prompt) -> str:
+    """Why a prompt needs no turn however well one matches, if that is so."""
     if not prompt.stands_alone and _recurs_in(found, prompt) >= _RECURRING:
         return _RECURS
     if not prompt.stands_alone and _session_knows_better(found):
         return _COVERED
-    if analysis.trigger == "question about the past" or len(prompt.query.weights) > _FEW_TERMS:
-        return ""
-    if len(analysis.subject) <= 2 and _same_requests(found, prompt).any():
+    if _is_short(prompt) and len(prompt.analysis.subject) <= 2 and _same_requests(found, prompt).any():
         return "it is a chore: you gave the same short request before"
-    if len(analysis.subject) <= 1 and analysis.trigger != "question" and not analysis.entities:
-        return "it names no subject of its own"
-    return ""
+    return objection_unseen(prompt)
 
 
 def gate_features(found: TurnEvidence, prompt: Prompt, ranks: Array) -> Features:
@@ -128,6 +131,10 @@ def gate_features(found: TurnEvidence, prompt: Prompt, ranks: Array) -> Features
         "recurring": recurs_in >= _RECURRING,
         "repeated": recurs_in > 0 and len(prompt.analysis.subject) <= 3,
     }
+
+
+def _is_short(prompt: Prompt) -> bool:
+    return prompt.analysis.trigger != "question about the past" and len(prompt.query.weights) <= _FEW_TERMS
 
 
 def _session_knows_better(found: TurnEvidence) -> bool:

@@ -9,10 +9,10 @@ from memd.core.kinds import KINDS
 from memd.core.model import Note, digest
 from memd.core.prompt.gate import Analysis, overlap
 from memd.core.prompt.session import Holding, repeats
-from memd.core.prompt.turn_gate import Prompt
+from memd.core.prompt.turn_gate import Prompt, objection_unseen
 from memd.core.ranking.query import Query
 from memd.engine.prompt.context import PromptContext
-from memd.engine.prompt.turn_selection import judged_turns, with_turns
+from memd.engine.prompt.turn_selection import judged_turns, silent_because, with_turns
 from memd.engine.recall.aggregation import Listed, listed_for
 from memd.engine.recall.ranking import Match, distinct, scored
 from memd.engine.recall.search import Candidate, search
@@ -22,6 +22,7 @@ JUDGED = 40
 # The outcome of a record that reached the agent, by mode.
 GIVEN = {"subtle": "shown", "interactive": "offered", "pointer": "pointed to"}
 _SEARCHED_KINDS = tuple(kind.name for kind in KINDS.values() if kind.searched_on_prompts)
+_BESIDE_TURNS = tuple(kind for kind in _SEARCHED_KINDS if kind != "message")
 _RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came closest
 _WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
 _NEAR_IN_MEANING = 0.15
@@ -57,10 +58,13 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
     threshold = context.settings.relevance_threshold
     if analysis.trigger == "question about the past":
         threshold = max(threshold - _WIDENING, threshold / 2)
-    scope = context.viewer.scope(_SEARCHED_KINDS, for_prompt=True, situation=context.situation())
     query = request.query(text)
-    candidates, _, turns = search(request, query, scope, JUDGED)
     prompt = Prompt(query, analysis, context.state.prompts - 1, context.now)
+    scope = context.viewer.scope(_SEARCHED_KINDS, for_prompt=True, situation=context.situation())
+    unneeded = objection_unseen(prompt)
+    if unneeded and not request.namespace.index.holds_any(scope._replace(kinds=_BESIDE_TURNS)):
+        return Selection(gate=silent_because(unneeded))
+    candidates, _, turns = search(request, query, scope, JUDGED)
     # The other modes count all that fit. Reading turns that can't be shown would only cost time.
     most = 2 * context.settings.max_results if context.settings.mode == "subtle" else JUDGED
     judged, gate = judged_turns(turns, prompt, threshold, most) if turns else ([], "")

@@ -26,7 +26,11 @@ def judged_turns(found: TurnEvidence, prompt: Prompt, threshold: float, most: in
     ]
     if candidates[0].relevance >= threshold:
         return candidates, f"Earlier turns may help: {verdict.to_speak}."
-    return candidates, f"No earlier turn is needed: {verdict.to_stay_silent}."
+    return candidates, silent_because(verdict.to_stay_silent)
+
+
+def silent_because(reason: str) -> str:
+    return f"No earlier turn is needed: {reason}."
 
 
 def with_turns(context: PromptContext, matches: list[Match], threshold: float) -> list[Match]:
