@@ -2,7 +2,7 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
-from memd.api import agents, conversation, daemon, editing, knowledge, records, resources, upkeep
+from memd.api import agents, conversation, daemon, editing, knowledge, records, resources, turns, upkeep
 from memd.api.base import Nothing, Params, Result
 
 P = TypeVar("P", bound=Params)
@@ -117,6 +117,9 @@ MARK_UNHELPFUL = Method(
     conversation.Marked,
     "Make a record come up less for prompts like one that it came up for.",
     UNRESTRICTED,
+)
+MARK_OUTDATED = Method(
+    "mark_outdated", turns.MarkOutdated, turns.MarkedOutdated, "Mark a turn as wrong or no longer true.", UNRESTRICTED
 )
 GET_RULES = Method(
     "get_rules", conversation.GetRules, conversation.Rules, "The user's rules, global and of this project.", READ_ONLY

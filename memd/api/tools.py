@@ -35,6 +35,9 @@ TOOLS = {
         "Name in supersedes any note that it corrects.",
     ),
     "forget": Tool(("id",), "Archive a record that is wrong or unwanted. The user can restore it.", destructive=True),
+    "mark_outdated": Tool(
+        ("id", "undo"), "Mark an earlier turn as wrong or no longer true, so that it isn't given again."
+    ),
     "resolve": Tool(("id", "both"), "Save the user's answer on which of two contested notes is right."),
     "observe_memory_usage": Tool(
         ("memory_ids", "context_tags"), "Report records that helped, so that they don't fade."

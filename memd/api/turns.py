@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from memd.api.base import Result, means
+from memd.api.base import Id, Namespace, Params, Result, means
 
 
 class Fix(Result):
@@ -54,3 +54,18 @@ class Turn(Result, kw_only=True):
     branch: str = ""
     interrupted: bool = False
     rewound: bool = False
+
+
+class MarkOutdated(Params, frozen=True, kw_only=True):
+    """The parameters of `mark_outdated`."""
+
+    id: Annotated[Id, means("The id of any message or fact of the turn")]
+    undo: Annotated[bool, means("Take the mark back")] = False
+    namespace: Namespace = None
+
+
+class MarkedOutdated(Result):
+    """The result of `mark_outdated`."""
+
+    turn: str
+    outdated: bool

@@ -60,6 +60,16 @@ def unhelpful(**params: Any) -> None:
     output.call("mark_unhelpful", lambda answer: say(f"{answer['id']}: {done}."), **params)
 
 
+@click.command()
+@click.argument("id")
+@click.option("--undo", is_flag=True, help="Take the mark back.")
+@json_option
+def outdated(**params: Any) -> None:
+    """Mark the turn of the message ID as wrong or no longer true."""
+    done = "holds again" if params["undo"] else "is marked as outdated, and no agent gets it unasked"
+    output.call("mark_outdated", lambda answer: say(f"The turn {answer['turn']} {done}."), **params)
+
+
 @click.command("auto-recall")
 @click.option("--on/--off", "enabled", default=None, help="Turn it on or off.")
 @click.option("--mode", type=click.Choice(get_args(Mode)), help="What the agent gets.")
@@ -82,4 +92,4 @@ def _show_settings(answer: Answer) -> None:
     output.table((name, f"{value}{'  (set here)' * (name in overridden)}") for name, value in answer.items())
 
 
-COMMANDS = (why, unhelpful, auto_recall)
+COMMANDS = (why, unhelpful, outdated, auto_recall)

@@ -109,6 +109,7 @@ class Message(Struct, frozen=True):
     outcome: Outcome = ""  # of an action, or of the turn that it opened
     detail: str = ""  # a failure's excerpt, a commit's hash, or a running command's commit message
     rewound: bool = False
+    outdated: bool = False  # its turn was marked as wrong or no longer true
     seq: int = 0  # its place in the store; 0 until stored
 
     @property

@@ -17,7 +17,7 @@ from memd.core.model import Clock
 from memd.engine.model_loader import ModelSlot
 from memd.engine.priority import Foreground
 from memd.index.transformer import Embedder, Reranker
-from memd.sources.working_tree import ChangedFiles
+from memd.sources.working_tree import WorkingTrees
 from memd.state import startup
 from memd.state.namespace import Namespace
 from memd.state.projects import Projects
@@ -40,7 +40,7 @@ class App:
         self.files_seen: dict[tuple[str | None, str], str] = {}  # by caller and memory file, the text's digest
         self.transcripts_seen: dict[Path, disk.Signature | None] = {}
         self.last_reranked = 0.0
-        self.changed_files = ChangedFiles()
+        self.working_trees = WorkingTrees()
         # So that the background and a call don't do the same job at once.
         self.upkeep_lock, self.documents_lock, self.facts_lock = (threading.Lock() for _ in range(3))
         models = settings.model

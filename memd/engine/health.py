@@ -73,7 +73,7 @@ def settle(request: Request, _: Nothing) -> api.Settled:
             app.check_running()
         namespace.flush()
     app.reranker.prepare()
-    app.changed_files.wait()
+    app.working_trees.wait()
     app.check_running()  # a shutdown cuts a download short
     return api.Settled(_index_state(app.own.index.tally()), _model_state(app))
 

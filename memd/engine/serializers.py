@@ -65,7 +65,11 @@ def fields_of(request: Request, record: Record, span: Span | None = None) -> dic
 def _said(message: Message) -> dict[str, Any]:
     where = {"session": message.session, "message": message.source_id or message.id}
     in_turn = {"part": message.part, "turn_id": message.turn, "branch": message.branch, "rewound": message.rewound}
-    return where | in_turn | {"role": message.role, "name": message.name, "agent": message.agent}
+    return (
+        where
+        | in_turn
+        | {"role": message.role, "name": message.name, "agent": message.agent, "outdated": message.outdated}
+    )
 
 
 def _drawn(request: Request, extract: Extract) -> dict[str, Any]:

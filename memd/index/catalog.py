@@ -41,12 +41,13 @@ class State(NamedTuple):
     archived: int
     part: Part = ""
     turn: str = ""
-    rewound: int = False
+    void: int = False  # rewound or outdated
     branch: str = ""
 
     @classmethod
     def of(cls, record: Record) -> "State":
-        in_turn = (record.part, record.turn, record.rewound, record.branch) if isinstance(record, Message) else ()
+        said = record if isinstance(record, Message) else None
+        in_turn = (said.part, said.turn, said.rewound or said.outdated, said.branch) if said else ()
         return cls(index_key(record), record.project, record.archived, *in_turn)
 
 
@@ -68,7 +69,7 @@ class Catalog:
         self.expires = GrowingArray(np.float64)
         self.alive = GrowingArray(bool)
         self.archived = GrowingArray(bool)
-        self.part = GrowingArray(np.uint8)  # that of no part for what was rewound
+        self.part = GrowingArray(np.uint8)  # that of no part for what was rewound or is outdated
         self.turn = GrowingArray(np.int32)
         self.branch = GrowingArray(np.int32)
         self.position = GrowingArray(np.int32)  # its place in its session
@@ -163,4 +164,5 @@ class Catalog:
 
 
 def _part(message: Message | State) -> int:
-    return PARTS["" if message.rewound else message.part]
+    void = message.void if isinstance(message, State) else message.rewound or message.outdated
+    return PARTS["" if void else message.part]

@@ -1,8 +1,10 @@
 """Candidate turns for a prompt, put together from the passages that stand for them.
 
 A turn is not a record of its own, so it needs no second copy in the index, and is up to date as soon as its messages
-are. Narration, commands and what was rewound never stand for it.
+are. Narration, commands and what is rewound or outdated never stand for it.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,9 +12,11 @@ from memd.config import Lanes
 from memd.core.index_keys import passage_digest
 from memd.core.model import EDITED, Part
 from memd.core.ranking.turn_evidence import Situation, TurnEvidence
-from memd.index.arrays import Array
+from memd.index.arrays import Array, best
 from memd.index.catalog import NONE, PARTS, Catalog
 from memd.index.lanes import Search
+from memd.index.scope import Scope, allowed_records
+from memd.index.search_index import SearchIndex
 
 _ASKED, _ANSWERED, _EDITED = range(1, 4)
 _SIDES: dict[int, tuple[Part, ...]] = {
@@ -24,6 +28,7 @@ _SIDE_OF = np.array([next((side for side, parts in _SIDES.items() if part in par
 _READ_OF_A_MESSAGE = 4  # passages, besides those that match
 _RECENT_MESSAGES = 60  # of the latest session, whose turns are candidates however they match
 _OWN_PASSAGES = 200
+_RARE_IN_PASSAGES, _RARE_SHARE = 20, 0.01
 _TRUNKS = ("", "main", "master", "trunk", "develop")
 
 
@@ -101,6 +106,21 @@ def gather_turns(search: Search, allowed: Array, situation: Situation, lanes: La
         own_cosine=float(np.nan_to_num(search.cosines(own_passages)).max(initial=0.0)),
         own_size=len(own_passages),
     )
+
+
+def requests_holding(
+    index: SearchIndex, subject: Sequence[str], cues: Sequence[str], scope: Scope, most: int
+) -> tuple[list[int], frozenset[str]]:
+    """The keys of the latest requests with a cue and a rare term of `subject`, and which of its terms are rare."""
+    with index.lock:
+        catalog, keywords = index.catalog, index.keywords
+        frequencies = keywords.postings.frequencies(keywords.numbers(subject))
+        limit = _RARE_IN_PASSAGES + _RARE_SHARE * len(catalog.record)
+        rare = [term for term, frequency in zip(subject, frequencies, strict=True) if frequency <= limit]
+        naming, cued = (catalog.record.values[keywords.postings.find(keywords.numbers(its))[1]] for its in (rare, cues))
+        records = np.intersect1d(naming, cued)
+        records = records[allowed_records(catalog, scope)[records] & (catalog.part.values[records] == PARTS["request"])]
+        return catalog.key.values[records[best(catalog.time.values[records], most)]].tolist(), frozenset(rare)
 
 
 def _sessions_since(catalog: Catalog, allowed: Array, own: int) -> Array:

@@ -87,6 +87,7 @@ class MessageLine(_RecordLine, tag="message", kw_only=True):
     outcome: Outcome = ""
     detail: str = ""
     rewound: bool = False
+    outdated: bool = False
 
 
 class SessionLine(_Line, tag="session"):

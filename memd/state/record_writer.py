@@ -96,6 +96,11 @@ class RecordWriter:
                 extracts.save(write, [replace(one, archived=archived) for one in records if isinstance(one, Extract)])
             self._namespace.indexer.restate([record.id for record in records])
 
+    def set_outdated(self, turn: str, outdated: bool) -> None:
+        with self.transaction() as write:
+            ids = messages.set_outdated(write, turn, outdated)
+        self._namespace.indexer.restate(ids)
+
     def delete(self, ids: Sequence[str]) -> None:
         erase.delete_rows(self._namespace, ids)
 

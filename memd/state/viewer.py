@@ -160,7 +160,7 @@ class Viewer:
         """Why a record can't be relied on; empty if it can."""
         if record is None or is_withdrawn(record, self.now):
             return WITHDRAWN
-        if isinstance(record, Note) and record.outdated(self.now):
+        if record.outdated(self.now) if isinstance(record, Note) else isinstance(record, Message) and record.outdated:
             return REPLACED
         return CONTESTED if self.rivals(record.id) else ""
 
@@ -186,6 +186,9 @@ class Viewer:
     def turns_of(self, session: str, limit: int, *, brief: bool = False) -> list[Turn]:
         """A session's last turns, the newest first."""
         return self.turns(messages.last_turns(self._namespace.database, session, limit), brief=brief)
+
+    def turns_after(self, opener: Message, limit: int) -> list[str]:
+        return messages.turns_after(self._namespace.database, opener, limit)
 
     def actions_after(self, action: Message, limit: int) -> list[Message]:
         return self._shown(messages.actions_after(self._namespace.database, action, limit))

@@ -58,11 +58,12 @@ def newest(database: Database, kinds: Sequence[str], selection: Selection, limit
 
 
 def live_facts(database: Database, projects: Sequence[str], fact_type: str, most: int, **named: str) -> list[Extract]:
-    """The facts that aren't archived.
+    """The facts that aren't archived, or from an outdated turn.
 
     Newest first. `named` are columns of `mentions`: what a fact's message must name.
     """
     where = f"kind = 'fact' AND NOT archived AND project {AMONG} AND ? IN ('', type)"
+    where += " AND NOT EXISTS (SELECT 1 FROM messages WHERE messages.id = source AND outdated)"
     if named:
         tests = "".join(f" AND +mentions.{column} = ?" for column in named)
         where += f" AND EXISTS (SELECT 1 FROM mentions WHERE message = source{tests})"

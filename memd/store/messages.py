@@ -12,6 +12,7 @@ from memd.store.database import AMONG, Database, Transaction, as_json
 _FIELDS = Message.__struct_fields__
 _COLUMNS = ", ".join(_FIELDS)
 _INSERT = f"INSERT OR IGNORE INTO messages ({', '.join(_FIELDS[:-1])}, stored) VALUES (?{', ?' * (len(_FIELDS) - 1)})"
+_HOLDS = "NOT (archived OR rewound OR outdated)"
 _AMENDABLE = ("role", "text", "part", "turn", "branch", "outcome", "detail", "rewound")
 
 
@@ -50,6 +51,12 @@ def update(write: Transaction, messages: Iterable[Message]) -> None:
 def where(write: Transaction, condition: str, *values: object) -> list[Message]:
     """Messages as a transaction sees them."""
     return _messages(write.execute(f"SELECT {_COLUMNS} FROM messages WHERE {condition}", values).fetchall())
+
+
+def set_outdated(write: Transaction, turn: str, outdated: bool) -> list[str]:
+    """Mark or unmark a turn. Returns the ids of its messages."""
+    write.execute("UPDATE messages SET outdated = ? WHERE turn = ?", (outdated, turn))
+    return [message.id for message in where(write, "turn = ?", turn)]
 
 
 def set_project(write: Transaction, ids: Sequence[str], project: str) -> int:
@@ -94,20 +101,27 @@ def in_turns(database: Database, turns: Sequence[str], *, brief: bool = False) -
 
 
 def of_part(database: Database, session: str, part: Part, limit: int, *, last: bool = False) -> list[Message]:
-    """A session's first or last live messages of one part, without those that were rewound."""
+    """A session's first or last live messages of one part, without rewound and outdated ones."""
     order = "DESC" if last else ""
     # Left alone, SQLite may pick the project's index and read all of its messages.
-    source = "messages INDEXED BY messages_by_session WHERE session = ? AND part = ? AND NOT (archived OR rewound)"
+    source = f"messages INDEXED BY messages_by_session WHERE session = ? AND part = ? AND {_HOLDS}"
     return _messages(
         database.read(f"SELECT {_COLUMNS} FROM {source} ORDER BY seq {order} LIMIT ?", session, part, limit)
     )
 
 
 def last_turns(database: Database, session: str, limit: int) -> list[str]:
-    """The ids of a session's last live turns, the newest first, without those that were rewound."""
-    source = "messages INDEXED BY turns_by_session WHERE turn = id AND session = ? AND NOT (archived OR rewound)"
+    """The ids of a session's last live turns, the newest first, without rewound and outdated ones."""
+    source = f"messages INDEXED BY turns_by_session WHERE turn = id AND session = ? AND {_HOLDS}"
     rows = database.read(f"SELECT id FROM {source} ORDER BY time DESC, seq DESC LIMIT ?", session, limit)
     return [turn for (turn,) in rows]
+
+
+def turns_after(database: Database, opener: Message, limit: int) -> list[str]:
+    """The ids of the turns that follow one in its session, without rewound and outdated ones."""
+    source = "messages INDEXED BY turns_by_session WHERE turn = id AND session = ? AND (time, seq) > (?, ?)"
+    query = f"SELECT id FROM {source} AND {_HOLDS} ORDER BY time, seq LIMIT ?"
+    return [row[0] for row in database.read(query, opener.session, opener.time, opener.seq, limit)]
 
 
 def actions_after(database: Database, action: Message, limit: int) -> list[Message]:
@@ -119,7 +133,9 @@ def actions_after(database: Database, action: Message, limit: int) -> list[Messa
 
 def states(database: Database) -> list[tuple[str, str, int, Part, str, int, str]]:
     """What the index must know of every message, in the order in which they were stored."""
-    return database.scan("SELECT id, project, archived, part, turn, rewound, branch FROM messages ORDER BY seq")
+    return database.scan(
+        "SELECT id, project, archived, part, turn, rewound OR outdated, branch FROM messages ORDER BY seq"
+    )
 
 
 def projects(database: Database) -> list[str]:

@@ -132,6 +132,7 @@ MIGRATIONS = (
     ALTER TABLE messages ADD COLUMN outcome TEXT NOT NULL DEFAULT '';
     ALTER TABLE messages ADD COLUMN detail TEXT NOT NULL DEFAULT '';
     ALTER TABLE messages ADD COLUMN rewound INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE messages ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX messages_by_turn ON messages (turn, session);
     CREATE INDEX turns_by_session ON messages (session, time) WHERE turn = id;
     CREATE INDEX archived_messages ON messages (session, time) WHERE archived;

@@ -21,6 +21,10 @@ class Turn(NamedTuple):
         return [message for message in self.messages if message.part in names]
 
     @property
+    def began(self) -> float:
+        return self.messages[0].time
+
+    @property
     def request(self) -> Message | None:
         return next(iter(self.parts("request")), None)
 

@@ -5,6 +5,7 @@ them, and the rest fall away from it by how far they rank behind.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from memd.core.ranking.features import Features, shared_features
 from memd.core.ranking.query import Query
 from memd.core.ranking.relevance import Weights, weigh
 from memd.core.ranking.turn_evidence import TurnEvidence
-from memd.core.ranking.turn_ranking import TurnJudges, in_last_session, nearest_cosine, rank_features
+from memd.core.ranking.turn_ranking import TurnJudge, TurnJudges, in_last_session, nearest_cosine, rank_features
 
 _SAME_REQUEST, _SAME_WORDS = 0.8, 0.85  # a cosine, and a share of the prompt's proof
 _FEW_TERMS = 4
@@ -28,6 +29,7 @@ _SUREST = 5.0
 _UNNEEDED = -3.0
 _TELLING = 0.7  # the logits that a group of features has to cost for it to be given as the reason
 _RECURS = "it is a chore that recurs across your sessions"
+_REPEATED = "it is a chore: you gave the same short request before"
 _COVERED = "this session already covers the subject"
 _AGAINST = {_RECURS: ("recurring", "repeated"), _COVERED: ("own_coverage", "own_ahead", "on_subject")}
 
@@ -54,22 +56,33 @@ class Verdict(NamedTuple):
     to_stay_silent: str
 
 
-def judge_turns(found: TurnEvidence, prompt: Prompt, judges: TurnJudges) -> Verdict:
-    judge = judges.of(found)
-    ranks = weigh(rank_features(found, prompt.now), judge.rank)
-    features = gate_features(found, prompt, ranks)
-    objection = objection_to(found, prompt)
-    most = _UNNEEDED if objection else _SUREST
-    logits = min(float(weigh(features, judge.gate)), most) - judge.fall * (ranks.max() - ranks)
-    if (same := _same_requests(found, prompt))[ranks.argmax()] and not same.all():
+def judge_turns(
+    found: TurnEvidence, prompt: Prompt, judges: TurnJudges, was_corrected: Callable[[str], bool] = lambda _: False
+) -> Verdict:
+    """`was_corrected` says of a turn's id whether a later turn took it back."""
+    judge, same = judges.of(found), _same_requests(found, prompt)
+    logits, features, objection = _judged(found, prompt, judge)
+    asks_again = objection == _REPEATED and prompt.analysis.trigger == "question"
+    if asks_again and was_corrected(found.turn[best := np.where(same, logits, -np.inf).argmax()]):
+        logits[best] = _SUREST  # or the agent may well give the wrong answer again
+    elif (asks_again or same[logits.argmax()]) and not same.all():
         # A turn that leads by repeating the prompt must not hide the one that answers it.
-        others = np.where(same, ranks.min() - 1, ranks)
-        verdict = min(float(weigh(gate_features(found, prompt, others), judge.gate)), logits.max())
-        logits = np.maximum(logits, verdict - judge.fall * (others.max() - others))
+        others, others_features, _ = _judged(found.only(~same), prompt, judge)
+        if asks_again:
+            logits[~same], features = others, others_features
+        else:
+            logits[~same] = np.maximum(logits[~same], others - max(0.0, others.max() - logits.max()))
     # In a small store, anything ranks close to the best.
-    stray = (found.terms.proof @ found.has < 1) & (nearest_cosine(found) < _RELATED) & (ranks < ranks.max())
+    stray = (found.terms.proof @ found.has < 1) & (nearest_cosine(found) < _RELATED) & (logits < logits.max())
     logits[stray] = logits[stray].clip(max=_UNNEEDED)
     return Verdict(logits, _to_speak(prompt, features), objection or _to_stay_silent(prompt, features, judge.gate))
+
+
+def _judged(found: TurnEvidence, prompt: Prompt, judge: TurnJudge) -> tuple[Array, Features, str]:
+    ranks = weigh(rank_features(found, prompt.now), judge.rank)
+    features, objection = gate_features(found, prompt, ranks), objection_to(found, prompt)
+    verdict = min(float(weigh(features, judge.gate)), _UNNEEDED if objection else _SUREST)
+    return verdict - judge.fall * (ranks.max() - ranks), features, objection
 
 
 def objection_unseen(prompt: Prompt) -> str:
@@ -89,7 +102,7 @@ def objection_to(found: TurnEvidence, prompt: Prompt) -> str:
     if not prompt.stands_alone and _session_knows_better(found):
         return _COVERED
     if _is_short(prompt) and len(prompt.analysis.subject) <= 2 and _same_requests(found, prompt).any():
-        return "it is a chore: you gave the same short request before"
+        return _REPEATED
     return objection_unseen(prompt)
 
 

@@ -57,7 +57,8 @@ def salience(record: Record, usage: Usage) -> float:
 
 def standing(record: Record, now: float) -> float:
     if not isinstance(record, Note):
-        return _TRUST["external" if record.kind == "resource" else "agent-inferred"]
+        trust = _TRUST["external" if record.kind == "resource" else "agent-inferred"]
+        return trust * (_OUTDATED if isinstance(record, Message) and record.outdated else 1.0)
     return _TRUST[record.origin] * (_OUTDATED if record.outdated(now) else 1.0)
 
 

@@ -1,6 +1,7 @@
 """The evidence that a prompt's search gathers on earlier turns, and on the session that it is typed in."""
 
 from collections.abc import Collection
+from itertools import compress
 from typing import NamedTuple
 
 from memd.core.ranking.evidence import Array, Terms
@@ -41,3 +42,10 @@ class TurnEvidence(NamedTuple):
     own_has: Array  # for each term, whether this session holds it
     own_cosine: float  # with the nearest passage of this session
     own_size: int  # this session's passages
+
+    def only(self, kept: Array) -> "TurnEvidence":
+        """The evidence on the turns that a mask keeps."""
+        by_turn = self._fields[self._fields.index("key") : self._fields.index("own_has")]
+        arrays = {name: getattr(self, name) for name in by_turn}
+        cut = {name: array[:, kept] if name.endswith("has") else array[kept] for name, array in arrays.items()}
+        return self._replace(turn=list(compress(self.turn, kept)), **cut)

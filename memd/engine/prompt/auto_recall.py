@@ -88,7 +88,7 @@ def _is_news(context: PromptContext, match: Match) -> bool:
     if context.settings.mode == "subtle":
         # A turn's first message stands for all of it, whichever passage matches.
         records = (match.turn.messages[0], match.record) if match.turn else (match.record,)
-        sure = context.is_sure(match.factors.relevance)
+        sure = context.is_sure(match.factors.relevance) and not match.replaced
         return all(context.state.lacks(record, match.span[0], sure=sure) for record in records)
     return not context.state.knows_of(match.record)
 

@@ -51,8 +51,8 @@ class PromptContext:
 
     def situation(self) -> Situation:
         tree = self.viewer.here.root if self.viewer.here else ""
-        changed = self.request.app.changed_files.of(tree, self.now)
-        return Situation(self.session, self.state.compacted, branch_of(tree), changed)
+        known = self.request.app.working_trees.of(tree, self.now)
+        return Situation(self.session, self.state.compacted, branch_of(tree), known.changed if known else ())
 
     def is_sure(self, relevance: float) -> bool:
         """Whether a match is at least halfway from the threshold to certain."""

@@ -1,7 +1,7 @@
 """Tell an agent, once, when something that it holds can no longer be relied on."""
 
 from memd.core.lifecycle.validity import CONTESTED, REPLACED, WITHDRAWN, is_current
-from memd.core.model import Note, Record
+from memd.core.model import Message, Note, Record
 from memd.core.prompt.budget import Form, Part
 from memd.core.prompt.quoting import identifier
 from memd.core.prompt.session import Handed, Holding
@@ -14,6 +14,7 @@ _MOST_AT_ONCE = 20  # the rest come with the next prompt
 def notice_parts(context: PromptContext) -> list[Part]:
     held = {record_id: delivery for record_id, delivery in context.state.deliveries.items() if delivery.read}
     parts: list[Part] = []
+    told_turns = set[str]()
     for record_id, record in context.viewer.followed(held).items():
         standing, delivery = context.viewer.standing(record), held[record_id]
         if standing == delivery.standing:
@@ -23,7 +24,10 @@ def notice_parts(context: PromptContext) -> list[Part]:
             del context.state.deliveries[record_id]  # the agent believes it gone, so it may come again as new
         elif not standing or (standing == REPLACED and _is_followed_by_a_voice(context, record)):
             context.state.hand(told)  # a settled contest needs no words, and the new voice speaks for itself
+        elif isinstance(record, Message) and record.turn in told_turns:
+            context.state.hand(told)  # one notice does for a turn
         elif len(parts) < _MOST_AT_ONCE:
+            told_turns.update([record.turn] if isinstance(record, Message) else ())
             parts.append(_notice(context, record_id, record, told))
     return parts
 
@@ -34,8 +38,10 @@ def _is_followed_by_a_voice(context: PromptContext, record: Record | None) -> bo
 
 def _notice(context: PromptContext, record_id: str, record: Record | None, told: Handed) -> Part:
     name, other = identifier(record_id), None
-    if told.standing == WITHDRAWN or not isinstance(record, Note):
+    if told.standing == WITHDRAWN:
         text = f"Notice: {name}, given earlier, was withdrawn."
+    elif not isinstance(record, Note):
+        text = f"Notice: {name}, given earlier, is no longer current."
     elif told.standing == CONTESTED:
         other = _current(context, context.viewer.rivals(record_id)[-1])
         text = f"Notice: {name}, given earlier, is contested{f' by {identifier(other.id)}' if other else ''}."

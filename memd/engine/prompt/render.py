@@ -37,7 +37,8 @@ def _leaves_out(match: Match, form: Form) -> bool:
 
 
 def _match_forms(context: PromptContext, match: Match, terms: Mapping[str, float], best: bool) -> list[Form]:
-    record, remarks, sure = match.record, [], context.is_sure(match.factors.relevance)
+    record, remarks = match.record, [match.remark] if match.remark else []
+    sure = context.is_sure(match.factors.relevance) and not match.replaced
     if match.factors.relevance < context.settings.relevance_threshold:
         remarks.append("a weak match")
     if context.state.holding(record) is Holding.CHANGED:

@@ -12,6 +12,7 @@ from memd.core.prompt.session import Holding, repeats
 from memd.core.prompt.turn_gate import Prompt, objection_unseen
 from memd.core.ranking.query import Query
 from memd.engine.prompt.context import PromptContext
+from memd.engine.prompt.revised_turns import with_revisions
 from memd.engine.prompt.turn_selection import judged_turns, silent_because, with_turns
 from memd.engine.recall.aggregation import Listed, listed_for
 from memd.engine.recall.ranking import Match, distinct, scored
@@ -24,6 +25,7 @@ GIVEN = {"subtle": "shown", "interactive": "offered", "pointer": "pointed to"}
 _SEARCHED_KINDS = tuple(kind.name for kind in KINDS.values() if kind.searched_on_prompts)
 _BESIDE_TURNS = tuple(kind for kind in _SEARCHED_KINDS if kind != "message")
 _RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came closest
+_REVISED = 8  # matches that are checked against later turns
 _WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
 _NEAR_IN_MEANING = 0.15
 _LISTED = 0.9  # the relevance of a fact of the kind that a question counts or lists
@@ -46,8 +48,8 @@ class Selection:
     outcomes: dict[str, tuple[float, str]] = field(default_factory=dict)  # by id: relevance, and what became of it
 
     def best(self, most: int) -> list[Match]:
-        """The best few. Listed facts don't count against the limit."""
-        return self.fitting[: most + sum(match.record.kind == "fact" for match in self.fitting)]
+        """The best few. Listed facts, and later turns that take one back, don't count against the limit."""
+        return self.fitting[: most + sum(match.added or match.record.kind == "fact" for match in self.fitting)]
 
     def settle(self, match: Match, outcome: str) -> None:
         self.outcomes[match.record.id] = (match.factors.relevance, outcome)
@@ -67,7 +69,7 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
     candidates, _, turns = search(request, query, scope, JUDGED)
     # The other modes count all that fit. Reading turns that can't be shown would only cost time.
     most = 2 * context.settings.max_results if context.settings.mode == "subtle" else JUDGED
-    judged, gate = judged_turns(turns, prompt, threshold, most) if turns else ([], "")
+    judged, gate = judged_turns(context, turns, prompt, threshold, most) if turns else ([], "")
     candidates = sorted(candidates + judged, key=lambda found: -found.relevance)
     passing = min(JUDGED, sum(found.relevance >= threshold for found in candidates))
     nameable = [
@@ -91,6 +93,11 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
     selection.fitting = distinct(selection.fitting[:JUDGED], JUDGED, request.namespace.brain.consent.low_trust_results)
     if analysis.trigger != "follow-up":
         _add_listed(context, selection, query, analysis, scope)
+    if due := selection.best(context.settings.max_results)[:_REVISED]:
+        revised = with_revisions(context, due)
+        given = {match.turn.id for match in revised if match.turn}
+        rest = [match for match in selection.fitting[len(due) :] if not (match.turn and match.turn.id in given)]
+        selection.fitting = revised + rest
     return selection
 
 
@@ -159,7 +166,7 @@ def _objection(context: PromptContext, match: Match, threshold: float) -> str:
         return "marked unhelpful for such prompts" if match.unhelpful else "below the threshold"
     if match.cosine < _NEAR_IN_MEANING:  # never true without a vector
         return "shares words, but not meaning"
-    if isinstance(record, Note) and record.outdated(context.now):
+    if (isinstance(record, Note) and record.outdated(context.now)) or (match.turn and match.turn.messages[0].outdated):
         return "no longer current"
     if not context.viewer.at_home(record.project) and relevance < context.settings.other_project_threshold:
         return "from another project, and not relevant enough for that"

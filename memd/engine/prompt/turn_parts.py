@@ -1,6 +1,7 @@
 """An earlier turn as an agent reads it: its gist, or a single line."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from memd.core.history import gists
 from memd.core.history.gists import Focus, Said
@@ -14,6 +15,7 @@ from memd.engine.serializers import printable
 from memd.sources.cited_files import stale_files
 
 _BEST_GIST, _GIST, _LINE = 700, 400, 260  # characters
+_FOR_GIT = 0.03  # seconds
 
 
 def turn_forms(
@@ -29,10 +31,10 @@ def turn_forms(
     )
     if sure:
         body = quoted("\n".join([*(said.labelled for said in full), files_line(context, turn.files)]))
-        forms.append(_form(context, heading, body, record, matched + gist_hands(context, turn, full)))
+        forms.append(_form(context, heading, body, turn, matched + gist_hands(context, turn, full)))
     brief = gists.line(turn, _LINE, focus)
     hands = gist_hands(context, turn, full) if brief == full else line_hands(context, turn, brief)
-    return [*forms, _form(context, heading, quoted(one_line(brief)), record, matched + hands)]
+    return [*forms, _form(context, heading, quoted(one_line(brief)), turn, matched + hands)]
 
 
 def one_line(said: Sequence[Said]) -> str:
@@ -57,9 +59,13 @@ def line_hands(context: PromptContext, turn: Turn, said: Sequence[Said]) -> tupl
 def changes_since(context: PromptContext, record: Record, text: str, since: float, cited: Sequence[str] = ()) -> str:
     """A line on the files that `text` names and that have changed or gone, if there are any."""
     here = context.viewer.here
-    stale = stale_files(text, here.root, since, cited) if here and context.viewer.is_here(record.project) else {}
+    if here is None or not context.viewer.is_here(record.project):
+        return ""
+    git = cache(partial(context.request.app.working_trees.of, here.root, context.now, _FOR_GIT))
+    stale = stale_files(text, here.root, since, cited, git)
     return f"Since then: {', '.join(f'{inline(path)} {fate}' for path, fate in stale.items())}." if stale else ""
 
 
-def _form(context: PromptContext, heading: str, body: str, record: Record, hands: tuple[Handed, ...]) -> Form:
-    return Form("\n".join(filter(None, (heading, body, changes_since(context, record, body, record.time)))), hands)
+def _form(context: PromptContext, heading: str, body: str, turn: Turn, hands: tuple[Handed, ...]) -> Form:
+    record, ended = turn.messages[0], turn.messages[-1].time
+    return Form("\n".join(filter(None, (heading, body, changes_since(context, record, body, ended)))), hands)

@@ -1,6 +1,7 @@
 """Earlier turns among a prompt's candidates. Each is stood for by the message of it that matches best."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -11,13 +12,16 @@ from memd.core.ranking.relevance import chance
 from memd.core.ranking.turn_evidence import TurnEvidence
 from memd.core.ranking.turn_ranking import nearest_cosine
 from memd.engine.prompt.context import PromptContext
+from memd.engine.prompt.revised_turns import was_corrected
 from memd.engine.recall.ranking import Match
 from memd.engine.recall.search import Candidate
 
 
-def judged_turns(found: TurnEvidence, prompt: Prompt, threshold: float, most: int) -> tuple[list[Candidate], str]:
+def judged_turns(
+    context: PromptContext, found: TurnEvidence, prompt: Prompt, threshold: float, most: int
+) -> tuple[list[Candidate], str]:
     """The best turns with their relevance, and the gate's reason."""
-    verdict = judge_turns(found, prompt, turn_weights.TURN_JUDGES)
+    verdict = judge_turns(found, prompt, turn_weights.TURN_JUDGES, partial(was_corrected, context))
     chances, order = chance(verdict.logits), np.argsort(-verdict.logits, kind="stable")[:most]
     columns = (column[order].tolist() for column in (found.key, found.span, chances, nearest_cosine(found)))
     candidates = [

@@ -30,6 +30,9 @@ class Match:
     duplicates: list[str] = field(default_factory=list)
     unhelpful: bool = False  # the user said so, for prompts like this one
     turn: Turn | None = None  # for a prompt, the turn that the message stands for
+    remark: str = ""  # on a later turn that takes it back
+    replaced: bool = False  # that is sure
+    added: bool = False  # it is such a later turn
 
 
 def scored(request: Request, candidates: list[Candidate], context: Context) -> list[Match]:
