@@ -26,17 +26,23 @@ class Runs(NamedTuple):
 
 def run_on(daemon, project, prompts, sessions=None):
     """Each prompt opens a session of its own, unless `sessions` names one for each."""
+    named = zip(prompts, sessions or [uuid4().hex for _ in prompts], strict=True)
+    events = ({"hook_event_name": "UserPromptSubmit", "session_id": name, "prompt": prompt} for prompt, name in named)
+    return run_events(daemon, project, events)
+
+
+def run_events(daemon, project, events):
     cwd = daemon.folder / "home" / project  # the folder's name is the project's
     cwd.mkdir(exist_ok=True)
     options = {"env": daemon.environment | {"MEMD_HOOK_DEBUG": "1"}, "cwd": cwd, "capture_output": True, "check": True}
     runs = Runs([], [], Counter())
-    for prompt, session in zip(prompts, sessions or [uuid4().hex for _ in prompts], strict=True):
+    for event in events:
         if not daemon.is_running():  # the hook would start another, which nobody would stop
             raise RuntimeError(f"the daemon died; see {daemon.folder / 'log'}")
-        event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(cwd), "prompt": prompt}
+        payload = json.dumps(event | {"cwd": str(cwd)}).encode()
         for command, seconds in ((_NOTHING, runs.baseline), (_HOOK, runs.hook)):
             time.sleep(_PAUSE)
-            took, process = timed(subprocess.run, command, input=json.dumps(event).encode(), **options)
+            took, process = timed(subprocess.run, command, input=payload, **options)
             seconds.append(took)
         runs.outcomes[_outcome(process)] += 1
     return runs

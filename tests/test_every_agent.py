@@ -30,10 +30,14 @@ def test_its_transcripts_are_recognised_and_read(agent):
 
 def test_each_hook_event_becomes_its_call(agent):
     cases = expected(agent)["hooks"]
-    assert {case["payload"]["hook_event_name"] for case in cases} >= {*agent.hook.events, agent.hook.fetch_event}
+    assert {case["payload"]["hook_event_name"] for case in cases} >= {
+        *agent.hook.events,
+        agent.hook.fetch_event,
+        agent.hook.failure_event,
+    }
     for case in cases:
-        call = translate(agent.name, {"session_id": "s", "cwd": "/src/app"} | case["payload"], 1.0)
-        assert (call and list(call)) == case["call"]
+        calls = translate(agent.name, {"session_id": "s", "cwd": "/src/app"} | case["payload"], 1.0)
+        assert list(map(list, calls)) == ([case["call"]] if case["call"] else [])
 
 
 def test_setup_satisfies_doctor_and_uninstall_undoes_it(agent, home):

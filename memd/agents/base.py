@@ -21,6 +21,10 @@ class HookDialect(NamedTuple):
     events: dict[str, str]  # the daemon's method for each
     fetch_event: str  # of a tool's run; hooked while resources are on
     fetch_tools: str  # a pattern for the tools that can fetch
+    failure_event: str  # after a command has failed, or after every one if the agent has no such event
+    shell_tools: str  # a pattern for the tools that run commands
+    failure_output: tuple[str, ...]  # the keys of the command's output in that event's payload
+    failure_signs: tuple[str, ...]  # lower case; if given, output that holds none of these is of a command that passed
     limits: dict[str, int]  # past these, the model gets a file's path instead of the text
     reply: str = "last_assistant_message"  # the field with the agent's answer, at the end of a turn
     context_tag: str = ""  # the element in which the agent puts hook text before a prompt
@@ -72,6 +76,7 @@ class Agent(NamedTuple):
     mcp: McpDialect
     setup: Callable[[], Setup]  # a function, since the environment moves the files
     advice: str  # what setup leaves to the user
+    command_output: Callable[[str], str] = str  # what a command printed, given the tool's result
     # For `memd doctor`. The second is given the settings files that apply.
     check_approval: Callable[[ReadSetting, HookPlaces], Fault | None] | None = None
     check_memory: Callable[[ReadSetting, list[Path]], Fault | None] | None = None

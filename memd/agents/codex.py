@@ -12,6 +12,7 @@ from typing import Any
 from memd.agents import base
 from memd.config import absolute
 from memd.core.history import speakers
+from memd.core.history.errors import ERROR_WORDS
 from memd.core.model import Outcome
 from memd.sources import coerce
 from memd.sources.transcripts.formats import TranscriptFormat, without_injections
@@ -263,8 +264,9 @@ def _setup() -> base.Setup:
 
 
 def _check_approval(read: base.ReadSetting, places: base.HookPlaces) -> base.Fault | None:
-    """Look for Codex's trust in memd's hooks. The one for resources may be newer than the others' approval."""
-    setup, names = _setup(), {"UserPromptSubmit": "user_prompt_submit", "PreToolUse": "pre_tool_use"}
+    """Look for Codex's trust in memd's hooks. Those on tools may be newer than the others' approval."""
+    setup = _setup()
+    names = {"UserPromptSubmit": "user_prompt_submit", "PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
     ours = {name: places[event][0] for event, name in names.items() if event in places}
     keys = (f"{setup.hooks_file}:{name}:{place[2]}:{place[4]}" for name, place in ours.items())
     trusted = all(read(setup.mcp_file, "hooks", "state", key, "trusted_hash") for key in keys)
@@ -276,7 +278,16 @@ AGENT = base.Agent(
     title="Codex",
     program="codex",
     transcript=TranscriptFormat(recognises, read_line),
-    hook=base.HookDialect(base.USUAL_EVENTS, "PreToolUse", "Bash", limits={"max_bytes": 10_000}),
+    hook=base.HookDialect(
+        events=base.USUAL_EVENTS,
+        fetch_event="PreToolUse",
+        fetch_tools="Bash",
+        failure_event="PostToolUse",
+        shell_tools="Bash",
+        failure_output=("tool_response",),
+        failure_signs=ERROR_WORDS,  # the payload has no exit status
+        limits={"max_bytes": 10_000},
+    ),
     mcp=base.McpDialect("codex", session_field="sessionId"),
     setup=_setup,
     advice="It skips memd's hooks until you trust them: start `codex`, type /hooks and approve them.",

@@ -27,7 +27,9 @@ _LONGEST_PATH = 16_384  # bytes
 _ATTACHED_FILES = "--- Content from referenced files ---"
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
 _FIELDS = re.compile(
-    r"^(?:(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|\w+: \(none\)|Output: )", re.M
+    r"^(?:(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|\w+: \(none\)|Output: "
+    r"|</?untrusted_context\b.*)",
+    re.M,
 )
 _FEEDBACK = re.compile(r"feedback: (.*?)(?:\n\n(?:The plan is stored|Revise the plan).*)?\Z", re.DOTALL | re.IGNORECASE)
 # The program writes these itself, in the person's name and in the model's.
@@ -132,9 +134,14 @@ def _read_call(call: dict[str, Any], out: Recorder) -> None:
     if status == "cancelled" and "cancelled the operation" not in output:
         out.refuse(Call(tool, 0, ids))
     elif ids:
-        out.finish(ids, _outcome(status, output), _FIELDS.sub("", output))
+        out.finish(ids, _outcome(status, output), _printed(output))
     elif status == "success":
         _read_decision(tool, given, output, out)
+
+
+def _printed(result: str) -> str:
+    """What a command printed, without the fields that the tool puts around it."""
+    return _FIELDS.sub("", result)
 
 
 def _outcome(status: object, output: str) -> Outcome:
@@ -186,9 +193,19 @@ AGENT = base.Agent(
     transcript=TranscriptFormat(recognises, read_line, project_folder, "session-*.json", lines_of_document),
     # What BeforeTool adds never reaches the model. A headless run puts the briefing in front of the first prompt.
     hook=base.HookDialect(
-        _EVENTS, "AfterTool", "run_shell_command|web_fetch", {}, reply="prompt_response", context_tag="hook_context"
+        events=_EVENTS,
+        fetch_event="AfterTool",
+        fetch_tools="run_shell_command|web_fetch",
+        failure_event="AfterTool",
+        shell_tools="run_shell_command",
+        failure_output=("tool_response", "llmContent"),
+        failure_signs=("\nexit code: ",),  # given only if it isn't 0
+        limits={},
+        reply="prompt_response",
+        context_tag="hook_context",
     ),
     mcp=base.McpDialect("gemini"),
     setup=_setup,
     advice="Hooks and tools run only in trusted folders.",
+    command_output=_printed,
 )

@@ -2,7 +2,7 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
-from memd.api import agents, conversation, daemon, editing, knowledge, records, resources, turns, upkeep
+from memd.api import agents, conversation, daemon, editing, fixes, knowledge, records, resources, turns, upkeep
 from memd.api.base import Nothing, Params, Result
 
 P = TypeVar("P", bound=Params)
@@ -79,6 +79,13 @@ AUTO_RECALL = Method(
     conversation.AutoRecalled,
     "What to add to a prompt, if anything is relevant enough.",
     URGENT | RECORDS_FOLDER | KEEPS_RECORDS,
+)
+COMMAND_FAILED = Method(
+    "command_failed",
+    fixes.CommandFailed,
+    fixes.EarlierFix,
+    "What fixed a command's error the last time that it came up, if anything did.",
+    URGENT | KEEPS_RECORDS,
 )
 SESSION_START = Method(
     "session_start",

@@ -67,7 +67,7 @@ def test_setting_up_twice_and_uninstalling_keeps_everything_else(user):
     after = settings(user)
     gemini = (user.path / ".gemini/settings.json").read_text()
     assert all(kept in gemini for kept in ("// my theme", "/* keep */", "// mine", "notify-send hi", "memd-mcp"))
-    assert [len(groups) for groups in jsonc.loads(gemini)["hooks"].values()] == [2, 1, 1, 1]
+    assert [len(groups) for groups in jsonc.loads(gemini)["hooks"].values()] == [2, 1, 1, 1, 1]
     codex = (user.path / ".codex/config.toml").read_text()
     assert codex.startswith(CODEX) and tomllib.loads(codex)["mcp_servers"]["memd"]["env"]["MEMD_HOME"] == str(
         user.memd_home
@@ -256,17 +256,32 @@ def test_the_hook_for_resources_follows_its_setting(user, github):
     before = settings(user)
     user.run("memd", "setup", "--yes")
     without = settings(user)
-    assert matchers() == [] and turn("true")["detail"] == "no hook on PreToolUse"
+    on_failure = ["^(Bash|PowerShell)$", "^(Bash)$", "^(run_shell_command)$"]
+    assert matchers() == on_failure and turn("true")["detail"] == "no hook on PreToolUse"
+    assert findings(user)["Gemini CLI hooks"]["detail"] == "the hook on AfterTool is for other tools"
     user.run("memd", "setup", "--yes")
-    assert matchers() == ["^(Bash|WebFetch)$", "^(Bash)$", "^(run_shell_command|web_fetch)$"]
+    assert matchers() == [on_failure[0], "^(Bash|WebFetch)$", "^(Bash)$", "^(Bash)$", "^(run_shell_command|web_fetch)$"]
     assert findings(user)["Gemini CLI hooks"]["state"] == "ok" and "resources are off" in turn("false")["detail"]
     user.run("memd", "setup", "--yes")
     assert settings(user) == without
 
     user.run("memd", "setup", "--yes", MEMD_RESOURCES_ENABLED="true")
-    assert len(matchers()) == 3
+    assert len(matchers()) == 5
     user.run("memd", "uninstall", "--yes")
     assert settings(user) == before
+
+
+def test_an_install_from_before_the_failure_hook_gets_it_from_setup(user):
+    user.run("memd", "setup", "claude-code", "--yes")
+    file = user.path / ".claude/settings.json"
+    current = json.loads(file.read_text())
+    assert not {"PreToolUse", "PostToolUse"} & current["hooks"].keys()  # nothing runs on a call that passes
+    earlier = {event: groups for event, groups in current["hooks"].items() if event != "PostToolUseFailure"}
+    file.write_text(json.dumps(current | {"hooks": earlier}))
+    found = findings(user)["Claude Code hooks"]
+    assert (found["detail"], found["fix"]) == ("no hook on PostToolUseFailure", "`memd setup claude-code`")
+    user.run("memd", "setup", "claude-code", "--yes")
+    assert json.loads(file.read_text()) == current
 
 
 def test_doctor_knows_the_old_name_of_codexs_switch_for_hooks(user):

@@ -24,7 +24,7 @@ from memd.api.table import METHODS
 from memd.cli.main import memd as command_line
 from memd.core.errors import Code
 from memd.web import memory_api
-from memd_client.agents import EVENTS, FETCH_EVENTS
+from memd_client.agents import EVENTS, FAILURE_EVENTS, FETCH_EVENTS
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 CLIENTS = Path(memd.__file__).parents[1] / "clients"
@@ -172,6 +172,7 @@ def _programs():
     yield from ((f"program {name}", ()) for name in scripts + [path.name for path in CLIENTS.glob("python/memd-*")])
     yield from ((f"hook {agent} {event}", ()) for agent, events in EVENTS.items() for event in events)
     yield from ((f"hook {agent} {event}", ()) for agent, (event, _) in FETCH_EVENTS.items())
+    yield from ((f"hook {agent} {event}", ()) for agent, event in FAILURE_EVENTS.items())
 
 
 def _routes():

@@ -1,4 +1,4 @@
-"""`memd-hook AGENT`: what an agent runs on each prompt.
+"""`memd-hook AGENT`: what an agent runs on each prompt, and when a command fails.
 
 Rules: it exits 0 whatever happens, it is silent unless it has an answer, and it is gone at its
 deadline. It uses the C halves of `json` and `signal`, which load in a fraction of the time.
@@ -54,12 +54,21 @@ def _answer(arguments: list[str], deadline: float) -> str:
         return ""
     text = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff \t\r\n")
     payload, _ = make_scanner(_JsonOptions)(text, 0)  # type: ignore[arg-type]
-    call = translate(arguments[0], payload, deadline - time.monotonic())
-    if call is None:
+    results = [_send(*call) for call in translate(arguments[0], payload, deadline - time.monotonic())]
+    if payload["hook_event_name"] == PROBE:
+        return f"{results[0]['pid']}\n"
+    if not (added := "\n".join(result["context"] for result in results if result.get("context"))):
+        for result in results:
+            _debug(f"nothing to add: {result.get('reason', payload['hook_event_name'])}")
         return ""
-    method, params = call
+    event, context = map(encode_basestring_ascii, (payload["hook_event_name"], added))
+    return f'{{"hookSpecificOutput": {{"hookEventName": {event}, "additionalContext": {context}}}}}\n'
+
+
+def _send(method: str, params: dict[str, object]) -> dict[str, str]:
     try:
-        result = Client(start=False)._send(pack_request(method, params))
+        result: dict[str, str] = Client(start=False)._send(pack_request(method, params))
+        return result
     except NotRunning:
         if method != "session_end":
             from memd_client.launch import start
@@ -71,13 +80,6 @@ def _answer(arguments: list[str], deadline: float) -> str:
             from memd_client.launch import replace_in_background
 
             replace_in_background()
-    if payload["hook_event_name"] == PROBE:
-        return f"{result['pid']}\n"
-    if not result.get("context"):
-        _debug(f"nothing to add: {result.get('reason', method)}")
-        return ""
-    event, context = map(encode_basestring_ascii, (payload["hook_event_name"], result["context"]))
-    return f'{{"hookSpecificOutput": {{"hookEventName": {event}, "additionalContext": {context}}}}}\n'
 
 
 def _deadline_ms() -> float:

@@ -54,11 +54,13 @@ def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool)
         # In place, since Codex files its trust in a hook under the hook's position.
         if ours := our_hooks(hooks, event):
             hooks.put([*ours[0], "command"], command, change)
+            if is_outdated(hooks, ours[0], group):
+                hooks.put([*ours[0][:-2], "matcher"], group["matcher"], change)
         else:
             hooks.put(
                 ["hooks", event, len(hooks.container(list, "hooks", event))], {**group, "hooks": [handler]}, change
             )
-    if not resources:
+    if agent.hook.fetch_event not in events:
         _remove_hooks(hooks, agent.hook.fetch_event, "remove the hook for resources, which are off")
 
     servers, entry = plan[setup.mcp_file], [setup.mcp_key, "memd"]
@@ -96,8 +98,15 @@ def stop_reading(plan: Plan, agent: Agent) -> None:
 
 def hook_events(agent: Agent, *, resources: bool) -> dict[str, dict[str, str]]:
     """Each event that memd needs, with what narrows it."""
-    fetch = {agent.hook.fetch_event: {"matcher": f"^({agent.hook.fetch_tools})$"}} if resources else {}
-    return {name: {} for name in agent.hook.events} | fetch
+    hook = agent.hook
+    # Where one event serves both, the tools that can fetch include the shell.
+    tools = {hook.failure_event: hook.shell_tools} | ({hook.fetch_event: hook.fetch_tools} if resources else {})
+    return {name: {} for name in hook.events} | {name: {"matcher": f"^({its})$"} for name, its in tools.items()}
+
+
+def is_outdated(hooks: SettingsFile, place: list[Step], group: dict[str, str]) -> bool:
+    """Whether a handler's group matches other tools than it should. One that has the user's hooks too is theirs."""
+    return bool(group) and len(hooks.get(*place[:-1])) == 1 and hooks.get(*place[:-2], "matcher") != group["matcher"]
 
 
 def our_hooks(hooks: SettingsFile, event: str) -> list[list[Step]]:

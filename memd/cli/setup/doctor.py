@@ -12,7 +12,7 @@ from memd import __version__, disk
 from memd.agents import AGENTS
 from memd.agents.base import Agent, OwnMemory
 from memd.cli.setup import service
-from memd.cli.setup.agent_settings import Plan, hook_events, is_installed, our_hooks
+from memd.cli.setup.agent_settings import Plan, hook_events, is_installed, is_outdated, our_hooks
 from memd.cli.setup.languages import SWITCH, language_advice
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
@@ -115,7 +115,8 @@ def _daemon(report: dict[str, Any], damage: list[str]) -> Iterator[Finding]:
 def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: bool) -> Iterator[Finding]:
     plan, setup, again = Plan(), agent.setup(), f"`memd setup {agent.name}`"
     hooks, server = plan[setup.hooks_file], plan[setup.mcp_file].get(setup.mcp_key, "memd")
-    places = {event: our_hooks(hooks, event) for event in hook_events(agent, resources=resources)}
+    events = hook_events(agent, resources=resources)
+    places = {event: our_hooks(hooks, event) for event in events}
     if not any(places.values()) and not server:
         was_set_up = str(setup.hooks_file) in Manifest.load().files
         yield Finding(agent.title, "failed" if was_set_up else "warning", "memd is not in its settings", again)
@@ -123,6 +124,11 @@ def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: 
 
     commands = {hooks.get(*place, "command") for found in places.values() for place in found}
     faults = [f"no hook on {event}" for event, found in places.items() if not found]
+    faults += [
+        f"the hook on {event} is for other tools"
+        for event, group in events.items()
+        if places[event] and is_outdated(hooks, places[event][0], group)
+    ]
     faults += filter(None, (_hook_fault(command, report["pid"]) for command in commands))
     file, names, off = setup.hooks_off
     key = next((name for name in names if plan[file].get(*name) is not None), names[0])
@@ -133,7 +139,7 @@ def _agent(agent: Agent, report: dict[str, Any], folders: list[str], resources: 
         yield Finding(check, "failed", "; ".join(faults), again)
     elif agent.check_approval and (unapproved := agent.check_approval(plan.setting, places)):
         yield Finding(check, "warning", *unapproved)
-    elif not resources and our_hooks(hooks, fetch_event):
+    elif fetch_event not in places and our_hooks(hooks, fetch_event):
         yield Finding(check, "warning", f"resources are off, so the hook on {fetch_event} is idle", again)
     else:
         yield Finding(check, "ok", "the installed command reaches the daemon")

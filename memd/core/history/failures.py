@@ -17,7 +17,7 @@ _TELLING = (
         re.IGNORECASE,
     ),
 )
-_FRAMING = re.compile(r"(?:Error: )?Exit code:? -?\d+$|\W*$", re.IGNORECASE)
+_FRAMING = re.compile(r"(?:Error: )?Exit code:? -?\d+$|\W*$|[✓✔]", re.IGNORECASE)
 _VARYING = re.compile(
     r"(?<![^\s'\"`(=\[])(?!@)[^\s'\"`()=\[]*[/\\][^\s'\"`),]*"  # a path or URL, but not a scoped package
     r"|[\w.-]+\.[a-z]{1,5}(?=[:(]\d|\", line)"  # a file's name before its line
@@ -37,9 +37,13 @@ def error_excerpt(output: str) -> str:
 
 def error_signature(excerpt: str) -> str:
     """A hash of an excerpt that is the same whatever its paths, line numbers, ids and times are."""
-    shapes = (" ".join(re.findall(r"[\w@]+", _VARYING.sub(" ", line))).casefold() for line in excerpt.splitlines())
-    kept = list(dict.fromkeys(filter(None, shapes)))[:2]
+    kept = list(dict.fromkeys(filter(None, map(shape_of, excerpt.splitlines()))))[:2]
     return digest(*kept) if kept else ""
+
+
+def shape_of(line: str) -> str:
+    """The words of a line that stay the same from one occurrence of an error to the next."""
+    return " ".join(re.findall(r"[\w@]+", _VARYING.sub(" ", line))).casefold()
 
 
 def command_key(command: str) -> str:

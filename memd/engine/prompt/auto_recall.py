@@ -11,6 +11,7 @@ from memd.engine.handlers import Request, handles
 from memd.engine.prompt import render, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.delivery_log import PromptOutcome, conclude, log_untyped
+from memd.engine.prompt.fixes import pasted_fix
 from memd.engine.prompt.notices import notice_parts
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
 from memd.engine.recall.ranking import Match, hit_view
@@ -40,15 +41,17 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
         selection = select(context, typed if text == said else text, analysis) if text else Selection()
         notices = notice_parts(context)  # first, since it brings the deliveries up to date
         shown, reason = _choose(context, selection, analysis)
+        fix, fixed = pasted_fix(context, typed, shown)
         block = Block()
         if context.settings.mode != "silent":
-            block = fit(_parts(context, notices, selection, shown, analysis, said), context.limit(params))
+            block = fit(_parts(context, notices + fix, selection, shown, analysis, said), context.limit(params))
         if context.too_late(params):
             for match in shown:
                 selection.settle(match, "found too late")
             block, shown, reason = Block(), [], "late"
         elif context.settings.mode != "silent":
-            shown = _made_it_in(selection, shown, block, GIVEN[context.settings.mode])
+            shown = _made_it_in(selection, fixed + shown, block, GIVEN[context.settings.mode])
+            reason = "surfaced" if shown else reason
         hits = [hit_view(request, match) for match in shown]
         if not params.dry_run:
             conclude(context, PromptOutcome(said, analysis, selection, block, shown, reason))
