@@ -2,7 +2,7 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
-from memd.api import agents, conversation, daemon, editing, fixes, knowledge, records, resources, turns, upkeep
+from memd.api import agents, conversation, daemon, editing, fixes, history, knowledge, records, resources, turns, upkeep
 from memd.api.base import Nothing, Params, Result
 
 P = TypeVar("P", bound=Params)
@@ -170,7 +170,10 @@ RESTORE = Method(
     UNRESTRICTED,
 )
 UPKEEP = Method("upkeep", Nothing, upkeep.UpkeepDone, "Run a pass of the periodic upkeep now.", UNRESTRICTED)
-SESSIONS = Method("sessions", upkeep.Sessions, upkeep.SessionList, "Recorded sessions, with their digests.", READ_ONLY)
+SESSIONS = Method(
+    "sessions", history.Sessions, history.SessionList, "Recorded sessions, with their digests and turns.", READ_ONLY
+)
+BLAME = Method("blame", history.Blame, history.Blamed, "The turns that changed a file or a line.", READ_ONLY)
 EXPORT = Method(
     "export",
     upkeep.Transfer,

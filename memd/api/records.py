@@ -142,6 +142,7 @@ class Recall(Filters, frozen=True, kw_only=True):
     session: Annotated[
         Session | None, means("The live session: its topics are the context, and hits count as delivered")
     ] = None
+    min_relevance: Annotated[float, Meta(ge=0, le=1), means("Leave weaker hits out")] = 0.0
     explain: Annotated[bool, means("Give each hit's factors")] = False
     rerank: Annotated[bool, means("Use the cross-encoder, which is slower and orders messages better")] = True
 

@@ -19,7 +19,7 @@ class Tool(NamedTuple):
 
 TOOLS = {
     "recall": Tool(
-        ("query", "limit", "kind", "tags", "only_project", "archived"),
+        ("query", "limit", "kind", "tags", "only_project", "archived", "since", "until"),
         "Search the user's notes and earlier sessions with any coding agent, by words and by meaning. Use it when "
         "an earlier decision, fix or preference may matter. A hit with a relevance under 0.7 is doubtful.",
     ),
@@ -28,6 +28,11 @@ TOOLS = {
         "Like recall, but only what the user stated or kept (notes and their own messages), and only what likely fits.",
     ),
     "get": Tool(("id",), "Read one note or message whole, by its id, with the notes linked to it."),
+    "sessions": Tool(
+        ("since", "until", "only_project", "limit", "id"),
+        "List earlier sessions with what was asked and done, newest first. With id, read that one.",
+    ),
+    "blame": Tool(("path", "line"), "Why a file or line is as it is: the turns that changed it, and their commits."),
     "remember": Tool(
         ("text", "project", "tags", "title", "kind", "about", "supersedes", "expires_in"),
         "Keep a decision, preference or lesson for later sessions, as one statement that makes sense alone. "
@@ -65,6 +70,10 @@ TOOLS = {
         destructive=True,
     ),
 }
+# Parameters that a model gives as text, since it knows the date but not the epoch.
+TIMES = {"since": "A date, an age such as 7d, or `yesterday`", "until": "The same; exclusive"}
+# In place of the method's own, which speaks of parameters that the tool lacks.
+_REQUIRED = {"forget": {"id": {"type": "string", "description": "A record's id"}}}
 _ALWAYS_LOADED = ("recall", "remember", "memory")  # Claude Code shows a model only the names of the others
 
 
@@ -72,16 +81,21 @@ def tool_list() -> str:
     return json.dumps([_described(name, tool) for name, tool in TOOLS.items()], indent=2) + "\n"
 
 
+def input_schema(name: str) -> dict[str, Any]:
+    whole, fields, required = schema(METHODS[name].params), TOOLS[name].fields, _REQUIRED.get(name, {})
+    times = {field: {"type": "string", "description": TIMES[field]} for field in fields if field in TIMES}
+    return {
+        "type": "object",
+        "properties": {field: _plain(whole["properties"][field]) for field in fields} | times | required,
+        "required": [field for field in fields if field in whole["required"] or field in required],
+    }
+
+
 def _described(name: str, tool: Tool) -> dict[str, Any]:
-    whole = schema(METHODS[name].params)
     return {
         "name": name,
         "description": tool.description,
-        "inputSchema": {
-            "type": "object",
-            "properties": {field: _plain(whole["properties"][field]) for field in tool.fields},
-            "required": [field for field in whole["required"] if field in tool.fields],
-        },
+        "inputSchema": input_schema(name),
         "annotations": {
             "readOnlyHint": METHODS[name].read_only,
             "destructiveHint": tool.destructive,

@@ -114,38 +114,6 @@ class Restored(Result):
     ids: Annotated[list[str], means("The records that are back")]
 
 
-class Sessions(Params, frozen=True, kw_only=True):
-    """The parameters of `sessions`."""
-
-    project: ProjectName = None
-    limit: Annotated[int, Meta(ge=1, le=1000)] = 20
-    offset: Annotated[int, Meta(ge=0, le=10_000_000)] = 0
-    namespace: Namespace = None
-
-
-class SessionSummary(Result, kw_only=True):
-    """One recorded session."""
-
-    session: str
-    started: float
-    ended: float
-    messages: int
-    project: str = ""
-    agent: str = ""
-    digest: Annotated[str, means("What was asked, answered and edited; made once the session is over")] = ""
-    title: Annotated[str, means("The agent's own, else the first real request")] = ""
-    branch: Annotated[str, means("Of its last turn")] = ""
-    todos: Annotated[tuple[str, ...], means("The agent's to-dos that are still open")] = ()
-    summaries: Annotated[tuple[str, ...], means("The ids of its compaction summaries")] = ()
-
-
-class SessionList(Result):
-    """The result of `sessions`."""
-
-    sessions: Annotated[list[SessionSummary], means("Newest first")]
-    total: int
-
-
 class Transfer(Params, frozen=True, kw_only=True):
     """The parameters of `export` and `import`."""
 

@@ -9,6 +9,7 @@ from memd.cli import (
     config_commands,
     daemon_commands,
     feedback_commands,
+    history_commands,
     ingest_command,
     knowledge_commands,
     note_commands,
@@ -25,6 +26,7 @@ from memd_client import MemdError, RemoteError
 _SECTIONS = {
     "Setting up": (*setup_commands.COMMANDS, *config_commands.COMMANDS),
     "Records": (*record_commands.COMMANDS, *ingest_command.COMMANDS, *ui_command.COMMANDS),
+    "History": history_commands.COMMANDS,
     "Knowledge": (*knowledge_commands.COMMANDS, *resource_commands.COMMANDS),
     "Editing": note_commands.COMMANDS,
     "Rules and people": persona_commands.COMMANDS,

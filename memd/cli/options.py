@@ -4,15 +4,15 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from datetime import datetime
 from typing import get_args
 
 import click
+from dateutil.tz import tzlocal
 
 from memd.core.errors import MemdError
 from memd.core.kinds import Kind
-from memd.core.text import durations
 from memd.core.text.decoding import decode_text
+from memd.core.text.moments import moment
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -32,21 +32,15 @@ def _tags(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
 
 
 class Moment(click.ParamType):  # type: ignore[type-arg]
-    """An option's time, given as a date or as an age such as `7d`."""
+    """An option's time, given as a date, an age such as `7d` or a period such as `yesterday`."""
 
     name = "when"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
-            return datetime.fromisoformat(value).timestamp()
-        except ValueError:
-            pass
-        try:
-            if not value.isdigit():
-                return max(0.0, time.time() - durations.seconds(value))
-        except MemdError:
-            pass
-        raise click.BadParameter(f"{value!r} is neither a date such as 2026-03-01 nor an age such as 7d", ctx, param)
+            return moment(value, time.time(), tzlocal())
+        except MemdError as error:
+            raise click.BadParameter(error.message, ctx, param) from None
 
 
 def project_option(help_text: str) -> Decorator:

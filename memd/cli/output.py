@@ -4,12 +4,11 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from typing import Any
 
 import click
 
-from memd.core.text.formatting import day
+from memd.core.text.formatting import day, minute
 from memd_client import Client
 
 Answer = dict[str, Any]
@@ -59,7 +58,7 @@ def problems(found: Iterable[Answer]) -> None:
 
 
 def moment(time: float) -> str:
-    return datetime.fromtimestamp(time).strftime("%Y-%m-%d %H:%M")
+    return minute(time)
 
 
 def source(record: Answer, **style: Any) -> None:

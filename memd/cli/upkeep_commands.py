@@ -103,33 +103,6 @@ def upkeep() -> None:
 
 
 @click.command()
-@click.option("-n", "--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most sessions.")
-@project_option("Only this project's.")
-@store_options
-def sessions(**params: Any) -> None:
-    """List recorded sessions, newest first, with their titles and open to-dos."""
-    output.call("sessions", _show_sessions, **params)
-
-
-def _show_sessions(answer: Answer) -> None:
-    for past in answer["sessions"]:
-        facts = (
-            past["session"],
-            output.moment(past["ended"]),
-            past.get("project"),
-            past.get("agent"),
-            past.get("branch"),
-        )
-        say(" · ".join(filter(None, (*facts, counted(past["messages"], "message")))), bold=True)
-        for line in filter(None, [past.get("title") or past.get("digest", "").partition("\n")[0]]):
-            say(line, indent=2)
-        for todo in past.get("todos", ()):
-            say(f"to do: {todo}", indent=2)
-    if not answer["sessions"]:
-        say("No sessions are recorded.")
-
-
-@click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
 @store_options
 def export(file: str, **params: Any) -> None:
@@ -157,4 +130,4 @@ def _records(counts: Answer) -> str:
     return f"{counted(counts['notes'], 'note')} and {counted(counts['messages'], 'message')}"
 
 
-COMMANDS = (reinforce, review, gc, summarize, restore, upkeep, sessions, export, import_)
+COMMANDS = (reinforce, review, gc, summarize, restore, upkeep, export, import_)

@@ -20,7 +20,7 @@ from memd.index.scope import Scope
 from memd.sources.brain.contexts import SessionContext
 from memd.state.namespace import Namespace
 from memd.state.projects import Project, Projects
-from memd.store import extracts, messages, resources, session_details, session_digests, sessions
+from memd.store import extracts, history, messages, resources, session_details, session_digests, sessions
 
 Shown = TypeVar("Shown", bound=Any)  # any row that has a project
 _AT_ONCE = 2000  # messages
@@ -234,6 +234,15 @@ class Viewer:
     def facts(self, most: int, fact_type: str = "", **named: str) -> list[Extract]:
         """Live facts, newest first. `named` says what their messages must name."""
         return extracts.live_facts(self._namespace.database, self.labels(), fact_type, most, **named)
+
+    def sessions_between(self, since: float, until: float) -> list[str]:
+        return history.sessions_between(self._namespace.database, self.labels(), since, until)
+
+    def turns_between(self, session: str, since: float, until: float) -> list[str]:
+        return history.turns_between(self._namespace.database, self.labels(), session, since, until)
+
+    def edits(self, name: str) -> list[history.Edit]:
+        return history.edits(self._namespace.database, self.labels(), name)
 
     def recorded_sessions(self) -> list[session_digests.Recorded]:
         return self._shown(session_digests.recorded_sessions(self._namespace.database))

@@ -36,6 +36,7 @@ def test_every_tool_does_its_job(memd, project):
     memd.write_session(
         "s", {"role": "assistant", "text": "Staging might listen on port 9, I guess.", "project": "shop"}
     )
+    memd.write("shop/ports.txt", "6001")
     memd.call("settle")
     calls = {
         ("recall", "6001"): {"query": "which port does staging listen on?"},
@@ -48,6 +49,8 @@ def test_every_tool_does_its_job(memd, project):
         ("get_persona", "ten years"): {},
         ("get_topic", "refunds flow"): {"name": "refunds"},
         ("configure_auto_recall", '"mode":"pointer"'): {"mode": "pointer"},
+        ("sessions", "I guess"): {},
+        ("blame", "No recorded turn"): {"path": "ports.txt"},
         ("forget", "archived"): {"id": port},
     }
     tools, texts = converse(memd, project, *((name, arguments) for (name, _), arguments in calls.items()))
@@ -120,3 +123,29 @@ def test_a_line_past_the_limit_is_refused_and_the_next_is_answered(home):
     ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
     refusal, answer = map(json.loads, home.run("memd-mcp", stdin=f"{'x' * 20_000_000}\n{ping}\n").stdout.splitlines())
     assert "at most" in refusal["error"]["message"] and answer["id"] == 1
+
+
+def test_a_list_may_come_as_json_text_or_as_its_only_item(home, project):
+    memd = home.start(model=False)
+    sent = {"Oats come on Fridays.": '["grain", "carriers"]', "The van leaves at six.": "van", "Rye is late.": '["a'}
+    _, texts = converse(memd, project, *(("remember", {"text": text, "tags": tags}) for text, tags in sent.items()))
+    assert sorted(note["tags"] for note in memd.call("list")["records"]) == [["grain", "carriers"], ["van"]]
+    assert "not a JSON list" in texts[2]
+
+
+def test_forget_asks_for_an_id_and_for_nothing_that_it_refuses(home, project):
+    tools, [text] = converse(home.start(model=False), project, ("forget", {}))
+    assert tools["forget"].input_schema["required"] == ["id"] and "session" not in str(tools["forget"].input_schema)
+    assert text == "!Error: forget needs `id`"
+
+
+def test_recall_takes_a_period_and_neither_gives_nor_delivers_what_is_unrelated(memd, project):
+    memd.remember("The warehouse API allows 40 requests a minute.")
+    memd.hook("UserPromptSubmit", "s", project, prompt="Rename the helper.")
+    query = "warehouse rate limit"
+    _, texts = converse(
+        memd, project, ("recall", {"query": "a recipe for pancakes"}), ("recall", {"query": query, "until": "2d"})
+    )
+    assert all(text.startswith("Nothing matches") for text in texts)
+    assert memd.call("auto_recall", session="s", prompt=f"what is the {query}?", cwd=str(project))["hits"]
+    assert "40 requests" in converse(memd, project, ("recall", {"query": query, "since": "2d"}))[1][0]

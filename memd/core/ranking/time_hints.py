@@ -32,6 +32,9 @@ _UNIT = rf"(?P<unit>{'|'.join(_UNIT_DAYS)})s?"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _COUNTED = r" (?:ms|\w*seconds|bytes|[kmg]b|chars|characters|tokens|lines|rows|files|steps|requests|iterations)\b"
 
+_RELATIVE = "yesterday today tonight morning afternoon evening night weekend ago last past since couple early late"
+TIME_WORDS = " ".join([*_MONTH_WORDS.split("|"), *_WEEKDAYS, *_SEASONS, *_NUMBERS, *_ORDINALS, *_UNIT_DAYS, _RELATIVE])
+
 _WORDS, _FOUR_DIGITS = re.compile(r"[a-z]+"), re.compile(r"\d{4}")
 _A_YEAR = "0000"  # stands for any four digits among a query's words
 
@@ -223,6 +226,11 @@ def _this_or_last(match: Match, now: datetime) -> Range:
     return _period(unit, back, now)
 
 
+def _weekend(_: Match, now: datetime) -> Range:
+    """The latest that has begun."""
+    return _days(now - (now.weekday() - 5) % 7 * _DAY, 2)
+
+
 def _weekday(match: Match, now: datetime) -> Range:
     back = (now.weekday() - _WEEKDAYS.index(match["weekday"].lower())) % 7
     return _period("day", back or (7 if _words_before(match).endswith(" last ") else 0), now)
@@ -250,6 +258,7 @@ _RULE_TABLE: tuple[tuple[str, str, Callable[[Match, datetime], Range | None]], .
     ("today|tonight|morning|afternoon|evening", _TODAY, lambda _, now: _period("day", 0, now)),
     ("past|last", rf"(?:the )?(?:past|last) (?:{_COUNT} )?{_UNIT}\b(?! of\b)", _recent),
     ("weekend|week|month|year|night", _THIS_OR_LAST, _this_or_last),
+    ("weekend", r"(?:over|during|at|on) the weekend\b(?! (?:of|before|after)\b)", _weekend),
     ("|".join(_WEEKDAYS), rf"{_WEEKDAY_LEAD}(?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
     (_A_YEAR, rf"{_YEAR}(?!{_COUNTED})", _year),
 )

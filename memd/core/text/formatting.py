@@ -25,6 +25,10 @@ def day(time: float, zone: tzinfo | None = None) -> str:
     return datetime.fromtimestamp(time, zone).strftime("%Y-%m-%d")
 
 
+def minute(time: float, zone: tzinfo | None = None) -> str:
+    return datetime.fromtimestamp(time, zone).strftime("%Y-%m-%d %H:%M")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

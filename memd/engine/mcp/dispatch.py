@@ -8,20 +8,20 @@ from memd.api.table import METHODS
 from memd.api.tools import TOOLS
 from memd.core.errors import MemdError
 from memd.engine.handlers import Request, forward, handles
+from memd.engine.mcp.arguments import arguments_for
 from memd.engine.mcp.render import render
 
 _STILL_LIVE = 6 * 3600.0  # seconds since a session's last prompt; one turn can take hours
 _MOST_HITS = 20
+_LEAST_RELEVANCE = 0.05  # weaker hits only fill the list
+_SESSIONS, _TURNS, _TURNS_OF_ONE = 10, 3, 40
 
 
 @handles(methods.CALL_TOOL)
 def call_tool(request: Request, params: api.CallTool) -> api.Text:
     if params.name not in TOOLS:
         raise MemdError("unknown_method", f"there is no tool {params.name!r}")
-    method, fields = METHODS[params.name], TOOLS[params.name].fields
-    given = {name: value for name, value in params.arguments.items() if value is not None}
-    if unknown := sorted(given.keys() - set(fields)):
-        raise MemdError("invalid_params", f"{params.name} has no `{unknown[0]}`; it takes {', '.join(fields)}")
+    method, given = METHODS[params.name], arguments_for(params.name, params.arguments, request.now, request.app.zone)
     implied = {"cwd": params.cwd, "caller": params.caller, "origin": "agent-inferred"}
     if method.read_only:
         implied["session"] = params.session or _session_of(request, params)
@@ -30,6 +30,10 @@ def call_tool(request: Request, params: api.CallTool) -> api.Text:
         # An isolated project gives nothing away, not even by an agent's oversight.
         confined = not request.viewer.may_write("")
         given["project"] = params.cwd if confined or given.get("project") == "." else given.get("project")
+    elif params.name == "recall":
+        given["min_relevance"] = _LEAST_RELEVANCE
+    elif params.name == "sessions":
+        given = {"limit": _SESSIONS, "turns": _TURNS_OF_ONE if "id" in given else _TURNS} | given
     if isinstance(given.get("limit"), int):
         given["limit"] = min(given["limit"], _MOST_HITS)
     try:

@@ -5,14 +5,16 @@ from datetime import tzinfo
 
 import msgspec
 
-from memd.api import agents, conversation, editing, records, resources, turn_text, turns
+from memd.api import agents, conversation, editing, history, history_text, records, resources, turn_text, turns
 from memd.api.base import Result
+from memd.core.history.gists import files_line
 from memd.core.prompt.budget import framed
 from memd.core.prompt.quoting import inline, listing_line, quoted, source_line, titled
-from memd.core.text.formatting import day
+from memd.core.text.formatting import counted, day
 from memd.engine.github.render import render_copy
 
 _MOST_LISTED = 60
+_NO_MATCH = "Nothing matches these words. Try others, or the sessions tool for what was done in a period."
 _FLAGS = {
     "partial": "excerpt",
     "outdated": "no longer current",
@@ -50,7 +52,39 @@ def render(result: Result, zone: tzinfo) -> str:
             return _framed(zone, result.contested, "No note is contested.", replaced)
         case resources.StoredResource():
             return render_copy(result)
+        case history.SessionList():
+            return _sessions(result, zone)
+        case history.Blamed():
+            return _blamed(result, zone)
     return msgspec.json.encode(result).decode()
+
+
+def _sessions(found: history.SessionList, zone: tzinfo) -> str:
+    if not found.sessions:
+        return history_text.no_sessions(found, zone)
+    lines = []
+    for past in found.sessions:
+        facts = " · ".join(inline(fact, 200) for fact in history_text.session_facts(past, zone))
+        lines.append(f"Session {facts} · {titled(past.title)}")
+        for turn in past.turns:
+            said = " → ".join(filter(None, (turn.request, turn.outcome)))
+            lines += [f"[{history_text.turn_heading(turn, zone)}]", quoted(f"{said}\n{files_line(turn.files, '')}")]
+        if past.todos:
+            lines.append(quoted(f"Still to do: {'; '.join(past.todos)}", 600))
+        if past.more_turns:
+            lines.append(f"Not shown: {counted(past.more_turns, 'turn')}.")
+    if rest := found.total - len(found.sessions):
+        lines.append(f"Not shown: {counted(rest, 'earlier session')}; `until` reaches them.")
+    return framed(lines)
+
+
+def _blamed(found: history.Blamed, zone: tzinfo) -> str:
+    lines = [f"Turns that changed {titled(found.path, 200)}, newest first:" * bool(found.changes), quoted(found.notice)]
+    for change in found.changes:
+        lines += [f"[{history_text.turn_heading(change, zone)}]", *map(quoted, history_text.change_lines(change))]
+    if rest := found.total - len(found.changes):
+        lines.append(f"Not shown: {counted(rest, 'earlier turn')}.")
+    return framed(lines)
 
 
 def _turn(message: records.Record, turn: turns.Turn, zone: tzinfo) -> str:
@@ -64,7 +98,7 @@ def _turn(message: records.Record, turn: turns.Turn, zone: tzinfo) -> str:
 def _recalled(result: records.Recalled, zone: tzinfo) -> str:
     remarks = (result.notice, _named("Linked", result.linked))
     if (listing := result.listing) is None:
-        return _framed(zone, result.hits, "Nothing matches.", *remarks)
+        return _framed(zone, result.hits, _NO_MATCH, *remarks)
     facts = listing.facts[:_MOST_LISTED]
     listed = {*(fact.id for fact in facts), *(fact.source for fact in facts)}
     count = listing_line(listing.subject, listing.total, [entity.name for entity in listing.entities])

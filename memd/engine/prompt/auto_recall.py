@@ -13,6 +13,8 @@ from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.delivery_log import PromptOutcome, conclude, log_untyped
 from memd.engine.prompt.fixes import pasted_fix
 from memd.engine.prompt.notices import notice_parts
+from memd.engine.prompt.past_answers import add_file_turns, is_unknown
+from memd.engine.prompt.recap import recap
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
 from memd.engine.recall.ranking import Match, hit_view
 
@@ -40,11 +42,18 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
         state.take_in(analysis.context)
         selection = select(context, typed if text == said else text, analysis) if text else Selection()
         notices = notice_parts(context)  # first, since it brings the deliveries up to date
+        answer = recap(context, said, selection)
+        if answer or add_file_turns(context, said, selection):
+            analysis = analysis._replace(trigger="question about the past")
         shown, reason = _choose(context, selection, analysis)
         fix, fixed = pasted_fix(context, typed, shown)
+        if answer:
+            notices, shown, reason = notices + answer.parts, answer.shown + shown, answer.reason or reason
+        elif not (fix or _clear_rules(context, selection)) and is_unknown(context, said, analysis, selection):
+            notices.append(Part("the search", render.KEEP_RECORDS, [Form(_NOTHING_RECORDED)]))
         block = Block()
         if context.settings.mode != "silent":
-            block = fit(_parts(context, notices + fix, selection, shown, analysis, said), context.limit(params))
+            block = fit(_parts(context, notices + fix, selection, shown, said), context.limit(params))
         if context.too_late(params):
             for match in shown:
                 selection.settle(match, "found too late")
@@ -97,7 +106,7 @@ def _is_news(context: PromptContext, match: Match) -> bool:
 
 
 def _parts(
-    context: PromptContext, notices: list[Part], selection: Selection, shown: list[Match], analysis: Analysis, said: str
+    context: PromptContext, notices: list[Part], selection: Selection, shown: list[Match], said: str
 ) -> list[Part]:
     parts = list(notices)
     told = {handed.id for part in parts for handed in part.forms[0].hands}
@@ -110,8 +119,6 @@ def _parts(
         parts += render.pointer_parts(context, shown, selection.full)
     elif shown:
         parts.append(render.offer_part(context, shown, selection.full))
-    elif analysis.trigger == "question about the past" and not (selection.fitting or _clear_rules(context, selection)):
-        parts.append(Part("the search", render.KEEP_RECORDS, [Form(_NOTHING_RECORDED)]))
     # With nothing else to say, only a rule that clearly fits is worth a block.
     rules = selection.rules if shown else _clear_rules(context, selection)
     parts += rules_and_personas.rule_parts(context, [match for match in rules if match.record.id not in told])

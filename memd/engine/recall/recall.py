@@ -42,7 +42,8 @@ def recall(request: Request, params: api.Recall) -> api.Recalled:
     scope = scope._replace(implied=implied_matches(request, query, scope, request.settings.lanes.entities))
     through_facts = "message" in scope.kinds and "fact" not in scope.kinds
     found = search(request, query, scope, params.limit + _SPARE, reranker=reranker, through_facts=through_facts)
-    matches = scored(request, found.candidates, _context(request, query.text))
+    candidates = [one for one in found.candidates if one.relevance >= params.min_relevance]
+    matches = scored(request, candidates, _context(request, query.text))
     matches = distinct(matches, params.limit, request.namespace.brain.consent.low_trust_results)
     shown = {match.record.id for match in matches}
     relevant = [match.record for match in matches if match.factors.relevance >= RELEVANT]
