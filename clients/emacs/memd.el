@@ -7,7 +7,8 @@
 ;;; Commentary:
 
 ;; `memd-recall' searches memory, `memd-remember' keeps the region as a note,
-;; and `memd-related' lists the notes related to the current file.
+;; `memd-related' lists the notes related to the current file, and `memd-blame'
+;; shows the turns that changed the current line.
 ;;
 ;; Emacs has no MessagePack, so each runs `memd ... --json' in the background.
 ;; Stored text stays text: it is never a format string, and never sets a
@@ -137,15 +138,41 @@ Call DONE once, with a problem or nil, and the result."
   (let ((enable-local-variables nil))
     (find-file path)))
 
-(defun memd--open-text (record)
-  "Show RECORD in a read-only buffer."
-  (with-current-buffer (get-buffer-create "*memd record*")
+(defun memd--open-read-only (name text)
+  "Show TEXT in the read-only buffer NAME."
+  (with-current-buffer (get-buffer-create name)
     (special-mode)
     (let ((inhibit-read-only t))
       (erase-buffer)
-      (insert (memd--heading record) "\n\n" (alist-get 'text record)))
+      (insert text))
     (goto-char (point-min))
     (pop-to-buffer (current-buffer))))
+
+(defun memd--open-text (record)
+  "Show RECORD in a read-only buffer."
+  (memd--open-read-only "*memd record*" (concat (memd--heading record) "\n\n" (alist-get 'text record))))
+
+(defun memd--change-text (change)
+  "The lines for CHANGE, a turn that changed a file."
+  (let-alist change
+    (let ((facts (list .id (format-time-string "%F %R" .time) .agent (and .outdated "outdated"))))
+      (mapconcat #'memd--one-line
+                 (delq nil (list (string-join (delq nil facts) " · ")
+                                 (and .request (concat "User: " .request))
+                                 (and .outcome (concat "Agent: " .outcome))
+                                 (and .commit (concat (if .inferred "Probably in commit " "Commit ")
+                                                      (substring .commit 0 8) ": " .subject))))
+                 "\n"))))
+
+(defun memd--open-changes (found)
+  "Show the turns that blame has FOUND, or say why there are none."
+  (let-alist found
+    (if (not .changes)
+        (memd--say (or .notice "No recorded turn edited this file."))
+      (memd--open-read-only
+       "*memd blame*"
+       (concat (memd--one-line (format "%s: %d of %d turns. %s" .path (length .changes) .total (or .notice "")))
+               "\n\n" (mapconcat #'memd--change-text .changes "\n\n"))))))
 
 (defun memd--open (hit)
   "Open the file of HIT, or show its whole text."
@@ -203,6 +230,21 @@ Say IF-NONE when there are none."
                    (buffer-substring-no-properties 1 (min (point-max) memd--opening-length)))))
     (memd--pick (concat (file-name-nondirectory buffer-file-name) "\n" opening)
                 '("--kind=note" "--kind=rule" "--only-project") memd--least-related "No related notes.")))
+
+;;;###autoload
+(defun memd-blame (&optional whole-file)
+  "Show the turns that changed this line, with their reasons and commits.
+With a prefix argument, or WHOLE-FILE, show those of the whole file.
+So too in an unsaved buffer, whose lines are not those that git sees."
+  (interactive "P")
+  (unless buffer-file-name
+    (user-error "memd: this buffer has no file"))
+  (when (file-remote-p buffer-file-name)
+    (user-error "memd: a remote file has no project"))
+  (let ((line (unless (or whole-file (buffer-modified-p))
+                ;; After the last newline, point is on no line of the file.
+                (format ":%d" (line-number-at-pos (max 1 (min (point) (buffer-size))) t)))))
+    (memd--ask (list "blame" "--" (concat buffer-file-name line)) "" #'memd--open-changes)))
 
 (defun memd--hand-over ()
   "Give each unanswered note to a process that outlives Emacs.

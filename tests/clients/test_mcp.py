@@ -51,6 +51,7 @@ def test_every_tool_does_its_job(memd, project):
         ("configure_auto_recall", '"mode":"pointer"'): {"mode": "pointer"},
         ("sessions", "I guess"): {},
         ("blame", "No recorded turn"): {"path": "ports.txt"},
+        ("mark_outdated", "outdated"): {"id": memd.call("list", kind="message")["records"][0]["id"]},
         ("forget", "archived"): {"id": port},
     }
     tools, texts = converse(memd, project, *((name, arguments) for (name, _), arguments in calls.items()))

@@ -27,6 +27,12 @@
         (pcase .command
           ("recall" (memd-recall (or .query .typed)))
           ("related" (call-interactively #'memd-related))
+          ("blame"
+           (forward-line (1- (or .line 1)))
+           (when .typed
+             (insert .typed))
+           (let ((current-prefix-arg .everywhere))
+             (call-interactively #'memd-blame)))
           ("remember"
            (set-mark (point-max))
            (when .select

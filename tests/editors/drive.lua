@@ -42,6 +42,12 @@ local function run()
       select(job.select)
     end
     vim.cmd((job.select and "'<,'>" or "%") .. "MemdRemember" .. (job.everywhere and "!" or ""))
+  elseif job.command == "blame" then
+    vim.fn.cursor(job.line or 1, 1)
+    if job.typed then
+      vim.cmd("normal! i" .. job.typed)
+    end
+    vim.cmd("MemdBlame" .. (job.everywhere and "!" or ""))
   else
     vim.api.nvim_command(job.command == "related" and "MemdRelated" or "MemdRecall " .. (job.query or ""))
   end

@@ -1,8 +1,9 @@
-"""The three commands, in each editor."""
+"""The commands, in each editor."""
 
 import pytest
 
 from tests.editors.conftest import CLIENTS
+from tests.support.repository import WHY, ferry_repository
 
 STORED_CODE = "100%s %d | qall! <CR> `touch ran` $(touch ran) -*- tab-width: 3 -*-"
 SETTINGS = "\n\nLocal Variables:\ntab-width: 3\nEnd:\nvim: set tabstop=3 :"
@@ -108,3 +109,15 @@ def test_the_emacs_package_compiles_without_warnings(emacs, home):
     copy = home.write("memd.el", (CLIENTS / "emacs/memd.el").read_bytes())
     done = home.run(emacs.program, "-Q", "--batch", "-f", "batch-byte-compile", copy)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_blame_shows_the_turns_of_the_line_or_of_the_file(editor, home):
+    file = ferry_repository(home).folder / "tides/load.py"
+    line = editor.do("blame", file, line=2)
+    assert (line.read_only, line.messages) == (True, [])
+    assert f"User: the import dies halfway\nAgent: {WHY}\nCommit " in line.text and "metres" not in line.text
+    for whole in (editor.do("blame", file, everywhere=True), editor.do("blame", file, line=2, typed="x")):
+        assert whole.text.startswith("tides/load.py: 3 of 3 turns.\n") and "Probably in commit" in whole.text
+    [message] = editor.do("blame", home.write("ferry/new.txt", "by hand\n")).messages
+    assert "No recorded turn edited this file" in message
+    assert editor.do("blame").messages == ["memd: this buffer has no file"]

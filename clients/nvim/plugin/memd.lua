@@ -14,3 +14,7 @@ end, { range = true, bang = true, desc = "Keep the selection as a note of this p
 vim.api.nvim_create_user_command("MemdRelated", function()
   require("memd.commands").related()
 end, { desc = "List the notes related to this file" })
+
+vim.api.nvim_create_user_command("MemdBlame", function(command)
+  require("memd.commands").blame(command)
+end, { bang = true, desc = "Show the turns that changed this line; with !, this file" })

@@ -1,4 +1,4 @@
--- The three commands.
+-- The commands.
 local buffer = require("memd.buffer")
 local program = require("memd.program")
 local rpc = require("memd.rpc")
@@ -76,6 +76,22 @@ function M.related()
   end
   local query = vim.fn.fnamemodify(file, ":t") .. "\n" .. buffer.opening()
   pick({ query = query, kind = { "note", "rule" }, only_project = true }, LEAST_RELATED, "No related notes.")
+end
+
+function M.blame(command)
+  local file = buffer.file()
+  if not file then
+    return view.fail("this buffer has no file")
+  end
+  -- The lines of an unsaved buffer aren't those that git sees.
+  local line = not (command.bang or vim.bo.modified) and vim.fn.line(".") or nil
+  file = vim.fn.resolve(file)
+  ask("blame", { path = file, line = line, cwd = vim.fn.fnamemodify(file, ":h") }, function(found)
+    if #found.changes == 0 then
+      return view.say(found.notice or "No recorded turn edited this file.")
+    end
+    view.open_changes(found)
+  end)
 end
 
 function M.remember(command)

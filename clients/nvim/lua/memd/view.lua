@@ -43,14 +43,35 @@ function M.open_file(path)
   enter("hide buffer", buffer)
 end
 
-function M.open_text(record)
+local function open_read_only(text)
   local buffer = vim.api.nvim_create_buf(false, true)
-  local text = heading(record) .. "\n\n" .. record.text
   vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split(text, "\r?\n"))
   for option, value in pairs({ modeline = false, modifiable = false, readonly = true, bufhidden = "wipe" }) do
     vim.bo[buffer][option] = value
   end
   enter("sbuffer", buffer)
+end
+
+function M.open_text(record)
+  open_read_only(heading(record) .. "\n\n" .. record.text)
+end
+
+local function change_text(change)
+  local facts = { change.id, os.date("%Y-%m-%d %H:%M", math.floor(change.time)), change.agent }
+  facts[#facts + 1] = change.outdated and "outdated" or nil
+  local lines = { table.concat(facts, " · ") }
+  lines[#lines + 1] = change.request and "User: " .. change.request
+  lines[#lines + 1] = change.outcome and "Agent: " .. change.outcome
+  if change.commit then
+    local label = change.inferred and "Probably in commit" or "Commit"
+    lines[#lines + 1] = ("%s %s: %s"):format(label, change.commit:sub(1, 8), change.subject or "")
+  end
+  return table.concat(vim.tbl_map(one_line, lines), "\n")
+end
+
+function M.open_changes(found)
+  local title = ("%s: %d of %d turns. %s"):format(found.path, #found.changes, found.total, found.notice or "")
+  open_read_only(one_line(title) .. "\n\n" .. table.concat(vim.tbl_map(change_text, found.changes), "\n\n"))
 end
 
 return M
