@@ -29,6 +29,7 @@ class Sources(Struct, frozen=True):
     brain_dir: Place = "~/.brain"
     transcripts: tuple[Place, ...] = ()
     documents: tuple[Place, ...] = ()
+    agent_memory: bool = True
     excluded_paths: tuple[str, ...] = ()
     rescan_interval: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
 

@@ -1,6 +1,6 @@
 """The description of an agent, which each agent's file fills in. The rest of memd reads it instead of testing names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,6 +50,13 @@ class OwnMemory(NamedTuple):
     folders: Callable[[list[str]], dict[Path, str | None]] | None = None
 
 
+class MemoryFile(NamedTuple):
+    """A file of an agent's built-in memory, which memd reads for the other agents."""
+
+    path: Path
+    folder: str | None  # of its project; None if the agent loads it in every project
+
+
 class Setup(NamedTuple):
     """Where an agent keeps its settings and transcripts, and what setup writes there."""
 
@@ -77,6 +84,8 @@ class Agent(NamedTuple):
     setup: Callable[[], Setup]  # a function, since the environment moves the files
     advice: str  # what setup leaves to the user
     command_output: Callable[[str], str] = str  # what a command printed, given the tool's result
+    # Given a watched folder of transcripts, which may be another agent's, and the known projects' folders.
+    memory_files: Callable[[Path, list[str]], Iterable[MemoryFile]] = lambda *_: ()
     # For `memd doctor`. The second is given the settings files that apply.
     check_approval: Callable[[ReadSetting, HookPlaces], Fault | None] | None = None
     check_memory: Callable[[ReadSetting, list[Path]], Fault | None] | None = None

@@ -6,7 +6,7 @@ The transcript format is the vendor's own and changes, so unknown line types are
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -22,6 +22,8 @@ from memd.core.history import speakers
 from memd.core.model import Outcome
 from memd.core.text.sanitize import storable
 from memd.sources import coerce
+from memd.sources.documents import LARGEST_DOCUMENT, find_documents, is_memory_index
+from memd.sources.files import read_at_most
 from memd.sources.transcripts.formats import BadLine, TranscriptFormat, without_injections
 from memd.sources.transcripts.json_lines import (
     moment_or_none,
@@ -67,6 +69,7 @@ _FIRST_EDITOR_STATE = re.compile(r"\A\s*<(ide_\w+)>.*?</\1>", re.DOTALL)  # a pr
 _COMMAND_PART = re.compile(r"<(command-name|command-args|bash-input)>(.*?)</\1>", re.DOTALL)
 _BUILT_IN_COMMANDS = ("/compact", "/clear", "/model", "/resume", "/config", "/mcp", "/effort", "/export")
 _LONGEST_SLUG = 200  # past this Claude Code adds a hash of its own
+_MEMORY_SWITCH = "autoMemoryEnabled"
 _FORCES_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"  # 0 wins over every setting
 _NULL = msgspec.Raw(b"null")
 
@@ -365,7 +368,7 @@ def _setup() -> base.Setup:
         mcp_key="mcpServers",
         mcp_fields=(("type", "stdio"),),
         transcripts=(folder / "projects",),
-        own_memory=base.OwnMemory(settings, ("autoMemoryEnabled",), {}, in_projects, _memory_folders),
+        own_memory=base.OwnMemory(settings, (_MEMORY_SWITCH,), {}, in_projects, _memory_folders),
     )
 
 
@@ -379,18 +382,42 @@ def _memory_folders(also: list[str]) -> dict[Path, str | None]:
     A slug can't be decoded, so it is compared with the folders that transcripts and settings name, and `also`.
     """
     setup = _setup()
-    # Memory is filed under the repository's root, whichever folder the session began in.
-    roots = {workspace_of(folder).root if _in_repository(folder) else folder for folder in set(_folders_named(setup))}
-    paths = (path for folder in (*roots, *also) for path in (Path(folder), *Path(folder).parents))
-    candidates = {slug_of(str(path)): str(path) for path in paths}
+    roots = set(map(_filed_under, set(_folders_named(setup))))
+    candidates = _by_slug([*roots, *also])
     found = {folder: candidates.get(folder.parent.name) for folder in sorted(setup.transcripts[0].glob("*/memory"))}
     return found | {
         setup.transcripts[0] / slug_of(root) / "memory": root for root in roots if len(root) <= _LONGEST_SLUG
     }
 
 
-def _in_repository(folder: str) -> bool:
-    return any((path / ".git").exists() for path in (Path(folder), *Path(folder).parents))
+def _memory_files(projects: Path, known: list[str]) -> Iterator[base.MemoryFile]:
+    """The memories of each project that can be identified. An index says nothing that its files don't."""
+    if projects.name != "projects" or _memory_is_off(projects.parent / "settings.json"):
+        return
+    candidates = _by_slug(known)
+    for memory in sorted(projects.glob("*/memory")):
+        if not (found := list(find_documents(memory, []))):
+            continue
+        slug, began = memory.parent.name, map(_filed_under, _folders_of(memory.parent.glob("*.jsonl")))
+        if folder := next((root for root in began if slug_of(root) == slug), candidates.get(slug)):
+            yield from (base.MemoryFile(file, folder) for file in found if not is_memory_index(file))
+
+
+def _memory_is_off(settings: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return parse_leniently(read_at_most(settings, LARGEST_DOCUMENT)).get(_MEMORY_SWITCH) is False
+    return False
+
+
+def _filed_under(folder: str) -> str:
+    """Memory is filed under the repository's root, whichever folder the session began in."""
+    in_repository = any((path / ".git").exists() for path in (Path(folder), *Path(folder).parents))
+    return workspace_of(folder).root if in_repository else folder
+
+
+def _by_slug(folders: Iterable[str]) -> dict[str, str]:
+    """These folders and their parents."""
+    return {slug_of(str(path)): str(path) for folder in folders for path in (Path(folder), *Path(folder).parents)}
 
 
 def _folders_named(setup: base.Setup) -> Iterator[str]:
@@ -398,7 +425,12 @@ def _folders_named(setup: base.Setup) -> Iterator[str]:
         yield from (
             folder for folder in json.loads(setup.mcp_file.read_bytes()).get("projects", {}) if folder.startswith("/")
         )
-    for transcript in setup.transcripts[0].glob("*/*.jsonl"):
+    yield from _folders_of(setup.transcripts[0].glob("*/*.jsonl"))
+
+
+def _folders_of(transcripts: Iterable[Path]) -> Iterator[str]:
+    """The folder in which each session began."""
+    for transcript in transcripts:
         with suppress(OSError), transcript.open("rb") as lines:
             for line in islice(lines, 50):
                 with suppress(ValueError, AttributeError):
@@ -432,5 +464,6 @@ AGENT = base.Agent(
     mcp=base.McpDialect("claude", project_variable="CLAUDE_PROJECT_DIR", session_variable="CLAUDE_CODE_SESSION_ID"),
     setup=_setup,
     advice="Hooks run only in trusted folders. With `claude -p`, tools need `--allowedTools mcp__memd`.",
+    memory_files=_memory_files,
     check_memory=_check_memory,
 )

@@ -7,6 +7,9 @@ event for a command or a patch, so those are read from the model's call once its
 import os
 import re
 import shlex
+import tomllib
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from memd.agents import base
@@ -14,7 +17,8 @@ from memd.config import absolute
 from memd.core.history import speakers
 from memd.core.history.errors import ERROR_WORDS
 from memd.core.model import Outcome
-from memd.sources import coerce
+from memd.sources import coerce, files
+from memd.sources.documents import LARGEST_DOCUMENT
 from memd.sources.transcripts.formats import TranscriptFormat, without_injections
 from memd.sources.transcripts.json_lines import moment_or_none, object_in, objects_in, parse_quickly, text_of
 from memd.sources.transcripts.recorder import Call, Recorder, Row
@@ -263,6 +267,17 @@ def _setup() -> base.Setup:
     )
 
 
+def _memory_files(sessions: Path, _: list[str]) -> list[base.MemoryFile]:
+    """Its consolidated memory. The other files there are drafts, and summaries of sessions that memd has."""
+    if sessions.name != "sessions" or not (memories := sessions.parent / "memories").is_dir():
+        return []
+    with suppress(OSError, ValueError):
+        config = tomllib.loads(files.read_at_most(sessions.parent / "config.toml", LARGEST_DOCUMENT).decode())
+        if object_in(config.get("features")).get("memories") is False:
+            return []
+    return [base.MemoryFile(memories / name, None) for name in ("memory_summary.md", "MEMORY.md")]
+
+
 def _check_approval(read: base.ReadSetting, places: base.HookPlaces) -> base.Fault | None:
     """Look for Codex's trust in memd's hooks. Those on tools may be newer than the others' approval."""
     setup = _setup()
@@ -291,5 +306,6 @@ AGENT = base.Agent(
     mcp=base.McpDialect("codex", session_field="sessionId"),
     setup=_setup,
     advice="It skips memd's hooks until you trust them: start `codex`, type /hooks and approve them.",
+    memory_files=_memory_files,
     check_approval=_check_approval,
 )

@@ -6,6 +6,7 @@ passed over: they change what the model sees, not what was said.
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from memd.core.model import Outcome
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import without_element
 from memd.sources import coerce, files
+from memd.sources.documents import is_memory_index
 from memd.sources.transcripts.formats import TranscriptFormat, without_injections
 from memd.sources.transcripts.json_lines import moment_or_none, object_in, objects_in, parse_quickly, text_of
 from memd.sources.transcripts.recorder import Call, Recorder, Row
@@ -183,6 +185,16 @@ def _setup() -> base.Setup:
     )
 
 
+def _memory_files(tmp: Path, _: list[str]) -> Iterator[base.MemoryFile]:
+    if (tmp.parent.name, tmp.name) != (".gemini", "tmp"):
+        return
+    if not (shared := tmp.parent / "GEMINI.md").is_symlink():  # a link is to instructions that other agents load too
+        yield base.MemoryFile(shared, None)
+    for file in sorted(tmp.glob("*/memory/*.md")):
+        if (folder := project_folder(file)) and not is_memory_index(file):
+            yield base.MemoryFile(file, folder)
+
+
 # PreCompress fires before every request, so it is no sign that anything was lost.
 _EVENTS = base.SESSION_EVENTS | {"BeforeAgent": "auto_recall", "AfterAgent": "turn_end"}
 
@@ -208,4 +220,5 @@ AGENT = base.Agent(
     setup=_setup,
     advice="Hooks and tools run only in trusted folders.",
     command_output=_printed,
+    memory_files=_memory_files,
 )

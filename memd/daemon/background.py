@@ -45,7 +45,8 @@ class Background:
         self._notes = Job(app, "reading notes", self._read_notes, rescan, self._index.wake)
         self._transcripts = Job(app, "reading transcripts", self._read_transcripts, then=self._index.wake)
         read_documents = partial(catch_up_documents, app)
-        every = rescan if app.paths.documents else None  # with no folder, one pass clears those of old
+        # Without a folder, one pass clears those of old. The agents' memory lies among or beside their transcripts.
+        every = rescan if app.paths.documents or app.paths.transcripts else None
         self._documents = Job(app, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
         self._flush = Job(app, "saving state", self._flush_all, gather_for=0.1)
         self._upkeep = Job(app, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
@@ -91,6 +92,7 @@ class Background:
 
     def _may_hold_documents(self, path: Path) -> bool:
         among = any(path.is_relative_to(folder) for folder in self._app.paths.documents)
+        among |= "memory" in path.parts and any(map(path.is_relative_to, self._app.paths.transcripts))
         return among and (path.suffix.lower() in documents.SUFFIXES or not path.is_file())
 
     def _read_notes(self) -> None:

@@ -21,6 +21,8 @@ MOST_LINES = 200_000  # the Markdown parser takes up to a kilobyte for each
 _HEADING_MARK = re.compile(r"^ {0,3}(?:#{1,6}[ \t]|===|---)", re.MULTILINE)
 _MARKDOWN = (".md", ".markdown", ".mdx")
 SUFFIXES = (*_MARKDOWN, ".txt", ".text", ".rst")
+MEMORY_INDEX = "MEMORY.md"  # in an agent's memory folder
+_INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[.*\]\([^)]+\.md\).*)?")
 _NOT_THE_USERS = {"node_modules", "site-packages", "__pycache__"}
 
 
@@ -52,6 +54,14 @@ def read_document(path: Path) -> list[Section]:
         text = parsed.body
     # Cleaned whole, since a private passage or a key can span a heading.
     return sections_of(clean(text), markdown=has_headings)
+
+
+def is_memory_index(path: Path) -> bool:
+    """Whether a file only lists an agent's memories. Older releases kept the memories themselves there."""
+    if path.name == MEMORY_INDEX:
+        with suppress(OSError, ValueError):
+            return all(map(_INDEX_LINE.fullmatch, decode_text(files.read_at_most(path, LARGEST_DOCUMENT)).splitlines()))
+    return False
 
 
 def _why_left_out(root: Path, path: str, entry: os.DirEntry[str]) -> str:

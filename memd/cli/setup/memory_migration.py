@@ -1,6 +1,5 @@
 """The import of an agent's own memory into memd, and the copy back. Neither overwrites newer text."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -14,11 +13,10 @@ from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
 from memd.sources import coerce
 from memd.sources.brain import front_matter
+from memd.sources.documents import MEMORY_INDEX, is_memory_index
 from memd_client import Client, RemoteError
 
 _EVERYWHERE = ("user", "feedback")
-_INDEX = "MEMORY.md"  # in each memory folder
-_INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[.*\]\([^)]+\.md\).*)?")
 
 
 class _Owner(NamedTuple):
@@ -64,7 +62,7 @@ def copy_back(memory: OwnMemory, client: Client) -> tuple[int, list[str]]:
             if home := next((home for home in homes if file["path"].startswith(home)), None):
                 name = file["path"].removeprefix(home)
                 name = name if name.endswith(".md") else f"{name}.md"
-                while name in copies or name == _INDEX:
+                while name in copies or name == MEMORY_INDEX:
                     name = f"{PurePosixPath(home).name}-{name}"
                 copies[name] = file["text"]
                 written += _copy(folder / name, file["text"], file["modified"])
@@ -83,13 +81,12 @@ def _files_to_import(memory: OwnMemory, client: Client) -> Iterator[tuple[Path, 
                 output.warn(f"{folder} is not imported, because its project is excluded.")
             continue
         for file in sorted(folder.rglob("*.md")):
-            text = _read(file)
-            if file.name == _INDEX and all(map(_INDEX_LINE.fullmatch, text.splitlines())):
-                continue  # but older releases kept the memories themselves there
-            fields = front_matter.parse(text).fields
+            if is_memory_index(file):
+                continue
+            fields = front_matter.parse(_read(file)).fields
             kind = coerce.text(fields.get("type") or coerce.mapping(fields.get("metadata")).get("type")).lower()
             home = kind if kind in _EVERYWHERE and not owner.isolated else f"projects/{owner.key}"
-            name = "memory-notes.md" if file.name == _INDEX else file.relative_to(folder)
+            name = "memory-notes.md" if file.name == MEMORY_INDEX else file.relative_to(folder)
             yield file, PurePosixPath("/memories", home, name), owner.folder
 
 
@@ -113,10 +110,10 @@ def _copy(target: Path, text: str, modified: float) -> bool:
 
 
 def _rebuild_index(folder: Path) -> None:
-    files = {str(file.relative_to(folder)): _read(file) for file in folder.rglob("*.md") if file.name != _INDEX}
-    if (folder / _INDEX).exists():
-        back_up(folder / _INDEX)
-    write_privately(folder / _INDEX, _index_of(files).encode())
+    files = {str(file.relative_to(folder)): _read(file) for file in folder.rglob("*.md") if file.name != MEMORY_INDEX}
+    if (folder / MEMORY_INDEX).exists():
+        back_up(folder / MEMORY_INDEX)
+    write_privately(folder / MEMORY_INDEX, _index_of(files).encode())
 
 
 def _index_of(files: dict[str, str]) -> str:

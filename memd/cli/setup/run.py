@@ -43,6 +43,8 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
             _set_own_memory(plan, manifest, agent, off=in_memd)
         folders = " and ".join(map(str, agent.setup().transcripts))
         say(f"{agent.title}: memd reads its transcripts in {folders}, past and future.")
+        if current_settings().sources.agent_memory and not in_memd:
+            say(f"{agent.title}: memd reads its own memory too, for the other agents, and never changes it.")
     for agent in switching:
         say(f"{agent.title}: its memory is {'imported into memd' if into_memd else 'handed back'}.")
     histories = [folder for agent in usable for folder in agent.setup().transcripts]

@@ -1,9 +1,11 @@
-"""Bring the stored sections in line with the document folders. It trusts no event: it looks at the disk."""
+"""Bring the stored sections in line with the document folders and the agents' memory. It trusts no event."""
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +15,7 @@ from memd.core.index_keys import extract_id
 from memd.core.model import Extract, Problem
 from memd.core.text.sections import Section
 from memd.engine.app import App
+from memd.engine.ingest.agent_memory import memory_documents
 from memd.engine.request import Request
 from memd.engine.serializers import printable
 from memd.sources.documents import find_documents, read_document
@@ -27,18 +30,18 @@ def catch_up_documents(app: App) -> None:
     with app.documents_lock:
         known, problems = documents.load(app.own.database), list[Problem]()
         batch, present = _Batch(app), set()
-        project_of = cache(partial(_project_of, app))
-        for path in (path for root in app.paths.documents for path in find_documents(root, problems)):
+        for path, project, agent in chain(memory_documents(app), _named_documents(app, problems)):
             app.check_running()
             name = printable(path)
-            if name in present or (project := project_of(path.parent)) is None:
+            if name in present:
                 continue
             try:
                 status = path.stat()
                 seen = repr((signature := disk.signature(status), project))
                 if signature is None or seen != known.get(name):
                     app.foreground.step_aside()
-                    batch.add(name, seen, _extracts(name, read_document(path), project, max(0.0, status.st_mtime)))
+                    sections = _extracts(name, read_document(path), project, max(0.0, status.st_mtime))
+                    batch.add(name, seen, [replace(section, type=agent) for section in sections])
                 present.add(name)
             except FileNotFoundError:
                 continue  # a dangling link, or gone since it was listed
@@ -48,6 +51,14 @@ def catch_up_documents(app: App) -> None:
             batch.add(name, None, [])
         batch.commit()
         app.own.report("documents", problems)
+
+
+def _named_documents(app: App, problems: list[Problem]) -> Iterator[tuple[Path, str, str]]:
+    """Each file in `sources.documents`, with its project's label. It is no agent's memory."""
+    project_of = cache(partial(_project_of, app))
+    for path in (path for root in app.paths.documents for path in find_documents(root, problems)):
+        if (project := project_of(path.parent)) is not None:
+            yield path, project, ""
 
 
 def _project_of(app: App, folder: Path) -> str | None:

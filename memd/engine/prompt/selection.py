@@ -12,6 +12,7 @@ from memd.core.prompt.session import Holding, repeats
 from memd.core.prompt.turn_gate import Prompt, objection_unseen
 from memd.core.ranking.query import Query
 from memd.engine.prompt.context import PromptContext
+from memd.engine.prompt.own_memory import is_own_memory
 from memd.engine.prompt.revised_turns import with_revisions
 from memd.engine.prompt.turn_selection import judged_turns, silent_because, with_turns
 from memd.engine.recall.aggregation import Listed, listed_for
@@ -168,6 +169,8 @@ def _objection(context: PromptContext, match: Match, threshold: float) -> str:
         return "shares words, but not meaning"
     if (isinstance(record, Note) and record.outdated(context.now)) or (match.turn and match.turn.messages[0].outdated):
         return "no longer current"
+    if is_own_memory(context, record):
+        return "in the agent's own memory, which it loads itself"
     if not context.viewer.at_home(record.project) and relevance < context.settings.other_project_threshold:
         return "from another project, and not relevant enough for that"
     if isinstance(record, Note) and record.pin_project and not context.viewer.at_home(record.pin_project):

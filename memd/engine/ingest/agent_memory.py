@@ -1,0 +1,32 @@
+"""The files of the agents' own memory that are read as documents, each with its project."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memd.agents import AGENTS
+from memd.engine.app import App
+from memd.store import folders
+
+
+def memory_documents(app: App) -> Iterator[tuple[Path, str, str]]:
+    """Each file, with its project's label and its agent. Only agents whose transcripts are watched are read."""
+    settings = app.settings
+    if not (settings.sources.agent_memory and app.paths.transcripts):
+        return
+    known = [root for root, folder in folders.load(app.own.database).items() if not folder.moved_away]
+    # A memory that isn't split by project may speak of any, also of one that is to be kept apart.
+    keeps_apart = settings.projects.isolated or settings.projects.excluded or settings.sources.excluded_paths
+    for agent in AGENTS.values():
+        for file in (file for root in app.paths.transcripts for file in agent.memory_files(root, known)):
+            if file.folder is None and not keeps_apart:
+                yield file.path, "", agent.name
+            elif file.folder and (label := _label_of(app, file.folder, file.path)):
+                yield file.path, label, agent.name
+
+
+def _label_of(app: App, folder: str, file: Path) -> str:
+    """The label of a folder's project; empty if the project or the file is excluded."""
+    here = app.projects.resolve(None, folder, record=False)
+    if here is None or not app.projects.records(here) or app.projects.excludes_path(str(file)):
+        return ""
+    return (app.projects.resolve(None, folder) or here).label
