@@ -16,7 +16,7 @@ _REASONS = {
     "no_match": "nothing was relevant enough",
     "no_trigger": "nothing in it to search for",
     "already_delivered": "the agent already has what matches",
-    "cooldown": "the same topic again, within the cooldown",
+    "cooldown": "held back by the cooldown",
     "late": "the answer came after the hook's deadline",
 }
 

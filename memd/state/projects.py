@@ -139,6 +139,12 @@ class Projects:
             if root not in self._folders and folder.names:
                 self._record({root: folder})
 
+    def set_apart_at(self, folder: str) -> Project | None:
+        """The project of a folder, if it is isolated or excluded."""
+        configured = (self._settings.isolated or self._settings.excluded) and os.path.isabs(folder)
+        project = self.resolve(None, folder, record=False) if configured else None
+        return self.resolve(None, folder) if project and self._is_set_apart(project) else None
+
     def _is_set_apart(self, project: Project) -> bool:
         excluded = (name.strip().casefold() for name in self._settings.excluded)
         return self.confines(project) or not self.records(project) or not project.names.isdisjoint(excluded)

@@ -55,6 +55,10 @@ class Sessions:
                 if state := self._states.get(session):
                     self._states[session] = state.without_text()
 
+    def drop_text_of(self, session: str, now: float) -> None:
+        with self.draft(session, now) as state:
+            self.keep(session, state.without_text())
+
     def release(self, *, everything: bool = False) -> None:
         """Let the database alone hold the states, once there are many."""
         if everything or len(self._states) > _KEPT_IN_MEMORY:

@@ -194,7 +194,7 @@ class Viewer:
         return self._shown(messages.actions_after(self._namespace.database, action, limit))
 
     def session_details(self, session: str) -> SessionDetails:
-        """A session's title and to-dos. They can speak of any of it, so they are hidden if its start is."""
+        """A session's title and to-dos. Both are hidden if its start is, and the to-dos if any part is."""
         requests = self.messages(session, "request", 10)
         first = self._shown(messages.in_session(self._namespace.database, session, limit=1))
         details = (
@@ -202,7 +202,9 @@ class Viewer:
             if first and not first[0].archived
             else SessionDetails()
         )
-        return replace(details, title=details.title or title_from(requests))
+        parts = messages.standings(self._namespace.database, session) if details.todos else []
+        whole = all(self.sees(project) and not archived for project, archived in parts)
+        return replace(details, title=details.title or title_from(requests), todos=details.todos if whole else {})
 
     def messages_after(self, seq: int, limit: int) -> list[Message]:
         return self._shown(messages.after(self._namespace.database, seq, limit))

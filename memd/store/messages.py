@@ -124,6 +124,11 @@ def turns_after(database: Database, opener: Message, limit: int) -> list[str]:
     return [row[0] for row in database.read(query, opener.session, opener.time, opener.seq, limit)]
 
 
+def standings(database: Database, session: str) -> list[tuple[str, int]]:
+    """Each pair of a project and an archived flag among a session's messages."""
+    return database.read("SELECT DISTINCT project, archived FROM messages WHERE session = ?", session)
+
+
 def actions_after(database: Database, action: Message, limit: int) -> list[Message]:
     """The next live commands and edits of an action's session."""
     source = "messages INDEXED BY messages_by_session WHERE session = ? AND seq > ? AND time >= ?"

@@ -12,6 +12,7 @@ from memd.core.text.formatting import shorten
 from memd.core.text.terms import terms
 
 _FILES, _TERSE = 3, 2  # the latter in uncommon words
+_FEW_WORDS = 40  # characters
 _SHARE_OF_A_LINE, _SHARE_OF_A_HEADLINE = 0.4, 0.6  # that the request may take
 _SHARE_OF_REQUEST, _SHARE_OF_REPLY = 0.3, 0.25  # the latter beside another message that matched
 
@@ -90,7 +91,8 @@ def headline(turn: Turn, limit: int) -> list[Said]:
 
 def is_terse(turn: Turn) -> bool:
     """Whether its request says next to nothing, as "yes, go on" does."""
-    return turn.request is None or len(subject_of(terms(turn.request.text[:400]))) <= _TERSE
+    text = turn.request.text if turn.request else ""
+    return len(text) <= _FEW_WORDS and len(subject_of(terms(text))) <= _TERSE
 
 
 def outcome_of(turn: Turn) -> Message | None:

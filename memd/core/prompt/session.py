@@ -77,6 +77,7 @@ class SessionState(Struct, omit_defaults=True):
     first_request: str = ""
     last_request: str = ""
     last_reply: str = ""
+    last_outcome: str = ""  # the reply to `last_request`, where `last_reply` may answer a mere "thanks"
     compacted: float = 0.0
     prompts_at_compaction: int = -1
     prompts_at_traits: int | None = None
@@ -113,9 +114,9 @@ class SessionState(Struct, omit_defaults=True):
         return holding is not Holding.HELD
 
     def knows_of(self, record: Record) -> bool:
-        """Whether the agent has read this version, or been pointed to it."""
+        """Whether the agent has read more than a line of this version, or been pointed to it."""
         delivery = self.deliveries.get(record.id, Delivery())
-        return version_of(record) in (delivery.read, delivery.named)
+        return version_of(record) in ("" if delivery.line else delivery.read, delivery.named)
 
     def hand(self, handed: Handed) -> None:
         delivery = self.deliveries.get(handed.id, Delivery())
@@ -142,7 +143,7 @@ class SessionState(Struct, omit_defaults=True):
     def drop_text(self) -> None:
         """Leave nothing that anyone said."""
         self.topics = self.subject = ()
-        self.first_request = self.last_request = self.last_reply = ""
+        self.first_request = self.last_request = self.last_reply = self.last_outcome = ""
         self.surfacings = tuple(replace(past, subject=()) for past in self.surfacings)
 
     def without_text(self) -> "SessionState":

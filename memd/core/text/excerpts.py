@@ -12,19 +12,24 @@ from memd.core.text.formatting import shorten
 from memd.core.text.terms import terms
 
 _SENTENCE_END = re.compile(r"[.!?](?<![eE]\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\b\d\.)[.!?]*[*)\"']*(?=\s)|[。！？]+|\n")
-_HAS_MARKUP = re.compile(r"\*\*|---|===|[─━]|^[#>*+•`-]")
+_HAS_MARKUP = re.compile(r"\*\*|^[#>*+•-]")
 _MARKUP = re.compile(
-    r"(`[^`]+`)|(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![\w/*])|^(?:(?:#+|>|[-*+•])\s+)+|^```\w*|[-=─━]{3,}"
+    r"(`[^`]+`)|\*\*([^\s*/](?:[^*]*[^\s*/])?)\*\*(?![\w/])|^(?:(?:#+|>|[-*+•])\s+)+|(?<=[.!?])\*\*\s*$"
 )
+_FENCE = "```"
 _DIVIDER, _WORD = re.compile(r"[─━]{3,}"), re.compile(r"[^\W_]")
 _EXCLAMATION = re.compile(r"(?:[^\s\d`/]+ ){0,6}[^\s\d`/]+[!！]")
-# A lead-in or an announcement, unless it gives a reason.
 _NARRATION = re.compile(
     r"\W*(?:(?:now|first|next|then|finally),? )?(?:let me|let's|i'll|i will|i'm going to|i (?:now )?have (?:the|a|all)"
-    r"|here(?:'s| is| are)(?=.{0,50}$))\b(?!.*\b(?:because|since|instead|rather)\b)",
+    r"|here(?:'s| is| are)(?=.{0,50}$))\b",
     re.IGNORECASE,
 )
+# A reason, a warning or a need.
+_TELLING = re.compile(
+    r"\b(?:because|since|instead|rather|no|not|never|\w+n't|fail\w*|broken|careful|need|wait)\b", re.I
+)
 _READ = 2000  # characters, from the start or from the passage that matched
+_LONGEST_SENTENCE = 300
 _LEAD = 0.35  # the most of an excerpt that its text's first sentence may take, if it isn't next to the rest
 _IN_PASSAGE, _COMMON, _LATER = 0.3, 0.2, 0.01
 _terms = lru_cache(maxsize=256)(terms)
@@ -50,7 +55,7 @@ def excerpt(
 
     `passage` is the part that a search matched, perhaps by meaning alone.
     """
-    start = passage[0] if passage and passage[1] > _READ else 0
+    start = _sentence_start(text, passage[0]) if passage and passage[1] > _READ else 0
     if len(whole := opening(text, limit, by_agent=by_agent)) and not whole.endswith("…"):
         return whole
     first, sentences = _informative(text[:_READ], by_agent)[:1], _informative(text[start : start + _READ], by_agent)
@@ -62,6 +67,11 @@ def excerpt(
         return whole
     lead = f"{lead} … ".lstrip()
     return lead + _joined(sentences[at:], limit - len(lead), more=len(text) > start + _READ)
+
+
+def _sentence_start(text: str, at: int) -> int:
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, max(0, at - _LONGEST_SENTENCE), at + 1)]
+    return ends[-1] if ends else at
 
 
 def _best_run(sentences: list[_Sentence], limit: int, wanted: Mapping[str, float], passage: Span) -> int:
@@ -82,9 +92,13 @@ def _best_run(sentences: list[_Sentence], limit: int, wanted: Mapping[str, float
 @lru_cache(maxsize=16)  # each form of a turn reads the same texts
 def _sentences(text: str) -> list[_Sentence]:
     cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
-    pieces = ((end, text[start:end].lstrip()) for start, end in pairwise(cuts))
-    found = ((end - len(piece), _plain(piece)) for end, piece in pieces)
-    return [_Sentence(start, plain) for start, plain in found if _WORD.search(plain) and not _DIVIDER.search(plain)]
+    found, in_code = [], False
+    for start, end in pairwise(cuts):
+        if (piece := text[start:end].lstrip()).startswith(_FENCE) and _FENCE not in piece[3:]:
+            in_code = not in_code
+        elif _WORD.search(piece) and not _DIVIDER.search(piece):
+            found.append(_Sentence(end - len(piece), " ".join(piece.split()) if in_code else _plain(piece)))
+    return found
 
 
 @lru_cache(maxsize=16)
@@ -92,15 +106,17 @@ def _informative(text: str, by_agent: bool) -> list[_Sentence]:
     """The sentences, without an agent's "Great question!" and "Let me check", unless those are all there is."""
 
     def is_filler(sentence: str) -> bool:
-        exclaims = sentence[-1] in "!！" and _EXCLAMATION.fullmatch(sentence)
-        return bool(exclaims or _NARRATION.match(sentence.replace("’", "'")))
+        exclaims = sentence.endswith(("!", "！")) and _EXCLAMATION.fullmatch(sentence)
+        empty = exclaims and (sentence.count(" ") <= 1 or len(set(_terms(sentence)) - COMMON_TERMS) <= 1)
+        sentence = sentence.replace("’", "'")
+        return bool(empty or _NARRATION.match(sentence)) and not _TELLING.search(sentence)
 
     sentences = _sentences(text)
     return [sentence for sentence in sentences if not (by_agent and is_filler(sentence.text))] or sentences
 
 
 def _plain(sentence: str) -> str:
-    bare = _MARKUP.sub(r"\1", sentence) if _HAS_MARKUP.search(sentence) else sentence
+    bare = _MARKUP.sub(r"\1\2", sentence) if _HAS_MARKUP.search(sentence) else sentence
     return " ".join(bare.split()).strip("| ")
 
 

@@ -9,12 +9,16 @@ from memd.engine.forget.purge import left_traces, purge
 from memd.engine.handlers import Request, handles
 from memd.state.writer import Writer
 
+_LIVE_SESSIONS = 1000
+
 
 @handles(methods.FORGET)
 def forget(request: Request, params: api.Forget) -> api.Forgotten:
     with request.namespace.write() as writer:
         chosen = chosen_by(request, params)
-        if not (chosen.notes or chosen.stored or (params.purge and left_traces(request, params))):
+        if not (
+            chosen.notes or chosen.stored or ((params.purge or params.id is None) and left_traces(request, params))
+        ):
             what = (
                 f"the id {params.id!r}"
                 if params.id is not None
@@ -26,7 +30,13 @@ def forget(request: Request, params: api.Forget) -> api.Forgotten:
         _withdraw_stamps(request, writer, chosen.notes)
         if params.purge:
             return purge(request, writer, params, chosen)
-        return api.Forgotten(id=params.id or "", action="archived", count=archive_records(request, writer, chosen))
+        count = archive_records(request, writer, chosen)
+    sessions = request.namespace.sessions
+    # What only the hooks saw is no record, and a briefing would go on quoting it.
+    for session in [params.session] if params.session else sessions.latest(chosen.labels, _LIVE_SESSIONS):
+        if sessions.peek(session):
+            sessions.drop_text_of(session, request.now)
+    return api.Forgotten(id=params.id or "", action="archived", count=count)
 
 
 def _withdraw_stamps(request: Request, writer: Writer, leaving: list[Note]) -> None:

@@ -180,7 +180,8 @@ class _Reader:
         if (place := (path, row.project, row.cwd, cursor.cwd)) not in self._labels:
             projects, label = self.app.projects, None
             if not any(map(projects.excludes_path, (path, cursor.cwd, row.cwd))):
-                label = override or self._own_label(clean(row.project), cursor)
+                entered = projects.set_apart_at(row.cwd) if row.cwd != cursor.cwd else None
+                label = override or (entered.label if entered else self._own_label(clean(row.project), cursor))
             self._labels[place] = None if label is None or projects.excluded(label) else label
         return self._labels[place]
 

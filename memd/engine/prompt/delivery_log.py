@@ -45,7 +45,7 @@ def conclude(context: PromptContext, outcome: PromptOutcome) -> None:
     state.active = context.now
     state.subject, state.last_reply = tuple(outcome.analysis.subject) or state.subject, ""
     if outcome.analysis.trigger not in (None, "follow-up"):
-        state.last_request = shorten(outcome.said, _KEPT_OF_PROMPT)
+        state.last_request, state.last_outcome = shorten(outcome.said, _KEPT_OF_PROMPT), ""
         state.first_request = state.first_request or state.last_request
     context.namespace.sessions.keep(context.session, state)
     if not state.unrecorded:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from memd.core.history import gists
 from memd.core.history.actions import target_of
 from memd.core.history.gists import Focus
-from memd.core.history.recent_work import RecentWork, recent_work
+from memd.core.history.recent_work import RecentWork, is_work, recent_work
 from memd.core.history.turns import Turn, files_edited
 from memd.core.model import Message
 from memd.core.prompt.budget import Form, Part
@@ -20,10 +20,11 @@ from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.render import KEEP_EXTRAS
 from memd.engine.prompt.turn_parts import files_line, gist_hands, line_hands, one_line
 
-_SESSIONS, _TURNS = 8, 20  # that are read
+_SESSIONS, _TURNS = 8, 20  # that are read, or up to so many times more until they hold work
+_FURTHER, _ENDING = 5, 400  # the latter in characters of a reply
 _ROOM, _LAST, _OPENER, _LINE, _TO_DO = 1100, 340, 200, 105, 160  # characters
 _FEWEST_LINES, _MOST_LINES = 3, 7
-_WHAT_IS_LEFT = Focus(dict.fromkeys(terms("remaining todo unfinished pending blocked failing still next left yet"), 1))
+_LEFT = dict.fromkeys(terms("remaining todo unfinished pending blocked failing still next left yet"), 1.0)
 
 
 class Handover(NamedTuple):
@@ -53,7 +54,7 @@ def handover(context: PromptContext) -> Handover | None:
 def _last_work(context: PromptContext, work: RecentWork) -> Form:
     last, session = work.last, work.last.messages[0].session
     opener = gists.headline(work.opener, _OPENER)[:1] if work.opener is not last else []
-    said = gists.line(last, _LAST - len(one_line(opener)), _WHAT_IS_LEFT)
+    said = gists.line(last, _LAST - len(one_line(opener)), _what_is_left(last))
     messages = [message for turn in work.since for message in turn.messages]
     commits = [message.text.partition("\n")[0] for message in messages if message.part == "commit"]
     to_do = "; ".join(context.viewer.session_details(session).todos.values())
@@ -67,6 +68,14 @@ def _last_work(context: PromptContext, work: RecentWork) -> Form:
     hands = line_hands(context, work.opener, opener) if opener else ()
     body = quoted("\n".join(lines))
     return Form(f"{_heading(context, last, work.since)}\n{body}", hands + gist_hands(context, last, said))
+
+
+def _what_is_left(turn: Turn) -> Focus:
+    """A long reply tends to say that at its end."""
+    reply = turn.reply
+    if reply and _LEFT.keys() & terms(reply.text[-_ENDING:]):
+        return Focus(_LEFT, reply, (max(0, len(reply.text) - _ENDING), len(reply.text)))
+    return Focus(_LEFT)
 
 
 def _briefly(context: PromptContext, turn: Turn) -> Form:
@@ -104,17 +113,22 @@ def _past_sessions(context: PromptContext) -> list[list[Turn]]:
         for session, state in context.namespace.sessions.latest([*here.keys, here.name], 3 * _SESSIONS).items()
         if session != context.session and state.first_request and index.catalog.sessions.get(session) is None
     ]
-    for session, ended in index.latest_sessions(viewer.sees, _SESSIONS + 1):
-        if session != context.session:
-            found.append((ended, viewer.turns_of(session, _TURNS, brief=True)))
-    return [turns for _, turns in sorted(found, key=lambda pair: -pair[0])[:_SESSIONS]]
+    with_work = 0
+    for session, ended in index.latest_sessions(viewer.sees, _FURTHER * _SESSIONS):
+        if session != context.session and with_work < _SESSIONS:
+            turns = viewer.turns_of(session, _TURNS, brief=True)
+            if len(turns) == _TURNS and not any(map(is_work, turns)):
+                turns = viewer.turns_of(session, _FURTHER * _TURNS, brief=True)
+            found.append((ended, turns))
+            with_work += any(map(is_work, turns))
+    return [turns for _, turns in sorted(found, key=lambda pair: -pair[0])]
 
 
 def _seen_by_hooks(session: str, state: SessionState) -> list[Turn]:
     """Its last and first turns. They aren't records, so they have no ids."""
     first = Message("", session, "", "user", "", state.agent, state.project, state.active, "", part="request")
     last = [replace(first, text=state.last_request)]
-    if state.last_reply:
-        last.append(replace(first, role="assistant", part="reply", text=state.last_reply))
+    if state.last_outcome:
+        last.append(replace(first, role="assistant", part="reply", text=state.last_outcome))
     opened = [Turn("", [replace(first, text=state.first_request)])] if state.first_request != state.last_request else []
     return [Turn("", last), *opened]

@@ -103,11 +103,11 @@ def pointer_parts(context: PromptContext, fitting: list[Match], full: bool) -> l
 def _label(context: PromptContext, record: Record) -> str:
     if isinstance(record, Extract) and record.kind == "document":
         return source_line(source_of(record))
-    return (
-        titled(record.title)
-        if isinstance(record, Note)
-        else f"{_source(context, record)}, {context.request.day(record.time)}"
-    )
+    if isinstance(record, Note):
+        return titled(record.title)
+    opener = context.viewer.find(record.turn) if isinstance(record, Message) else None
+    subject = f"{titled(opener.text, 60)}, " if opener and not opener.archived else ""
+    return f"{subject}{_source(context, record)}, {context.request.day(record.time)}"
 
 
 def _count(fitting: list[Match], full: bool) -> str:

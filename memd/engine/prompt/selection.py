@@ -171,6 +171,8 @@ def _objection(context: PromptContext, match: Match, threshold: float) -> str:
         return "no longer current"
     if is_own_memory(context, record):
         return "in the agent's own memory, which it loads itself"
+    if match.turn and match.turn.messages[0].id != match.turn.id:
+        return "the request of its turn was forgotten"
     if not context.viewer.at_home(record.project) and relevance < context.settings.other_project_threshold:
         return "from another project, and not relevant enough for that"
     if isinstance(record, Note) and record.pin_project and not context.viewer.at_home(record.pin_project):

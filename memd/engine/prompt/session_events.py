@@ -10,6 +10,7 @@ from memd.store import sessions
 
 IDLE_AFTER = 1800.0  # seconds
 _REPLY_START, _REPLY_END = 400, 400  # characters; a reply's proposal tends to come last
+_SMALL_TALK = 100
 
 
 @handles(methods.TURN_END)
@@ -19,6 +20,8 @@ def turn_end(request: Request, params: api.TurnEnd) -> api.Done:
         reply = f"{reply[:_REPLY_START]} … {reply[-_REPLY_END:]}"
     with request.namespace.sessions.draft(params.session, request.now) as state:
         state.last_reply, state.active = reply, request.now
+        if not state.last_outcome or len(reply) > _SMALL_TALK:
+            state.last_outcome = reply
         # Until a prompt has said which project this is, it could be an excluded one.
         state.unrecorded |= not state.prompts
         request.namespace.sessions.keep(params.session, state)

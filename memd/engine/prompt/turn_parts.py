@@ -38,7 +38,7 @@ def turn_forms(
 
 
 def one_line(said: Sequence[Said]) -> str:
-    return " → ".join(one.text for one in said)
+    return " → ".join(one.labelled if one.message.name else one.text for one in said)
 
 
 def files_line(context: PromptContext, paths: Sequence[str]) -> str:

@@ -33,8 +33,21 @@ def test_an_agents_filler_gives_way_to_what_it_says(filler):
     assert opening(text, 60).startswith(filler)
 
 
-def test_an_announcement_with_a_reason_stays():
-    assert opening(f"I'll use UTC because ferries cross zones. {PADDING}", 60, by_agent=True).startswith("I'll use UTC")
+@pytest.mark.parametrize(
+    "said",
+    ["I'll use UTC because ferries cross zones.", "Never run it twice!", "I'll need the key.", "CI fails on ARM!"],
+)
+def test_a_reason_a_warning_or_a_need_is_no_filler(said):
+    assert opening(f"{said} {PADDING}", 60, by_agent=True).startswith(said)
+
+
+@pytest.mark.parametrize("code", ["if (seats === 0) call(**options, **more)", "x = 2**n + 3**m", "git log --- a"])
+def test_code_in_a_sentence_stays_as_written(code):
+    assert opening(f"Use {code}", 200) == f"Use {code}"
+
+
+def test_a_fenced_diff_keeps_its_signs():
+    assert opening("```diff\n- fare * 2\n+ fare * seats\n```\n- Done", 200) == "- fare * 2 · + fare * seats · Done"
 
 
 @pytest.mark.parametrize("copies", [1, 10])

@@ -2,7 +2,10 @@
 
 import re
 
+import pytest
+
 from tests.engine.prompt.test_turn_recall import AGAIN, ANSWERED, ASKED, OTHER_WORK, agent, session
+from tests.support.agent import checkout
 from tests.support.transcripts import ingest
 
 
@@ -57,3 +60,80 @@ def test_what_the_briefing_gave_is_not_given_again(memd):
     assert briefed.ask(AGAIN) == ""
     assert briefed.why()["reason"] == "already_delivered"
     assert ANSWERED in agent(memd, "never briefed").ask(AGAIN)
+
+
+def work(home, days_ago=5):
+    return session(home, "work", days_ago).user(ASKED).edits("tides/load.py").says(ANSWERED)
+
+
+def quoted(home):
+    return re.findall("^> (.*)", agent(home).start(), re.MULTILINE)
+
+
+def test_no_amount_of_trivia_or_general_talk_displaces_the_work(memd):
+    said = work(memd)
+    for number in range(25):
+        said.user(f"what is {number} squared?").says(f"{number**2}")
+    sums = [session(memd, f"sum{n}", 4 - n / 10).user(f"what is {n} cubed?").says(f"{n**3}") for n in range(10)]
+    lesson = session(memd, "talk", 1).user("what is the difference between a catamaran and a trimaran, in detail?")
+    ingest(memd, said, *sums, lesson.says("One has two hulls, and the other has three. " * 30))
+    lines = quoted(memd)
+    assert lines[:3] == [f"User: {ASKED}", f"Agent: {ANSWERED}", "Edited: tides/load.py"]
+    assert len(lines) == 4 and "catamaran" in lines[3]
+
+
+def test_a_short_request_of_its_own_is_not_paired_with_the_one_before(memd):
+    ingest(memd, work(memd).user("now the navbar").edits("web/nav.html").says("It is sticky."))
+    lines = quoted(memd)
+    assert lines[:3] == ["User: now the navbar", "Agent: It is sticky.", "Edited: web/nav.html"]
+    assert "tide table import" in lines[3]
+
+
+def test_what_is_left_is_found_at_the_end_of_a_long_reply(memd):
+    reply = " ".join(f"Berth {number} was measured." for number in range(200)) + " Still remaining: the north pier."
+    ingest(memd, session(memd, "work", 1).user("measure all the berths").edits("berths.csv").says(reply))
+    assert "Still remaining: the north pier." in quoted(memd)[1]
+
+
+@pytest.mark.parametrize("forgotten", [{"session": "hooked"}, {"project": "ferry"}])
+def test_work_that_only_the_hooks_saw_is_handed_over_until_it_is_forgotten(memd, forgotten):
+    ingest(memd, work(memd))
+    hooked, request = agent(memd, "hooked"), "write the redundancy letter for the night purser"
+    hooked.ask(request), hooked.reply("The letter is drafted."), hooked.ask("thanks"), hooked.reply("Any time!")
+    assert quoted(memd)[:2] == [f"User: {request}", "Agent: The letter is drafted."]
+    memd.call("forget", **forgotten)
+    assert "letter" not in agent(memd.restart(), "later").start()
+
+
+def test_a_forgotten_request_takes_its_turn_and_the_to_dos_out_of_sight(memd):
+    said = session(memd, "work", 1).user(OTHER_WORK[0][0]).edits("web/theme.css").says("Done.").user(ASKED)
+    said.call("TodoWrite", todos=[{"content": "Check the harbours", "status": "pending"}]).result()
+    ingest(memd, said.edits("tides/load.py").says(ANSWERED))
+    briefing = agent(memd, "before").start()
+    assert "Check the harbours" in briefing
+    memd.call("forget", id=re.search(r"\((msg_\w+)\)", briefing)[1])
+    assert "harbours" not in agent(memd).start() + agent(memd).ask(AGAIN)
+
+
+@pytest.mark.parametrize("setting", ["MEMD_PROJECTS_ISOLATED", "MEMD_PROJECTS_EXCLUDED"])
+def test_what_is_said_after_a_move_into_a_project_set_apart_stays_out(home, setting):
+    home.start(model=False, **{setting: "payroll"})
+    said = work(home)
+    said.cwd = str(checkout(home, "payroll"))
+    said.user("raise the purser's salary").call(
+        "TodoWrite", todos=[{"content": "Tell the purser", "status": "pending"}]
+    )
+    ingest(home, said.result().edits("salaries.csv").says("The purser's salary is raised."))
+    given = agent(home).start() + agent(home).ask(AGAIN) + agent(home, "b").ask("was the purser's salary raised?")
+    assert ANSWERED in given and "purser" not in given and "salaries" not in given
+    recorded = any("purser" in text for text in home.texts("purser salary", project="payroll"))
+    assert recorded is (setting == "MEMD_PROJECTS_ISOLATED")
+
+
+def test_a_line_in_the_briefing_does_not_keep_the_pointer_from_a_turn(memd):
+    long = f"{ANSWERED} " + "Each harbour was checked. " * 20
+    older = session(memd, "tides", 3).user(ASKED).edits("tides/load.py").says(long)
+    ingest(memd, older, session(memd, "theme", 1).user(OTHER_WORK[0][0]).edits("web/theme.css").says("Done."))
+    memd.call("configure_auto_recall", mode="pointer")
+    assert "tide table import" in agent(memd).start()
+    assert '"the tide table import drops rows' in agent(memd).ask(AGAIN)
