@@ -160,13 +160,14 @@ class SearchIndex:
             self.vectors.link(slot)
 
     def latest_sessions(self, wanted: Callable[[str], bool], count: int) -> list[tuple[str, float]]:
-        """The latest sessions of the `wanted` projects, each with the time of its last message."""
+        """The latest sessions of the `wanted` projects, newest first, each with the time of its last message."""
         with self.lock:
             catalog, last = self.catalog, self.catalog.last_message.values
             in_project = np.array([wanted(label) for label in catalog.projects.by_number], bool)
             sessions = np.flatnonzero(in_project[catalog.project.values[last]])
             times = catalog.time.values[last[sessions]]
-            return [(catalog.sessions.by_number[sessions[at]], float(times[at])) for at in best(times, count)]
+            latest = sorted(best(times, count), key=lambda at: -times[at])
+            return [(catalog.sessions.by_number[sessions[at]], float(times[at])) for at in latest]
 
     def holds_any(self, scope: Scope) -> bool:
         with self.lock:

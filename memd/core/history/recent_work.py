@@ -53,7 +53,7 @@ def is_work(turn: Turn) -> bool:
 
 def _may_have_changed_files(turn: Turn) -> bool:
     """Of a turn that only the hooks saw, and that so has no id, the edits are unknown."""
-    return bool(turn.files or turn.plan or (not turn.id and turn.reply and not is_terse(turn)))
+    return bool(turn.files or turn.plan or not (turn.id or is_terse(turn)))
 
 
 def _only(sessions: Sequence[Sequence[Turn]], wanted: Callable[[Turn], bool]) -> list[list[Turn]]:

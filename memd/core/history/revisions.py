@@ -10,8 +10,9 @@ from memd.core.prompt.gate import subject_of
 from memd.core.text.terms import terms
 
 _COMPLAINT = re.compile(
-    r"^\W*(?:(?:no|nope|hm+|ok|okay|it'?s|its)\W+)*(?:still\b(?! need| want)|(?:please )?(?:undo|revert|roll ?back)\b)"
-    r"|\bstill (?:broken|fail|not\b|no\b|see|get|happen|crash|the same|does ?n|is ?n|has the)"
+    r"^\W*(?:(?:no|nope|hm+|ok|okay|it'?s|its)\W+)*"
+    r"(?:still\b(?! need| want| not sure)|(?:please )?(?:undo|revert|roll ?back)\b)"
+    r"|\bstill (?:broken|fail|not\b(?! sure| clear)|no\b|see|get|happen|crash|the same|does ?n|is ?n|has the)"
     r"|\b(?:that|this|it|fix|change) (?:did|does|has)(?:n'?t| not) (?:work|help|fix)"
     r"|\bsame (?:error|problem|issue|failure)\b|\bno luck\b"
     r"|\b(?:that|this|you)(?:'?s|'re| \w+ is| is| are| was) (?:wrong|incorrect|outdated|out of date|not true)\b"

@@ -112,6 +112,7 @@ def _past_sessions(context: PromptContext) -> list[list[Turn]]:
         (state.active, _seen_by_hooks(session, state))
         for session, state in context.namespace.sessions.latest([*here.keys, here.name], 3 * _SESSIONS).items()
         if session != context.session and state.first_request and index.catalog.sessions.get(session) is None
+        if state.last_outcome or state.prompts > 1
     ]
     with_work = 0
     for session, ended in index.latest_sessions(viewer.sees, _FURTHER * _SESSIONS):

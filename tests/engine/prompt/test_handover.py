@@ -41,7 +41,7 @@ def test_the_work_before_gets_a_line_each_and_the_whole_stays_short(memd):
         .user(f"Survey pier {days} for the new ramps. {long}")
         .edits("piers.py")
         .says(long)
-        for days in range(1, 13)
+        for days in range(45, 0, -1)
     ]
     ingest(memd, *sessions)
     briefing = memd.call("session_start", session="new", project="ferry")
