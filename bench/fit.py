@@ -6,22 +6,34 @@ from itertools import chain
 from pathlib import Path
 
 from bench import suites
-from bench.fitting import cases, held_out, judges, report, trials, turn_judges, turn_report, weights_file
+from bench.fitting import (
+    cases,
+    held_out,
+    judges,
+    lesson_judges,
+    lesson_trials,
+    report,
+    trials,
+    turn_judges,
+    turn_report,
+    weights_file,
+)
 from bench.fitting.library import Library
 from bench.fitting.replay import replayed
 from bench.fitting.turn_trials import asked_of
 from memd.config import Model
+from memd.core.facts import lesson_weights
 from memd.core.ranking import turn_weights, weights
 from memd.core.ranking.relevance import Judges
 
 
 def main() -> None:
-    parts = {"records": _records, "turns": _turns}
+    parts = {"records": _records, "turns": _turns, "lessons": _lessons}
     parser = argparse.ArgumentParser(prog="python -m bench.fit", description=__doc__)
     parser.add_argument("suites", type=Path)
     parser.add_argument("--work", type=Path, help="keep vectors here, so that the next run needn't embed again")
     parser.add_argument("--model", help="fit nothing; measure the shipped weights with this embedding model")
-    parser.add_argument("--only", choices=parts, help="the judges of notes and search results, or of earlier turns")
+    parser.add_argument("--only", choices=parts, help="the judges of search results, of earlier turns or of lessons")
     given = parser.parse_args()
     for part in [parts[given.only]] if given.only else parts.values():
         with tempfile.TemporaryDirectory() as scratch:
@@ -60,6 +72,19 @@ def _turns(library: Library, root: Path, *, fitting: bool) -> None:
     for title, by_words in ("With the model", False), ("By words alone", True):
         lines = turn_report.report([trial for trial in tried if trial.by_words is by_words], fitted, without)
         print(f"\n{title}", *lines, sep="\n")
+
+
+def _lessons(library: Library, root: Path, *, fitting: bool) -> None:
+    if not fitting:  # another model gets the judge by words, whose figures don't depend on it
+        return
+    histories, model = suites.histories(suites.load(root)), Model().embedding
+    said = list(lesson_trials.cases_of(library, root, histories))
+    without = {
+        one.name: lesson_judges.fit([case for case in said if case.history != one.name], model) for one in histories
+    }
+    weights_file.write_lessons(lesson_weights, lesson_judges.fit(said, model))
+    held_out.write_lessons(without)
+    print("\nLessons", *lesson_trials.report(said, histories, without), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,24 +3,24 @@
 A history is scored by weights that were fitted without it. The engine runs in this process, to be given those.
 """
 
-import bisect
 import json
 import re
 import shutil
 from collections import Counter, defaultdict, deque
 from contextlib import closing
-from datetime import datetime
 from statistics import median
 
 import msgspec
 
 from bench import hook
 from bench.daemon import Daemon
-from bench.fitting.held_out import fitted_without
+from bench.fitting.held_out import fitted_without, lessons_without
+from bench.history_turns import holds, prompt_finder, seconds
 from bench.report import SPEED_COLUMNS, at_least, at_most, p95, ratio_row, speed_row, table
 from bench.suites import histories, read_lines
 from memd.api.table import METHODS
 from memd.config import Model, Paths, Settings
+from memd.core.facts import lesson_weights
 from memd.core.ranking import turn_weights
 from memd.engine.app import App
 from memd.engine.handlers import call
@@ -33,9 +33,11 @@ _MEASURES = {
     "Noise": ("quiet spoken to", "quiet", "{:.3f}", at_most(0.05)),
     "Served": ("served", "useful", "{:.3f}", at_least(0.6)),
     "…by the briefing": ("briefed", "useful", "{:.3f}", None),
-    "Characters for each prompt": ("characters", "prompts", "{:.0f}", at_most(250)),
+    "Characters for each prompt": ("characters", "prompts", "{:.0f}", at_most(300)),
     "Characters of a briefing": ("briefing characters", "briefings", "{:.0f}", None),
     "Content's share of a block's tokens": ("content", "tokens", "{:.2f}", at_least(0.65)),
+    "Lessons kept": ("lessons kept", "lessons", "{:.2f}", at_least(0.35)),
+    "Facts on a lesson": ("facts on a lesson", "facts", "{:.2f}", at_least(0.6)),
 }
 
 
@@ -63,7 +65,7 @@ def time_hook(corpora, work):
             daemon.ingest([file for file in history.files if file.name not in files], history.name)
             daemon.settle()
             runs.append(hook.run_on(daemon, history.name, texts, sessions))
-    whole, bare = ([seconds for run in runs for seconds in run[at]] for at in (0, 1))
+    whole, bare = ([took for run in runs for took in run[at]] for at in (0, 1))
     rows = [
         ratio_row("Median", median(whole), median(bare), at_most(2.2)),
         ratio_row("p95", p95(whole), median(bare), at_most(4)),
@@ -72,11 +74,15 @@ def time_hook(corpora, work):
 
 
 def replay(history, folder, judges):
-    """The prompts, each with its block and, if it opens a session, the briefing. Vectors stay in `folder`."""
+    """The prompts, each with its block and, if it opens a session, the briefing, and with the facts from its turn.
+
+    Vectors stay in `folder`.
+    """
     for name in "data", "said":
         shutil.rmtree(folder / name, ignore_errors=True)
     (folder / "said").mkdir(parents=True)
-    turn_weights.TURN_JUDGES, now, given, begun = judges, _seconds(history.prompts[0]["time"]), [], set()
+    turn_weights.TURN_JUDGES, now, given, begun = judges, seconds(history.prompts[0]["time"]), [], set()
+    lesson_weights.LESSON_JUDGES = lessons_without(history.name)
     paths = Paths(folder / "data", folder / "cache", folder / "brain", ())
     app = App(Settings(model=Model(reranker="none")), paths, lambda: now)
 
@@ -85,30 +91,30 @@ def replay(history, folder, judges):
 
     with closing(app.own.database):
         for prompt in _as_typed(history, folder / "said"):
-            now, where = _seconds(prompt["time"]), {"session": prompt["session"], "project": _PROJECT}
+            now, where = seconds(prompt["time"]), {"session": prompt["session"], "project": _PROJECT}
             ask("ingest", paths=[str(folder / "said")], project=_PROJECT)
             ask("settle")
             briefing = {"context": ""} if prompt["session"] in begun else ask("session_start", **where)
             begun.add(prompt["session"])
             block = ask("auto_recall", prompt=prompt["text"][:100_000], **where)
-            given.append(prompt | {"briefing": briefing, "block": block})
+            given.append(prompt | {"briefing": briefing, "block": block, "facts": []})
+        prompt_at = prompt_finder(given)
+        for fact in ask("list", kind="fact", limit=1000).get("records", []):
+            (prompt_at(fact["session"], fact["time"]) or given[0])["facts"].append(fact)
     return given
 
 
 def tally_of(given):
-    starts, held, briefed, tally = defaultdict(list), defaultdict(set), defaultdict(set), Counter()
-    for prompt in given:
-        starts[prompt["session"]].append((_seconds(prompt["time"]), prompt["n"]))
+    prompt_at, held, briefed, tally = prompt_finder(given), defaultdict(set), defaultdict(set), Counter()
 
     def turns_in(block):
         for hit in block.get("hits", [])[: min(_MOST_HITS, len(block["context"]) // _ROOM)]:
-            its = starts[hit.get("session")]
-            if at := bisect.bisect_left(its, (hit["time"] + 0.002,)):
-                yield its[at - 1][1]
+            yield prompt_at(hit.get("session"), hit["time"]).get("n")
 
     for prompt in given:
         session, label, gold = prompt["session"], prompt["label"], set(prompt.get("gold", ()))
         briefing, block = prompt["briefing"]["context"], prompt["block"]["context"]
+        lesson, facts = prompt.get("lesson"), [fact["text"] for fact in prompt["facts"]]
         briefed[session].update(turns_in(prompt["briefing"]))
         held[session].update(briefed[session], turns_in(prompt["block"]))
         tally.update(
@@ -121,6 +127,10 @@ def tally_of(given):
                 "characters": len(block) + len(briefing),
                 "briefings": bool(briefing),
                 "briefing characters": len(briefing),
+                "lessons": bool(lesson),
+                "lessons kept": bool(lesson) and holds(facts, lesson),
+                "facts": len(facts),
+                "facts on a lesson": len(facts) * bool(lesson),
                 "tokens": len(_TOKEN.findall(block)),
                 "content": sum(len(_TOKEN.findall(line[2:])) for line in block.split("\n") if line.startswith("> ")),
             }
@@ -147,7 +157,3 @@ def _as_typed(history, folder):
 
 def _stamp(row):
     return row.get("timestamp") or row.get("time") or ""
-
-
-def _seconds(stamp):
-    return datetime.fromisoformat(stamp).timestamp()

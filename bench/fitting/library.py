@@ -1,7 +1,8 @@
 """Stores of any size, made by the product's own ingest and index, over one pool of cached vectors."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from memd.engine.request import Request
 from memd.index.search_index import SearchIndex
 from memd.index.vector_file import VectorFile
 from memd.index.vectors import Vectors, quantised
+from memd.state.viewer import Viewer
 
 
 class Library:
@@ -37,10 +39,15 @@ class Library:
             self._vectors.add(digests, codes)
 
     def ingested(self, corpus: Path) -> list[Message]:
+        with self.viewing(corpus) as viewer:
+            return list(viewer.all_messages())
+
+    @contextmanager
+    def viewing(self, corpus: Path) -> Iterator[Viewer]:
         name = f"{corpus.parent.name}/{corpus.name}"
         call(self._app, methods.INGEST, Ingest(paths=(str(corpus / "sessions"),), project="suite", namespace=name))
         with self._app.lease(name) as namespace:
-            return list(Request.unrestricted(self._app, namespace).viewer.all_messages())
+            yield Request.unrestricted(self._app, namespace).viewer
 
     def index(self, records: Sequence[Record], *, only_turns: bool = False) -> SearchIndex:
         index = SearchIndex()

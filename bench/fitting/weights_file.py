@@ -1,8 +1,11 @@
 """Write fitted judges as the module that the product imports."""
 
+import textwrap
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
+from memd.core.facts.lesson_judge import LessonJudges
 from memd.core.ranking.relevance import Judges
 from memd.core.ranking.turn_ranking import TurnJudges
 
@@ -13,16 +16,32 @@ Fit again after any change to terms, passages, candidates, features or the defau
 '''
 
 
+def write_lessons(module: ModuleType, judges: LessonJudges) -> None:
+    lines = [
+        _HEAD,
+        f"from {LessonJudges.__module__} import LessonJudge, LessonJudges\n",
+        "LESSON_JUDGES = LessonJudges(",
+    ]
+    lines += [*_judge("hybrid", judges.hybrid), *_judge("words", judges.words), f'    model="{judges.model}",']
+    numbers = textwrap.indent(textwrap.fill(", ".join(map(str, judges.direction)) + ",", 110), " " * 8)
+    lines += ["    direction=(", numbers, "    ),", ")  # fmt: skip\n"]
+    Path(str(module.__file__)).write_text("\n".join(lines))
+
+
 def write(module: ModuleType, constant: str, judges: Judges | TurnJudges) -> None:
     both, one = type(judges).__name__, type(judges.words).__name__
     lines = [_HEAD, f"from {type(judges).__module__} import {one}, {both}\n", f"{constant} = {both}("]
     for mode, judge in judges._asdict().items():
-        lines.append(f"    {mode}={one}(")
-        for part, value in judge._asdict().items():
-            if isinstance(value, dict):
-                entries = (f'            "{name}": {weight},' for name, weight in value.items())
-                lines += [f"        {part}={{", *entries, "        },"]
-            elif value is not None:
-                lines.append(f"        {part}={value},")
-        lines.append("    ),")
+        lines += _judge(mode, judge)
     Path(str(module.__file__)).write_text("\n".join([*lines, ")\n"]))
+
+
+def _judge(mode: str, judge: NamedTuple) -> list[str]:
+    lines = [f"    {mode}={type(judge).__name__}("]
+    for part, value in judge._asdict().items():
+        if isinstance(value, dict):
+            entries = (f'            "{name}": {weight},' for name, weight in value.items())
+            lines += [f"        {part}={{", *entries, "        },"]
+        elif value is not None:
+            lines.append(f"        {part}={value},")
+    return [*lines, "    ),"]

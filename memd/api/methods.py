@@ -2,7 +2,20 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
-from memd.api import agents, conversation, daemon, editing, fixes, history, knowledge, records, resources, turns, upkeep
+from memd.api import (
+    agents,
+    conversation,
+    daemon,
+    editing,
+    fixes,
+    history,
+    knowledge,
+    lessons,
+    records,
+    resources,
+    turns,
+    upkeep,
+)
 from memd.api.base import Nothing, Params, Result
 
 P = TypeVar("P", bound=Params)
@@ -59,6 +72,10 @@ GRAPH = Method(
     "graph", knowledge.Graph, knowledge.Neighbourhood, "What lies around a record or entity.", READ_ONLY | UNRESTRICTED
 )
 PROMOTE = Method("promote", knowledge.Promote, records.Remembered, "Keep a stated fact as a note.", UNRESTRICTED)
+LESSONS = Method("lessons", lessons.Lessons, lessons.LessonList, "What the user has taught, repeats as one.", READ_ONLY)
+DROP_LESSON = Method(
+    "drop_lesson", lessons.DropLesson, lessons.LessonDropped, "Delete a lesson and its repeats for good.", UNRESTRICTED
+)
 FORGET = Method(
     "forget",
     records.Forget,

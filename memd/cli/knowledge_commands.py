@@ -16,7 +16,7 @@ from memd.config import absolute, current_settings, load_settings
 from memd.core.text.formatting import day, shorten
 from memd_client import locations
 
-_limit_option = click.option("-n", "--limit", type=click.IntRange(1, 10_000), help="The most to show.")
+limit_option = click.option("-n", "--limit", type=click.IntRange(1, 10_000), help="The most to show.")
 
 
 def _folders(environ: dict[str, str]) -> tuple[str, ...]:
@@ -59,7 +59,7 @@ def remove(folder: str) -> None:
 
 @click.command()
 @click.argument("query", nargs=-1)
-@_limit_option
+@limit_option
 @project_option("With a query, the project to favour; without, only this project's.")
 @click.option("--session", help="With a query, the agent session that is reading; without, only this session's.")
 @store_options
@@ -75,13 +75,13 @@ def _show_facts(answer: Answer) -> None:
     for fact in answer["records"]:
         where = f"{fact['id']}  {day(fact['time'])}  {fact.get('project', '-'):12}"
         say(f"{where}  {fact['type']}: {shorten(fact['text'], 300)}")
-    _show_count(len(answer["records"]), answer["total"], "No facts yet. They come from what is stated in sessions.")
+    show_count(len(answer["records"]), answer["total"], "No facts yet. They come from what is stated in sessions.")
 
 
 @click.command()
 @click.option("--type", type=click.Choice(get_args(EntityType)), help="Only this type.")
 @click.option("--category", help="Only this kind of tool, such as database.")
-@_limit_option
+@limit_option
 @project_option("Only this project's.")
 @store_options
 def entities(**params: Any) -> None:
@@ -93,10 +93,10 @@ def _show_entities(answer: Answer) -> None:
     for entity in answer["entities"]:
         what = entity.get("category", entity["type"])
         say(f"{entity['count']:6}  {day(entity['last_named'])}  {what:16} {entity['name']}")
-    _show_count(len(answer["entities"]), answer["total"], "No session names one.")
+    show_count(len(answer["entities"]), answer["total"], "No session names one.")
 
 
-def _show_count(shown: int, total: int, if_none: str) -> None:
+def show_count(shown: int, total: int, if_none: str) -> None:
     if not total:
         say(if_none)
     elif shown < total:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from memd.core.errors import MemdError
+from memd.core.facts.exchange import AROUND, EARLIER, OPENING
 from memd.core.history.turns import Turn, title_from
 from memd.core.lifecycle.validity import CONTESTED, REPLACED, WITHDRAWN, is_current, is_withdrawn
 from memd.core.model import Extract, Message, Note, Part, Record, SessionDetails
@@ -20,7 +21,7 @@ from memd.index.scope import Scope
 from memd.sources.brain.contexts import SessionContext
 from memd.state.namespace import Namespace
 from memd.state.projects import Project, Projects
-from memd.store import extracts, history, messages, resources, session_details, session_digests, sessions
+from memd.store import extracts, history, lessons, messages, resources, session_details, session_digests, sessions
 
 Shown = TypeVar("Shown", bound=Any)  # any row that has a project
 _AT_ONCE = 2000  # messages
@@ -245,6 +246,18 @@ class Viewer:
 
     def edits(self, name: str) -> list[history.Edit]:
         return history.edits(self._namespace.database, self.labels(), name)
+
+    def lessons(self, most: int) -> list[Extract]:
+        """Live lessons, newest first."""
+        return lessons.newest(self._namespace.database, self.labels(), most)
+
+    def beside(self, message: Message, *, after: bool) -> list[Message]:
+        """The openings of the messages on one side of a message, the nearest first."""
+        return self._shown(lessons.beside(self._namespace.database, message, AROUND, OPENING, after=after))
+
+    def said_earlier(self, message: Message) -> list[str]:
+        """The openings of what the person last said in other sessions of a visible message's project."""
+        return lessons.said_earlier(self._namespace.database, message, EARLIER, OPENING)
 
     def recorded_sessions(self) -> list[session_digests.Recorded]:
         return self._shown(session_digests.recorded_sessions(self._namespace.database))

@@ -67,8 +67,12 @@ def live_facts(database: Database, projects: Sequence[str], fact_type: str, most
     if named:
         tests = "".join(f" AND +mentions.{column} = ?" for column in named)
         where += f" AND EXISTS (SELECT 1 FROM mentions WHERE message = source{tests})"
-    query = f"SELECT {_COLUMNS} FROM extracts WHERE {where} ORDER BY time DESC LIMIT ?"
-    return _extracts(database.read(query, as_json(projects), fact_type, *named.values(), most))
+    return newest_where(database, where, as_json(projects), fact_type, *named.values(), most=most)
+
+
+def newest_where(database: Database, condition: str, *values: object, most: int) -> list[Extract]:
+    query = f"SELECT {_COLUMNS} FROM extracts WHERE {condition} ORDER BY time DESC LIMIT ?"
+    return _extracts(database.read(query, *values, most))
 
 
 def _among(database: Database, column: str, values: Sequence[object]) -> list[Extract]:

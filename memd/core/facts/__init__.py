@@ -1,3 +1,3 @@
-"""Entities and stated facts, read from text by rule and by meaning."""
+"""Entities, stated facts and lessons, read from text by rule and by meaning."""
 
-RECIPE = 2  # raised whenever extraction changes, so that stores are read again
+RECIPE = 3  # raised whenever extraction changes, so that stores are read again

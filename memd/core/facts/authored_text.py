@@ -50,6 +50,8 @@ _BY_A_PERSON = re.compile(
     re.IGNORECASE,
 )
 _QUOTATION = re.compile(r"\"[^\"]*\"|“[^“”]*”|`[^`]*`|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,300}+['’](?!\w)")
+_MARKUP = re.compile(r"^#{1,4} \S|\*\*[^*\n]{1,200}\*\*", re.MULTILINE)
+_SHORTEST_DOCUMENT = 1000  # characters
 _SHORTEST_QUOTED_PHRASE = 3  # words; anything shorter is a name
 
 
@@ -81,6 +83,11 @@ def own_sentences(text: str) -> Iterator[Sentence]:
         sentences = _split(paragraph.partition(_CAPTION)[0])
         for at, sentence in enumerate(sentences):
             yield Sentence(sentence, "".join(sentences[at + 1 : at + 2]), heading, opens=at == 0)
+
+
+def is_a_document(text: str) -> bool:
+    """Whether it is long and set in Markdown, as a template, a report or another agent's text is."""
+    return len(text) > _SHORTEST_DOCUMENT and len(_MARKUP.findall(without_code_blocks(text))) >= 3
 
 
 def without_quotations(text: str) -> str:

@@ -14,6 +14,9 @@ _CONTRACTIONS = {
     "let's": "let us",
     "lets": "let us",
     "dont": "do not",
+    "shouldnt": "should not",
+    "allways": "always",
+    "alwyas": "always",
     "it's": "it is",
     "that's": "that is",
     "'s my": " is my",
@@ -29,6 +32,7 @@ _THE_LANGUAGE = re.compile(r"(?<=[a-z,] )Go\b")
 _BREAK = re.compile(r"[,;:] | ?[—–] ?| --? |(?<=\w)- | (?:and|but|so|since|because|'?cause) (?=(?:we|i|let us|my) )")
 _LEAD_IN = re.compile(
     r"(?:(?:ok|okay|so|and|but|also|oh|well|yes|yeah|yep|alright|right|then|now|please|pls|just|actually|anyway|btw|fyi"
+    r"|(?:no|nope|nah)(?= (?:we|use|always|never|do not) )"
     r"|personally|honestly|plus|lately|recently|these days|in the end|(?:remember(?! to )|note|keep in mind)(?: that)?"
     r"|i (?:found out|learned|reali[sz]ed)(?: recently)?(?: that)?"
     r"|(?:last|this) (?:week|month|year)|yesterday|today|since|you know|that is why(?= i )) "
@@ -75,6 +79,9 @@ def opening(plain: str, start: int = 0) -> int:
 
 def is_asserted(plain: str, start: int) -> bool:
     """Whether the clause at `start` is neither asked, supposed, reported nor taken back."""
-    return not (
-        _QUESTION.match(plain, opening(plain)) or UNSETTLED.search(plain, 0, start) or _TAKEN_BACK.search(plain)
-    )
+    return not (is_a_question(plain) or UNSETTLED.search(plain, 0, start) or _TAKEN_BACK.search(plain))
+
+
+def is_a_question(plain: str) -> bool:
+    """Whether it opens as one, with or without the mark."""
+    return bool(_QUESTION.match(plain, opening(plain)))

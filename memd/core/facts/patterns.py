@@ -116,7 +116,7 @@ _PREFERENCES = {
     Needs.SUBSTANCE: [rf"i would {_ADVERBS}rather "],
     Needs.WORK: [
         rf"i {_ADVERBS}(?:always|never|usually|normally|typically|tend to|try to avoid|avoid)"
-        r" (?!forget|get|said|seem|knew|thought|saw|had|have|end|wonder|\w+ed )",
+        r" (?!forget|get|got|said|seem|knew|thought|saw|had|have|end|wonder|\w+ed )",
         rf"i {_ADVERBS}(?:hate|like|love|do not like) it when |we like to ",
         r"i find(?= .+ (?:more \w+|easier|cleaner|clearer|nicer)\b) ",
         r"i (?:want|expect|like)(?= (?:all|every|my|you to always|you to never)\b) ",

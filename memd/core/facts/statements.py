@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from memd.core.facts.authored_text import own_sentences
+from memd.core.facts.authored_text import is_a_document, own_sentences
 from memd.core.facts.candidates import Confidence, candidate_in
 from memd.core.facts.classifier import Embed, margin
 from memd.core.facts.patterns import FactType
@@ -20,6 +20,7 @@ _JOINT_DECISION = re.compile(r"We(?: have|['’]ve)? (?:decided|agreed|chose|set
 _ECHO = re.compile(
     r"^\W{0,4}(?:noted|got it|understood)|\b(?:memd|my memory|from memory|my notes|recall)", re.IGNORECASE
 )
+_ON_RECORD = re.compile(rf"{_JOINT_DECISION.pattern}|Rule\*{{0,2}}:")  # all that counts in a document
 _BUG_REPORT_SIGN = re.compile(r"reproduc|expected|\bbug\b|\bissue\b|traceback|\bversion\b|```")
 _REPORTER_SETUP = re.compile(
     r"\bI(?: am|['’]m| have|['’]ve| would like to)? (?:us(?:e|ed|ing)|migrated|tried|running|on)\b"
@@ -54,11 +55,14 @@ def statements_in(message: Message, embed: Embed | None = None) -> list[Statemen
     if by_assistant and _ECHO.search(message.text, 0, _READ_OF_A_REPLY):
         return []
     is_a_bug_report = _is_a_bug_report(message.text)
+    is_pasted = not by_assistant and is_a_document(message.text)
     found: dict[str, Statement] = {}
     for sentence in islice(own_sentences(message.text), _MOST_SENTENCES):
         if len(sentence.text) > _LONGEST or (by_assistant and not _JOINT_DECISION.match(sentence.text.lstrip("*_"))):
             continue
         if is_a_bug_report and _REPORTER_SETUP.search(sentence.text):
+            continue
+        if is_pasted and not _ON_RECORD.match(sentence.text.lstrip("*_")):
             continue
         candidate = candidate_in(sentence)
         if candidate and _is_believed(sentence.text, candidate.belief, embed):

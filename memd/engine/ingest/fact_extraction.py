@@ -1,4 +1,7 @@
-"""Take the facts and entities from each stored message, once, in short steps."""
+"""Take the facts, lessons and entities from each stored message, in short steps.
+
+A person's message is read again while the agent answers it, since the answer tells whether it was a correction.
+"""
 
 import sqlite3
 from collections.abc import Callable
@@ -6,13 +9,16 @@ from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from memd.core.facts import RECIPE
+from memd.core.facts import RECIPE, lesson_weights
 from memd.core.facts.entities import Entity, each_once, entities_in
+from memd.core.facts.lessons import Lesson, Read, beyond_the_task, lessons_in
 from memd.core.facts.statements import Statement, may_state_facts, statements_in
 from memd.core.index_keys import extract_id
-from memd.core.model import Extract, Message
+from memd.core.model import PEOPLE, Extract, Message
 from memd.engine.app import App
+from memd.engine.ingest.exchanges import answered_by, exchanges_of
 from memd.engine.request import Request
 from memd.index.transformer import Embedder
 from memd.state.namespace import Namespace
@@ -61,10 +67,17 @@ def _read(request: Request, pause: Callable[[], None]) -> bool:
     if not (batch := request.viewer.messages_after(progress.seq, _STEP)):
         return False
     stated, named = {}, {}
-    for message in batch:
+    said = [*answered_by(request.viewer, batch), *batch]
+    for message in said:
         pause()
         stated[message.id] = statements_in(message, embedder.embed if embedder else None)
         named[message.id] = _entities(message, stated[message.id])
+    taught, read = {}, _reader(request.app)
+    for exchange in exchanges_of(request.viewer, (one for one in said if one.role in PEOPLE and not one.rewound)):
+        pause()
+        source = exchange.message.id
+        taught[source] = lessons_in(exchange, stated[source], lesson_weights.LESSON_JUDGES, read)
+        stated[source] = beyond_the_task(exchange, stated[source])
     with request.namespace.write(scan=False) as writer:
         # Some may have been moved or erased meanwhile.
         current = [one for one in request.viewer.records(stated).values() if isinstance(one, Message)]
@@ -74,9 +87,9 @@ def _read(request: Request, pause: Callable[[], None]) -> bool:
             choices.save(write, mentions.PROGRESS, _Progress(RECIPE, progress.model, batch[-1].seq))
 
         facts = [
-            _fact(message, statement)
+            fact
             for message in filter(may_state_facts, current)
-            for statement in stated[message.id]
+            for fact in _facts(message, stated[message.id], taught.get(message.id, []))
         ]
         writer.replace_extracts(list(stated), facts, also)
     return True
@@ -86,6 +99,21 @@ def _entities(message: Message, statements: list[Statement]) -> list[Entity]:
     """What a message or its facts name. Facts are read from more of it, and a listing finds them by these."""
     texts = (message.text, *(statement.text for statement in statements))
     return each_once(entity for text in texts for entity in entities_in(text))
+
+
+def _reader(app: App) -> Read:
+    """The weights for meaning hold only in the space of the model that they were fitted with."""
+    embedder = app.embedder.loaded if app.embedder.name == lesson_weights.LESSON_JUDGES.model else None
+    return lambda text: embedder.embed(text) if embedder and embedder.can_read(text) else None
+
+
+def _facts(message: Message, statements: list[Statement], lessons: list[Lesson]) -> list[Extract]:
+    """A lesson takes the place, and the id, of the statement that it is."""
+    facts = {statement.text: _fact(message, statement) for statement in statements}
+    for lesson in lessons:
+        fact = _fact(message, Statement(lesson.sentence, lesson.type))
+        facts[lesson.sentence] = replace(fact, text=lesson.text, title=lesson.occasion)
+    return list(facts.values())
 
 
 def _fact(message: Message, statement: Statement) -> Extract:

@@ -8,7 +8,7 @@ from memd.core.prompt.gate import Analysis, decide
 from memd.core.text.sanitize import clean
 from memd.core.text.terms import terms
 from memd.engine.handlers import Request, handles
-from memd.engine.prompt import render, rules_and_personas
+from memd.engine.prompt import lesson_parts, render, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.delivery_log import PromptOutcome, conclude, log_untyped
 from memd.engine.prompt.fixes import pasted_fix
@@ -122,6 +122,7 @@ def _parts(
     # With nothing else to say, only a rule that clearly fits is worth a block.
     rules = selection.rules if shown else _clear_rules(context, selection)
     parts += rules_and_personas.rule_parts(context, [match for match in rules if match.record.id not in told])
+    parts += lesson_parts.prompt_parts(context, said, told.union(match.record.id for match in shown))
     parts += rules_and_personas.colleague_parts(context, said, told)
     if shown:
         parts += rules_and_personas.topic_parts(context, selection.topics, said)

@@ -12,7 +12,7 @@ from memd.core.prompt.quoting import identifier, inline, titled
 from memd.core.text.chunking import passage_spans
 from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
-from memd.engine.prompt import rules_and_personas
+from memd.engine.prompt import lesson_parts, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.handover import handover
 from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
@@ -22,6 +22,7 @@ from memd.engine.serializers import printable
 
 _INDEX_SIZES = (200, 170, 140, 120, 100, 85, 70, 55, 40, 30, 20, 10, 5, 0)
 _MOST_PINNED = 40  # the rest are in the index
+_WHEN_TO_REMEMBER = "Call the remember tool after a correction, a decision with its reason, or a hard-won fix."
 
 
 @handles(methods.SESSION_START)
@@ -58,12 +59,15 @@ def _parts(context: PromptContext, source: str) -> tuple[list[Part], list[Record
     """The briefing's parts, and the records whose text they hold."""
     searching = f"To search earlier sessions and notes: the recall tool, or {context.command('recall', 'QUERY')}."
     parts = [Part("how to search", KEEP_NOTICES, [Form(searching), Form("`memd recall QUERY` searches memory.")])]
+    parts.append(Part("when to remember", KEEP_POINTERS, [Form(_WHEN_TO_REMEMBER)]))
     if context.viewer.here:
         folder = f", in {inline(printable(context.viewer.here.root), 200)}" if context.viewer.here.root else ""
         parts.append(Part("the project", KEEP_EXTRAS, [Form(f"Project: {titled(context.viewer.here.name)}{folder}.")]))
     work = handover(context) if context.request.settings.session_start.resume and source != "compact" else None
     if work:
         parts.append(work.part)
+    taught, lessons = lesson_parts.briefing_parts(context)
+    parts += taught
     notes = sorted(
         (note for kind in ("note", "summary", "rule") for note in context.viewer.notes_at_home(kind)),
         key=lambda note: -note.time,
@@ -79,7 +83,7 @@ def _parts(context: PromptContext, source: str) -> tuple[list[Part], list[Record
         lines = [_index_line(note) for note in listed[: _INDEX_SIZES[0]]]
         sizes = dict.fromkeys(min(size, len(lines)) for size in _INDEX_SIZES)
         parts.append(Part("the index", KEEP_POINTERS, [_index(context, lines[:size], len(listed)) for size in sizes]))
-    return parts, [*(work.shown if work else []), *pinned]
+    return parts, [*(work.shown if work else []), *lessons, *pinned]
 
 
 def _index_line(note: Note) -> str:

@@ -2,22 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench import model
 from memd.core.facts.aggregate_query import categories_in, listing_of
 from memd.core.facts.entities import entities_in
 from memd.core.facts.statements import MOST_STATEMENTS, Statement, statements_in
 from memd.core.model import Message
-from memd.index.transformer import Embedder
-
-
-@pytest.fixture(scope="module")
-def embed():
-    return Embedder(model.files(), 1).embed
-
-
-@pytest.fixture(params=["rules alone", "with the model"])
-def any_embed(request, embed):
-    return embed if request.param == "with the model" else None
 
 
 def stated(text, embed=None, role="user"):

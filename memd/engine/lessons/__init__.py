@@ -1,0 +1,1 @@
+"""Lessons as a caller sees them: merged, ranked, listed and dropped."""

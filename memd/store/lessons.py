@@ -1,0 +1,36 @@
+"""Lessons, which are the facts that have a title, and the messages that they are judged by."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from memd.core.model import PEOPLE, Extract, Message
+from memd.store import extracts
+from memd.store.database import AMONG, Database, as_json
+
+_FIELDS = Message.__struct_fields__
+_OPENINGS = ", ".join("substr(text, 1, ?)" if name == "text" else name for name in _FIELDS)
+
+
+def newest(database: Database, projects: Sequence[str], most: int) -> list[Extract]:
+    """The live lessons, without those of turns that were marked as outdated."""
+    where = f"kind = 'fact' AND title != '' AND NOT archived AND project {AMONG}"
+    where += " AND NOT (SELECT outdated FROM messages WHERE messages.id = source)"
+    return extracts.newest_where(database, where, as_json(projects), most=most)
+
+
+def beside(database: Database, message: Message, count: int, opening: int, *, after: bool) -> list[Message]:
+    """The live messages on one side of a message in its session, the nearest first, each cut to its opening."""
+    side, order = (">", "") if after else ("<", "DESC")
+    source = f"messages INDEXED BY messages_by_session WHERE session = ? AND seq {side} ?"
+    query = f"SELECT {_OPENINGS} FROM {source} AND NOT (archived OR rewound) ORDER BY seq {order} LIMIT ?"
+    rows = database.read(query, opening, message.session, message.seq, count)
+    return msgspec.convert([dict(zip(_FIELDS, row, strict=True)) for row in rows], list[Message], strict=False)
+
+
+def said_earlier(database: Database, message: Message, count: int, opening: int) -> list[str]:
+    """The openings of the person's last messages in other sessions of a message's project."""
+    source = "messages INDEXED BY messages_by_project WHERE project = ? AND time < ? AND session != ?"
+    query = f"SELECT substr(text, 1, ?) FROM {source} AND role {AMONG} AND NOT archived ORDER BY time DESC LIMIT ?"
+    rows = database.read(query, opening, message.project, message.time, message.session, as_json(PEOPLE), count)
+    return [text for (text,) in rows]
