@@ -158,6 +158,7 @@ Call DONE once, with a problem or nil, and the result."
     (let ((facts (list .id (format-time-string "%F %R" .time) .agent (and .outdated "outdated"))))
       (mapconcat #'memd--one-line
                  (delq nil (list (string-join (delq nil facts) " · ")
+                                 (and .proposal (concat "Before that: " .proposal))
                                  (and .request (concat "User: " .request))
                                  (and .outcome (concat "Agent: " .outcome))
                                  (and .commit (concat (if .inferred "Probably in commit " "Commit ")

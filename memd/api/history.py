@@ -76,6 +76,7 @@ class Change(TurnSummary, kw_only=True):
 
     session: str
     agent: str = ""
+    proposal: Annotated[str, means("If the request only agrees: the turn before it, on one line")] = ""
     commit: Annotated[str, means("The hash of the commit that took the change in, if git has one")] = ""
     subject: Annotated[str, means("That commit's")] = ""
     inferred: Annotated[bool, means("No session recorded that commit; it is the file's next in time")] = False

@@ -23,5 +23,10 @@ def no_sessions(found: SessionList, zone: tzinfo | None = None) -> str:
 
 def change_lines(change: Change) -> list[str]:
     commit = f"{'Probably in commit' if change.inferred else 'Commit'} {change.commit[:8]}"
-    lines = {"User": change.request, "Agent": change.outcome, commit: shorten(change.subject, 120)}
+    lines = {
+        "Before that": change.proposal,
+        "User": change.request,
+        "Agent": change.outcome,
+        commit: shorten(change.subject, 120),
+    }
     return [f"{label}: {text}" for label, text in lines.items() if text]

@@ -31,7 +31,7 @@ def focus_on_file(path: str) -> Focus:
 
 
 def most_explanatory(turns: Sequence[Turn], name: str, subject: Collection[str]) -> list[Turn]:
-    """Turns that edited the file `name`, given newest first: those on the subject lead, then those that say why."""
+    """Turns behind the file `name`, given newest first: those on the subject lead, then those that say why."""
 
     def worth(turn: Turn) -> float:
         text = " ".join(said.text[:_READ] for said in (turn.request, turn.plan, outcome_of(turn)) if said)

@@ -114,6 +114,12 @@ def _trigger(text: str, found: list[str]) -> Trigger | None:
     return "question" if asks else "topic shift"
 
 
+def assents(prompt: str) -> bool:
+    """Whether a short prompt opens by agreeing to what the agent proposed."""
+    text = prompt.lower().replace("’", "'")
+    return len(text) < _CHAT and bool(_ASSENT.match(_LEADING_MARKS.sub("", _PLEASANTRY.sub(" ", text))))
+
+
 def subject_of(found: list[str], background: Collection[str] = ()) -> frozenset[str]:
     telling = (term for term in dict.fromkeys(found) if term not in COMMON_TERMS and term not in background)
     return frozenset(list(telling)[:_MOST_SUBJECT_TERMS])

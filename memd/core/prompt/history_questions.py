@@ -42,6 +42,7 @@ _SUMMARY = re.compile(
     r"\b(?:recap|summari[sz]e|summary|run-?down|overview|stand-?up|catch me up|up to speed|fill me in"
     r"|what(?:'?s| has| was| got)?(?: been)? (?:happened|changed|done|went on|left|unfinished))\b"
 )
+_ASKS = re.compile(rf"\?|(?:\b(?:did|have|had|was|were)|'d) {_WHO}\b|\b(?:remind|tell) me\b")
 _CATCH_UP = re.compile(r"\b(?:catch me up|up to speed|fill me in)\b")
 _LAST_SESSION = re.compile(r"\b(?:last time|previously|(?:last|previous|prior|earlier) (?:session|conversation|chat))")
 _RECENTLY = re.compile(r"\b(?:recently|lately|recent (?:work|sessions|days))\b")
@@ -79,6 +80,7 @@ class WorkQuestion(NamedTuple):
     period: tuple[float, float] | None  # None for the last work
     subject: frozenset[str]  # what the work was on, if it says
     may_mean_this_session: bool  # as "where were we?" does
+    in_passing: bool = False  # it doesn't ask, as in "go on where you left off"
 
 
 class FileQuestion(NamedTuple):
@@ -103,7 +105,7 @@ def work_question(prompt: str, now: float, zone: tzinfo, background: Collection[
             if set(named) <= set(background) and (dated or _CATCH_UP.search(sentence)):
                 return WorkQuestion(period, frozenset(), not dated)
         elif dated or "off" in asked[0] or set(named) <= set(background):
-            return WorkQuestion(period, subject_of(named, background), not dated)
+            return WorkQuestion(period, subject_of(named, background), not dated, not _ASKS.search(sentence))
     return None
 
 

@@ -17,7 +17,7 @@ from memd.core.text.terms import terms
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.revised_turns import with_revisions
 from memd.engine.prompt.selection import Selection
-from memd.engine.recall.file_history import edits_named
+from memd.engine.recall.file_history import edits_named, proposal_behind
 from memd.engine.recall.ranking import Match, scored
 from memd.engine.recall.search import Candidate
 from memd.index.presence import holds_any_word
@@ -38,6 +38,8 @@ def add_file_turns(context: PromptContext, said: str, selection: Selection) -> b
         [(path, edits)] = files.items()
         earlier = (edit for edit in edits if edit.session != context.session or edit.time < context.state.compacted)
         turns = context.viewer.turns(list(dict.fromkeys(edit.turn for edit in earlier))[::-1][:_WEIGHED], brief=True)
+        pairs = ((proposal_behind(context.viewer, turn), turn) for turn in turns)
+        turns = list({turn.id: turn for pair in pairs for turn in pair if turn}.values())
         unhelpful = context.namespace.usage.unhelpful
         turns = [turn for turn in turns if not any(one.outdated or one.id in unhelpful for one in turn.messages)]
         if best := most_explanatory(turns, path.rpartition("/")[2], question.subject)[: context.settings.max_results]:

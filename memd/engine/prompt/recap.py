@@ -48,7 +48,7 @@ def recap(context: PromptContext, said: str, selection: Selection) -> Recap | No
     """The answer, if a prompt asks what was done. It replaces the turns that the search put in `selection`."""
     here = context.viewer.here
     question = work_question(said, context.now, context.request.app.zone, terms(here.name) if here else ())
-    if question is None or (question.may_mean_this_session and _has_own_work(context, said)):
+    if question is None or (question.may_mean_this_session and _has_own_work(context, question)):
         return None
     if question.subject and any(isinstance(match.record, Message) for match in selection.fitting):
         return None
@@ -82,10 +82,10 @@ def recap(context: PromptContext, said: str, selection: Selection) -> Recap | No
     return Recap([Part("earlier sessions", KEEP_RECORDS, forms)], shown)
 
 
-def _has_own_work(context: PromptContext, said: str) -> bool:
+def _has_own_work(context: PromptContext, question: WorkQuestion) -> bool:
     """Whether this session has got far enough to be the one that is meant."""
     earlier = max(context.state.prompts - 1, len(context.viewer.messages(context.session, "reply", _OPENING + 1)))
-    return earlier > _OPENING or bool(context.state.first_request and "?" not in said and "did" not in said.lower())
+    return earlier > _OPENING or bool(context.state.first_request and question.in_passing)
 
 
 def _held_back(context: PromptContext, shown: Sequence[Match]) -> Reason | None:
@@ -127,11 +127,11 @@ def _instead(context: PromptContext, question: WorkQuestion) -> Recap:
 
 
 def _entry(context: PromptContext, session: _Session, room: int) -> Form:
-    first, branch = session.turns[0].messages[0], session.turns[-1].branch
-    facts = [minute(first.time, context.request.app.zone), inline(first.agent, 20), branch and titled(branch, 60)]
+    last, branch = session.turns[-1].messages[0], session.turns[-1].branch
+    facts = [minute(last.time, context.request.app.zone), inline(last.agent, 20), branch and titled(branch, 60)]
     facts += [f"{counted(session.left_out, 'turn')} not shown"] * bool(session.left_out)
     said = [gists.line(turn, room, gists.Focus()) for turn in session.turns]
-    to_do = "; ".join(context.viewer.session_details(first.session).todos.values())
+    to_do = "; ".join(context.viewer.session_details(last.session).todos.values())
     lines = [
         *(one_line(its) + " (interrupted)" * turn.interrupted for turn, its in zip(session.turns, said, strict=True)),
         files_line(context, files_edited(message for turn in session.turns for message in turn.messages)),

@@ -16,7 +16,7 @@ from memd.core.model import DAY, Message
 from memd.core.prompt.session import Depth
 from memd.core.text.formatting import shorten
 from memd.engine.handlers import Request, handles
-from memd.engine.recall.file_history import edits_named, project_path
+from memd.engine.recall.file_history import edits_named, project_path, proposal_behind
 from memd.engine.recall.sessions import summary_fields
 from memd.sources.git_history import Commit, commit_of_line, commits_of
 from memd.sources.workspace import in_repository
@@ -56,7 +56,7 @@ def blame(request: Request, params: api.Blame) -> api.Blamed:
     by_turn = {one.edit.turn: one for one in joined}  # the last edit of each
     turns = viewer.turns(list(by_turn)[::-1][: params.limit], brief=True)
     request.deliver((turn.messages[0], Depth.SUMMARY) for turn in turns)
-    changes = [_change(turn, by_turn[turn.id], path) for turn in turns]
+    changes = [_change(viewer, turn, by_turn[turn.id], path) for turn in turns]
     return api.Blamed(path=path, changes=changes, total=len(by_turn), notice=notice.strip())
 
 
@@ -126,12 +126,15 @@ def _of_line(
     return joined, f"{notice} No recorded turn is tied to that.{whole_file}"
 
 
-def _change(turn: Turn, joined: _Joined, path: str) -> api.Change:
+def _change(viewer: Viewer, turn: Turn, joined: _Joined, path: str) -> api.Change:
     first, commit = turn.messages[0], joined.commit
+    proposal = proposal_behind(viewer, turn)
+    before = gists.line(proposal, _GIST, focus_on_file(path)) if proposal else []
     return api.Change(
         **summary_fields(turn, gists.gist(turn, _GIST, focus_on_file(path))),
         session=first.session,
         agent=first.agent,
+        proposal=" → ".join(said.text for said in before),
         commit=commit.hash if commit else "",
         subject=commit.subject if commit else "",
         inferred=joined.inferred,

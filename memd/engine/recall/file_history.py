@@ -4,6 +4,8 @@ import os
 from collections import defaultdict
 from functools import cache
 
+from memd.core.history.turns import Turn
+from memd.core.prompt.gate import assents
 from memd.sources.workspace import in_repository, workspace_of
 from memd.state.viewer import Viewer
 from memd.store.history import Edit
@@ -29,6 +31,14 @@ def edits_named(viewer: Viewer, name: str) -> dict[str, list[Edit]]:
         for path, edits in found.items()
         if any(f"/{form}".casefold().endswith(ending) for form in (path, os.path.splitext(path)[0]))
     }
+
+
+def proposal_behind(viewer: Viewer, turn: Turn) -> Turn | None:
+    """The turn before one whose request only agrees, as "yes, do that" does. The reason for its edits lies there."""
+    if turn.request is None or turn.plan or not assents(turn.request.text):
+        return None
+    earlier = viewer.turns_between(turn.request.session, 0.0, turn.began)
+    return next(iter(viewer.turns(earlier[:1], brief=True)), None)
 
 
 def project_path(path: str, tree: str) -> str:

@@ -45,7 +45,7 @@ def test_a_question_about_a_period(prompt, first_day):
     ],
 )
 def test_a_question_about_the_last_work(prompt, may_mean_this_session):
-    assert asked(prompt) == (None, frozenset(), may_mean_this_session)
+    assert asked(prompt)[:3] == (None, frozenset(), may_mean_this_session)
 
 
 def test_a_question_may_say_what_the_work_was_on():

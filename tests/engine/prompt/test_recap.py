@@ -75,6 +75,9 @@ def test_the_last_work_is_found_behind_a_trivial_session_unless_this_session_is_
     busy.ask("rename the cabin classes")
     assert busy.ask("continue where you left off") == ""
     assert subjects(busy.ask("what did we work on in the last session?")) == ["refund"]
+    young = agent(ferry, "young")
+    young.ask("fetch the newest timetable")
+    assert subjects(young.ask("where did we leave off")) == ["refund"]
 
 
 def test_work_that_only_the_hooks_saw_is_an_answer_too(ferry):
@@ -88,7 +91,7 @@ def test_work_that_only_the_hooks_saw_is_an_answer_too(ferry):
 def test_other_modes_give_no_text(ferry, mode, expected):
     ferry.call("configure_auto_recall", mode=mode)
     block = agent(ferry).ask("what did we do yesterday?")
-    assert expected in block and not subjects(block)
+    assert expected in block and "Vouchers" not in block
 
 
 def test_nothing_is_claimed_to_be_unknown_unless_no_record_names_it(ferry):

@@ -95,3 +95,15 @@ def test_an_outdated_turn_is_labelled_and_no_prompt_gets_it(repo):
     for prompt in ("how come load.py looks so odd?", "what did we do in the past 30 days?"):
         block = Agent(repo.home, prompt, repo.folder).ask(prompt)
         assert "metres" in block and WHY not in block
+
+
+def test_an_edit_that_was_only_agreed_to_comes_with_its_proposal(repo):
+    said = repo.session("clocks", 2).user("times are an hour out").says("The feed is in UTC. Shall I convert it?")
+    said.user("ok, go ahead").edits("tides/zone.py").says("Done.")
+    ingest(repo.home, said.user("make the title bold").edits("tides/title.py").says("Done."))
+    assert (
+        "Before that: times are an hour out → The feed is in UTC."
+        in repo.home.run("memd", "blame", "zone.py", cwd=repo.folder).stdout
+    )
+    assert "proposal" not in repo.blame("title.py")["changes"][0]
+    assert "The feed is in UTC." in Agent(repo.home, "new", repo.folder).ask("why is there a zone.py?")

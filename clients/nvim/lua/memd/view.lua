@@ -60,6 +60,7 @@ local function change_text(change)
   local facts = { change.id, os.date("%Y-%m-%d %H:%M", math.floor(change.time)), change.agent }
   facts[#facts + 1] = change.outdated and "outdated" or nil
   local lines = { table.concat(facts, " · ") }
+  lines[#lines + 1] = change.proposal and "Before that: " .. change.proposal
   lines[#lines + 1] = change.request and "User: " .. change.request
   lines[#lines + 1] = change.outcome and "Agent: " .. change.outcome
   if change.commit then
