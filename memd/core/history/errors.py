@@ -7,11 +7,12 @@ from typing import NamedTuple
 from memd.core.history.commands import only_looks
 from memd.core.history.failures import shape_of
 
-# Text without any of these is taken to hold no error. Plain substrings, since the hook can't afford `re`.
-ERROR_WORDS = (
-    *("err", "fail", "fatal", "exception", "panic", "denied", "refused", "reject", "not ", "no such", "no module"),
-    *("n't", "unable", "invalid", "unknown", "unrecognized", "missing", "conflict", "timed out", "hint:", "illegal"),
+_FAILURE_WORDS = (
+    *("err", "fail", "fatal", "exception", "panic", "denied", "refused", "cannot", "not found", "no such"),
+    *("no module", "unable", "invalid", "unknown", "unrecognized", "timed out", "hint:", "illegal"),
 )
+# Output without any of these is taken to hold no error. Plain substrings, since the hook can't afford `re`.
+ERROR_WORDS = (*_FAILURE_WORDS, "not ", "n't", "missing", "conflict", "reject")
 _READ, _LONGEST_LINE, _PASTED_LINES = 20_000, 400, 12
 _FEWEST_WORDS = 3
 # A line of nothing but these says that something failed, and not what.
@@ -80,8 +81,12 @@ def is_everyday(command: str, excerpt: str) -> bool:
 def pasted_errors(prompt: str) -> str:
     """The lines of a prompt that may be from an error."""
     lines = dict.fromkeys(line[:_LONGEST_LINE] for line in prompt[:_READ].splitlines())
-    telling = (line for line in lines if any(map(line.lower().__contains__, ERROR_WORDS)))
-    return "\n".join(islice(telling, _PASTED_LINES))
+    return "\n".join(islice(filter(_may_be_an_error, lines), _PASTED_LINES))
+
+
+def _may_be_an_error(line: str) -> bool:
+    """People write "not" all the time, and programs write a colon with it."""
+    return any(map(line.lower().__contains__, ERROR_WORDS if ": " in line else _FAILURE_WORDS))
 
 
 def _things(line: str) -> frozenset[str]:

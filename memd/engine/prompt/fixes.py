@@ -29,7 +29,7 @@ from memd.engine.prompt.rules_and_personas import take_delivery
 from memd.engine.prompt.turn_parts import changes_since, files_line
 from memd.engine.recall.ranking import Match, scored
 from memd.engine.recall.search import Candidate
-from memd.index.commands import commands_holding
+from memd.index.failures import failures_holding
 
 _CANDIDATES, _TRIED = 40, 8  # failures that are compared, and those of them whose fix is looked for
 _COMMAND, _ACCOUNT = 200, 280  # characters
@@ -99,7 +99,7 @@ def _was_taken_back(context: PromptContext, fix: Fix, turn: Turn) -> bool:
 def _failures_like(context: PromptContext, lines: str) -> list[Message]:
     """The failures here whose error is among these lines: first those with the very words, then the newest."""
     wanted = terms(" ".join(map(shape_of, lines.splitlines())))
-    keys = commands_holding(context.namespace.index, wanted, context.viewer.at_home, _CANDIDATES)
+    keys = failures_holding(context.namespace.index, wanted, context.viewer.at_home, _CANDIDATES)
     found = [
         record
         for record in (context.viewer.records_by_key(keys).values() if keys else ())
