@@ -56,7 +56,7 @@ class SessionList(Result):
 
     sessions: Annotated[list[SessionSummary], means("Newest first")]
     total: int
-    latest: Annotated[float | None, means("If the period has none: when the latest session outside it ended")] = None
+    latest: Annotated[float | None, means("If none matches: when the latest of any project ended")] = None
 
 
 class Blame(Params, frozen=True, kw_only=True):

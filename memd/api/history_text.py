@@ -17,7 +17,7 @@ def turn_heading(turn: TurnSummary, zone: tzinfo | None = None) -> str:
 def no_sessions(found: SessionList, zone: tzinfo | None = None) -> str:
     """Why a list is empty."""
     if found.latest is not None:
-        return f"No session is recorded for that period. The latest ended on {day(found.latest, zone)}."
+        return f"No session matches. The latest of any project ended on {day(found.latest, zone)}."
     return "No more sessions." if found.total else "No sessions are recorded."
 
 

@@ -31,14 +31,15 @@ def list_sessions(request: Request, params: api.Sessions) -> api.SessionList:
     if period.until <= period.since:
         raise MemdError("invalid_params", "`until` must be later than `since`; a date stands for the start of its day")
     viewer = request.viewer.only_here() if params.project or params.only_project else request.viewer
-    live = [past for past in reversed(viewer.recorded_sessions()) if past.archived < past.messages]
+    visible = [past for past in reversed(request.viewer.recorded_sessions()) if past.archived < past.messages]
+    live = [past for past in visible if viewer.sees(past.project)]
     if params.id is not None and not (live := [past for past in live if past.session == params.id]):
         raise MemdError("not_found", f"no session has the id {params.id!r}")
     active = None if period == Period() else set(viewer.sessions_between(*period))
     shown = [past for past in live if active is None or past.session in active]
     page = shown[params.offset : params.offset + params.limit]
     sessions = [_session_summary(request, viewer, past, period, params.turns) for past in page]
-    return api.SessionList(sessions, len(shown), live[0].ended if live and not shown else None)
+    return api.SessionList(sessions, len(shown), visible[0].ended if visible and not shown else None)
 
 
 def turns_in(viewer: Viewer, session: str, period: Period, most: int) -> tuple[list[Turn], int]:

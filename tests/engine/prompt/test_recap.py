@@ -122,7 +122,8 @@ def test_the_tool_lists_a_period_and_reads_a_session(ferry):
     assert subjects(tool(ferry, since="yesterday")) == ["refund"]
     assert subjects(tool(ferry, since="2027-03-02", until="2027-03-09")) == ["theme", "receipt"]
     assert subjects(tool(ferry, "secret", since="7d")) == ["quokka"]
-    assert tool(ferry, since="today") == "No session is recorded for that period. The latest ended on 2027-03-09."
+    none = "No session matches. The latest of any project ended on 2027-03-09."
+    assert tool(ferry, since="today") == tool(ferry, "tram", only_project=True) == none
     long = session(ferry, "long", "03-10T08:00")
     for n in range(6):
         long.user(f"number the seats of deck {n}").edits("seats.py").says("Numbered.")
