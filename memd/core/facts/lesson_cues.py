@@ -54,7 +54,8 @@ WORDING = {
         unspaced=r"べき|ようにして|ること[。]?$|ルール|方針|必须|应该|确保|务必|해야|도록|규칙",
     ),
     "contrasts": _words(
-        r"instead of|rather than|in favou?r of|(?<=[,.] )not|use \S+ not|not (?:just|only)|directly|yourself",
+        r"instead of|rather than|in favou?r of|(?<=[,.] )not|use \S+ not|\w+ (?:in|on|to|with) \S+ not",
+        r"not (?:just|only)|directly|yourself",
         r"en (?:vez|lugar) de|em vez de|ao invés de|au lieu de|plutôt que|(?:an)?statt|sondern|invece di|вместо|а не",
         unspaced=r"ではなく|じゃなく|代わりに|而不是|而非|말고|대신|아니라",
     ),

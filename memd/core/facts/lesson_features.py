@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memd.core.facts.authored_text import is_a_document, own_sentences
 from memd.core.facts.clauses import is_a_question, spelled_out
+from memd.core.facts.entities import entities_in
 from memd.core.facts.exchange import OPENING, Exchange
 from memd.core.facts.lesson_cues import OBJECTION, REACTION, WORDING
 from memd.core.facts.vocabulary import VAGUE_TERMS
@@ -55,9 +56,16 @@ def described(exchange: Exchange, stated: Sequence[str]) -> Iterator[Described]:
         is_stated = any(sentence in fact for fact in stated)
         # In a longer message, the agent may be reacting to another sentence.
         is_the_point = len(text) <= _ONE_POINT or is_stated or any(wording[name] for name in _POINTED)
+        names_a_tool = any(entity.type == "tool" for entity in entities_in(sentence))
+        is_contested = reaction["the agent concedes"] or situation["stops the agent"]
+        is_definite = is_firm or names_a_tool or wording["states a practice"]
         own = {name: value and is_the_point for name, value in reaction.items()} | {
             "shouts": bool(_SHOUTED.search(sentence)),
-            "names little": len(named) < 2 or named <= COMMON_TERMS,
+            "names little": not names_a_tool and (len(named) < 2 or named <= COMMON_TERMS),
+            "corrects briefly": len(text) <= _ONE_POINT and is_contested and is_definite,
+            "explains a refusal": situation["is a refusal's reason"]
+            and len(named) > 1
+            and not wording["asks for work"],
             "is a stated fact": is_stated,
             "comes late": at >= _LATE,
             "insisted on before": repeats and is_firm,

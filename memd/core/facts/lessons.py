@@ -21,7 +21,8 @@ Read = Callable[[str], NDArray[np.float32] | None]  # a text's vector, if the mo
 _MOST_LESSONS = 3  # of one message
 _LONGEST = 240  # characters, with the sentences around it
 _HOPELESS = -3.0  # a margin from which meaning can't recover, so nothing is embedded
-_EXPLICIT_LEEWAY = 1.0  # for a sentence that is a fact by the rules, or says that it sets a rule
+# Added to a margin, the largest that applies. The plainest lessons are too rare in histories for the fit alone.
+_LEEWAY = {"is a stated fact": 1.0, "sets a rule": 1.0, "corrects briefly": 1.0, "explains a refusal": 2.0}
 _SURE = 0.8  # a margin
 _LONG_TASK = 1000  # characters
 _FIRST_PERSON = re.compile(r"\b(?:i|we|my|our|let us)\b|rule:", re.IGNORECASE)
@@ -50,7 +51,8 @@ def margin_of(sentence: Described, judges: LessonJudges, read: Read) -> float:
     margin = judges.words.margin(sentence.features)
     if judges.hybrid.margin(sentence.features) > _HOPELESS and (vector := read(sentence.text)) is not None:
         margin = judges.hybrid.margin(sentence.features | {MEANING: float(vector @ np.array(judges.direction))})
-    return margin + _EXPLICIT_LEEWAY * max(sentence.features["is a stated fact"], sentence.features["sets a rule"])
+    leeway = max(extra * sentence.features[name] for name, extra in _LEEWAY.items())
+    return margin if sentence.features["is for now"] and not sentence.features["is a stated fact"] else margin + leeway
 
 
 def chosen(exchange: Exchange, stated: Sequence[Statement], judged: Sequence[tuple[float, Described]]) -> list[Lesson]:

@@ -44,6 +44,7 @@ def taught(any_embed):
         ("nein, bitte nicht direkt auf trunk committen", "Du hast recht."),
         ("нет, никогда не трогай миграции", "Понял."),
         ("今後は必ずブランチを切ってからコミットしてください。", "承知しました。"),
+        ("mavenじゃなくてgradleを使って", "失礼しました。"),
         ("不对，以后不要直接改生成的文件。", "抱歉。"),
         ("앞으로 절대 main에 직접 푸시하지 마", "알겠습니다."),
     ],
@@ -83,6 +84,7 @@ def test_the_situation_decides_what_the_words_leave_open(taught):
 def test_a_refusals_reason_is_a_lesson_unless_it_asks_for_something_else(taught):
     reason = "never restart the broker yourself. the on-call does that"
     assert taught(reason, part="refusal") == [reason]
+    assert taught("use the wrapper script, psql needs the tunnel", part="refusal")
     assert taught("print the config first", part="refusal") == []
 
 
