@@ -25,7 +25,7 @@ def messages(home):
 
 def test_a_decision_told_to_claude_code_reaches_codex_and_gemini_without_a_tool_call(agents):
     home = agents.home
-    home.write(".config/memd/config.toml", "[session_start]\nresume = false\n")  # so only auto-recall can bring it
+    home.write(".config/memd/config.toml", "[session_start]\nenabled = false\n")  # so only auto-recall can bring it
     set_up(home)
     agents.ask("claude-code", "We decided to use RabbitMQ for the job queue, because Kafka is too heavy for us.")
     eventually(lambda: len(messages(home)) == 2)  # by the watcher
