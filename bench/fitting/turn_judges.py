@@ -24,7 +24,7 @@ _BY_MEANING = ("cosine", "nearness", "own_ahead", "on_subject")
 _HISTORY = {"useful": 5.0, "quiet": 1.0, "either": 0.0}
 _MID_SESSION = 0.3
 # A history has few short questions and no pastes from other projects, and would outvote them.
-_BESIDE_HISTORY = {("facts", "related"): 3.5, ("code", "other-project"): 8.0}
+_BESIDE_HISTORY = {("facts", "related"): 3.5, ("code", "other-project"): 5.5}
 _FALLS = np.arange(0.2, 2.0, 0.05)
 
 
