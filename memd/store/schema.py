@@ -135,6 +135,7 @@ MIGRATIONS = (
     ALTER TABLE messages ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX messages_by_turn ON messages (turn, session);
     CREATE INDEX turns_by_session ON messages (session, time) WHERE turn = id;
+    CREATE INDEX edits_by_project ON messages (project, time) WHERE part = 'edit';
     CREATE INDEX archived_messages ON messages (session, time) WHERE archived;
 
     CREATE TABLE session_details (session TEXT PRIMARY KEY, details TEXT NOT NULL);

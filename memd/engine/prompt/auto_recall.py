@@ -59,7 +59,9 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
                 selection.settle(match, "found too late")
             block, shown, reason = Block(), [], "late"
         elif context.settings.mode != "silent":
-            shown = _made_it_in(selection, fixed + shown, block, GIVEN[context.settings.mode])
+            shown = fixed + shown
+            shown += lesson_parts.given_in(context, block, [match.record.id for match in shown])
+            shown = _made_it_in(selection, shown, block, GIVEN[context.settings.mode])
             reason = "surfaced" if shown else reason
         hits = [hit_view(request, match) for match in shown]
         if not params.dry_run:

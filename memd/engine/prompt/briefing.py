@@ -1,23 +1,17 @@
 """The briefing: what an agent is told when a session starts, or after it has compacted its context."""
 
-import math
-
 from memd.api import conversation as api
 from memd.api import methods
-from memd.api.records import Hit
-from memd.core.index_keys import index_key
-from memd.core.model import Context, Note, Record
+from memd.core.model import Note, Record
 from memd.core.prompt.budget import Form, Part, fit
 from memd.core.prompt.quoting import identifier, inline, titled
-from memd.core.text.chunking import passage_spans
 from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt import lesson_parts, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
 from memd.engine.prompt.handover import handover
 from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
-from memd.engine.recall.ranking import hit_view, scored
-from memd.engine.recall.search import Candidate
+from memd.engine.recall.ranking import hit_view, unasked
 from memd.engine.serializers import printable
 
 _INDEX_SIZES = (200, 170, 140, 120, 100, 85, 70, 55, 40, 30, 20, 10, 5, 0)
@@ -45,14 +39,8 @@ def session_start(request: Request, params: api.SessionStart) -> api.Briefing:
             request.namespace.sessions.keep(params.session, state)
             request.usage.count("characters", len(block.text) * delivered)
     given = {handed.id for handed in block.hands if delivered}
-    return api.Briefing(block.text if delivered else "", _hits(request, [one for one in records if one.id in given]))
-
-
-def _hits(request: Request, records: list[Record]) -> tuple[Hit, ...]:
-    """The records in their order. No query was put, so each is as relevant as can be."""
-    found = [Candidate(index_key(record), passage_spans(record.text)[0], 1.0, math.nan) for record in records]
-    matches = {match.record.id: match for match in scored(request, found, Context())}
-    return tuple(hit_view(request, matches[record.id]) for record in records if record.id in matches)
+    shown = unasked(request, [record for record in records if record.id in given])
+    return api.Briefing(block.text if delivered else "", tuple(hit_view(request, match) for match in shown))
 
 
 def _parts(context: PromptContext, source: str) -> tuple[list[Part], list[Record]]:

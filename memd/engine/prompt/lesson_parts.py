@@ -5,17 +5,18 @@ from collections.abc import Collection, Sequence
 from memd.core.facts.lesson_groups import Group
 from memd.core.facts.lesson_subjects import command_subject, named_in, subjects_of
 from memd.core.model import Extract, Message
-from memd.core.prompt.budget import Form, Part
+from memd.core.prompt.budget import Block, Form, Part
 from memd.core.prompt.quoting import quoted
 from memd.core.prompt.session import Depth
 from memd.core.text.formatting import shorten
 from memd.engine.lessons.reading import MOST_READ, answered, groups_for
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.render import KEEP_RECORDS
+from memd.engine.recall.ranking import Match, unasked
 
 _MOST_BRIEFED, _MOST_PROMPTED = 5, 2
 _ROOM = 380  # characters of the lessons in a briefing
-_HEADING = "What the user has told agents before:"
+_NAME, _HEADING = "lessons", "What the user has told agents before:"
 
 
 def briefing_parts(context: PromptContext) -> tuple[list[Part], list[Extract]]:
@@ -44,6 +45,14 @@ def prompt_parts(context: PromptContext, prompt: str, told: Collection[str]) -> 
         if not any(one.id in told or one.source in told or _has(context, one) for one in group.said)
     ]
     return _parts(context, [(group, _line(context, group)) for group in fresh[:_MOST_PROMPTED]])
+
+
+def given_in(context: PromptContext, block: Block, beside: Collection[str]) -> list[Match]:
+    """The lessons that a block holds, other than those with the ids `beside`."""
+    if _NAME not in block.kept:
+        return []
+    handed = {handed.id for handed in block.hands}.difference(beside)
+    return unasked(context.request, [one for one in context.viewer.lessons(MOST_READ) if one.id in handed])
 
 
 def _holding(context: PromptContext, lessons: list[Extract]) -> list[Group]:
@@ -79,4 +88,4 @@ def _parts(context: PromptContext, lines: Sequence[tuple[Group, str]]) -> list[P
         kept = sorted(lines[:count], key=lambda pair: pair[0].latest.time)  # later records replace earlier ones
         hands = tuple(handed for group, _ in kept for handed in context.handing(group.latest, Depth.WHOLE))
         forms.append(Form("\n".join([_HEADING, *(line for _, line in kept)]), hands))
-    return [Part("lessons", KEEP_RECORDS, forms)] if forms else []
+    return [Part(_NAME, KEEP_RECORDS, forms)] if forms else []

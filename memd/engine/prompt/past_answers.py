@@ -1,25 +1,21 @@
 """Answers to questions about the past that take more than a search: a file's turns, and a true "nothing"."""
 
-import math
 import re
 from collections.abc import Sequence
 
 from memd.core.history.gists import outcome_of
 from memd.core.history.main_turns import focus_on_file, most_explanatory
 from memd.core.history.turns import Turn
-from memd.core.index_keys import index_key
 from memd.core.kinds import KINDS
-from memd.core.model import Context, Message
+from memd.core.model import Message
 from memd.core.prompt.gate import Analysis
 from memd.core.prompt.history_questions import file_question
-from memd.core.text.chunking import passage_spans
 from memd.core.text.terms import terms
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.revised_turns import with_revisions
 from memd.engine.prompt.selection import Selection
 from memd.engine.recall.file_history import edits_named, proposal_behind
-from memd.engine.recall.ranking import Match, scored
-from memd.engine.recall.search import Candidate
+from memd.engine.recall.ranking import Match, unasked
 from memd.index.presence import holds_any_word
 
 _WEIGHED = 40  # a file's last turns
@@ -54,12 +50,10 @@ def add_file_turns(context: PromptContext, said: str, selection: Selection) -> b
 
 def sure_matches(context: PromptContext, turns: Sequence[tuple[Turn, Message]]) -> list[Match]:
     """Turns that were asked for, each stood for by one of its messages, in their order."""
-    found = [Candidate(index_key(said), passage_spans(said.text)[0], 1.0, math.nan) for _, said in turns]
-    matches = {match.record.id: match for match in scored(context.request, found, Context())}
-    for turn, said in turns:
-        if said.id in matches:
-            matches[said.id].turn = turn
-    return [matches[said.id] for _, said in turns if said.id in matches]
+    matches, turn_of = unasked(context.request, [said for _, said in turns]), {said.id: turn for turn, said in turns}
+    for match in matches:
+        match.turn = turn_of[match.record.id]
+    return matches
 
 
 def is_unknown(context: PromptContext, said: str, analysis: Analysis, selection: Selection) -> bool:

@@ -1,15 +1,17 @@
 """From judged candidates to hits: score them, order them, and merge those that say the same."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from memd.api import records as api
 from memd.core.history.turns import Turn
+from memd.core.index_keys import index_key
 from memd.core.lifecycle import decay
 from memd.core.model import Context, Note, Record
 from memd.core.ranking import scoring
 from memd.core.ranking.scoring import Factors
-from memd.core.text.chunking import Span
+from memd.core.text.chunking import Span, passage_spans
 from memd.core.text.similarity import Wording, nearly_the_same, wording_of
 from memd.engine.recall.search import Candidate
 from memd.engine.request import Request
@@ -61,6 +63,13 @@ def scored(request: Request, candidates: list[Candidate], context: Context) -> l
     return sorted(
         matches, key=lambda match: (-match.factors.score, not isinstance(match.record, Note), -match.record.time)
     )
+
+
+def unasked(request: Request, records: Sequence[Record]) -> list[Match]:
+    """Records that no query found, as matches in their own order. Each is as relevant as can be."""
+    found = [Candidate(index_key(record), passage_spans(record.text)[0], 1.0, math.nan) for record in records]
+    matches = {match.record.id: match for match in scored(request, found, Context())}
+    return [matches[record.id] for record in records if record.id in matches]
 
 
 def distinct(matches: Iterable[Match], limit: int, low_trust_limit: int) -> list[Match]:

@@ -72,6 +72,9 @@ def test_a_lesson_about_a_command_comes_once_with_a_prompt_about_it(memd):
 
     assert taught_in(agent(memd).ask("make the pier names bold")) == []
     assert taught_in(agent(memd).ask("ok helm upgrade it")) == [HELM]
+    assert agent(memd).why()["reason"] == "surfaced"
+    hits = memd.call("auto_recall", session="dry", prompt="ok helm upgrade it", cwd=str(agent(memd).folder))["hits"]
+    assert [hit["text"] for hit in hits] == [HELM]
     assert taught_in(agent(memd).ask("helm upgrade the other one too", after=600)) == []
     assert taught_in(agent(memd, "old").ask("ok helm upgrade it")) == []
     assert taught_in(agent(memd, "other", "blog").ask("ok helm upgrade it")) == []
