@@ -43,5 +43,6 @@ def _command(command: Command) -> str:
     lines = [f"{command.outcome or 'ran'}: {' '.join(command.command.split())}", *command.error.splitlines()]
     if fix := command.fix:
         done = [f"editing {', '.join(fix.files)}" * bool(fix.files), "; ".join(fix.commands[-3:])]
-        lines.append(f"It passed later, after {' and '.join(filter(None, done)) or 'no change'}.")
+        after = " and ".join(filter(None, done))
+        lines.append(f"It passed later, after {after}." if after else "It passed later.")
     return "\n  ".join(lines)

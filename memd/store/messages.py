@@ -125,8 +125,8 @@ def turns_after(database: Database, opener: Message, limit: int) -> list[str]:
 
 
 def standings(database: Database, session: str) -> list[tuple[str, int]]:
-    """Each pair of a project and an archived flag among a session's messages."""
-    return database.read("SELECT DISTINCT project, archived FROM messages WHERE session = ?", session)
+    """Each pair of a project and whether it is archived or outdated, among a session's messages."""
+    return database.read("SELECT DISTINCT project, archived OR outdated FROM messages WHERE session = ?", session)
 
 
 def actions_after(database: Database, action: Message, limit: int) -> list[Message]:

@@ -9,12 +9,15 @@ from memd.core.facts.clauses import spelled_out
 from memd.core.facts.lesson_cues import WORDING
 from memd.core.facts.vocabulary import VAGUE_TERMS
 from memd.core.model import DAY, Extract
+from memd.core.text.common_words import COMMON_TERMS
 from memd.core.text.terms import terms
 
 _CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[。，、]| [-—–] | but ")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|avoid|stop|without|instead of|rather than)\b")
+_ONLY_POINTS = re.compile(r"\b(?:do|run|use|try|touch|change) (?:that|this|it|those|these)\b")
 _EMPHASIS = VAGUE_TERMS | frozenset(terms("said told want important possible avoid stop rather directly straight"))
 _SHARED, _SHARED_OF_LONGER = 0.7, 0.4  # of their terms
+_ENOUGH_TERMS = 1  # uncommon ones; two more if it says "this" or "that"
 _ANOTHER_SITTING = DAY / 6
 _HALF_LIFE = 60 * DAY
 
@@ -45,7 +48,7 @@ class Claim(NamedTuple):
 class Group(NamedTuple):
     """One lesson, each time that it was said."""
 
-    said: list[Extract]  # newest first
+    said: list[Extract]  # newest first, but for the one that stands for them
     is_global: bool
 
     @property
@@ -55,7 +58,8 @@ class Group(NamedTuple):
     @property
     def occasion(self) -> str:
         """An unsure lesson becomes an instruction by being said again some hours later."""
-        repeated = self.latest.time - self.said[-1].time > _ANOTHER_SITTING
+        times = [lesson.time for lesson in self.said]
+        repeated = max(times) - min(times) > _ANOTHER_SITTING
         sure = (lesson.title for lesson in self.said if lesson.title != "unsure")
         return next(sure, "instruction" if repeated else "unsure")
 
@@ -67,12 +71,22 @@ class Group(NamedTuple):
     def times(self) -> int:
         return len({lesson.source for lesson in self.said})
 
+    def worded_for(self, is_here: Callable[[str], bool]) -> "Group":
+        """With a project's own newest wording first or, elsewhere, the shortest, which tells least of another."""
+        own = (lesson for lesson in self.said if is_here(lesson.project))
+        first = next(own, None) or min(self.said, key=lambda lesson: len(lesson.text))
+        return self._replace(said=[first, *(lesson for lesson in self.said if lesson is not first)])
+
 
 def grouped(lessons: Iterable[Extract], name_of: Callable[[str], str]) -> list[Group]:
     """`lessons` come newest first, and so do their groups. `name_of` gives a project label's name."""
     groups: list[list[Extract]] = []
     by_term: dict[str, list[int]] = {}
     for lesson in lessons:
+        if _ONLY_POINTS.search(lesson.text.lower()) and not stands_alone(lesson.text):
+            # "never do that" is about something else each time
+            groups.append([lesson])
+            continue
         claim = claim_of(lesson.text)
         near = sorted({at for term in claim.terms for at in by_term.get(term, ())})
         if same := next((groups[at] for at in near if _says_the_same(claim, claim_of(groups[at][0].text))), None):
@@ -83,6 +97,12 @@ def grouped(lessons: Iterable[Extract], name_of: Callable[[str], str]) -> list[G
         groups.append([lesson])
     projects = ({name_of(lesson.project) for lesson in said} for said in groups)
     return [Group(said, len(names) > 1 or "" in names) for said, names in zip(groups, projects, strict=True)]
+
+
+def stands_alone(text: str) -> bool:
+    """Whether a lesson names enough to be understood without what it answered."""
+    named = claim_of(text).terms - COMMON_TERMS
+    return len(named) >= _ENOUGH_TERMS + 2 * bool(WORDING["points"].search(text.lower()))
 
 
 def by_weight(groups: Sequence[Group], now: float) -> list[Group]:

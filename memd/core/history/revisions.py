@@ -11,7 +11,7 @@ from memd.core.text.terms import terms
 
 _COMPLAINT = re.compile(
     r"^\W*(?:(?:no|nope|hm+|ok|okay|it'?s|its)\W+)*"
-    r"(?:still\b(?! need| want| not sure)|(?:please )?(?:undo|revert|roll ?back)\b)"
+    r"(?:still\b(?! need| want| not sure| on | in | at | with )|(?:please )?(?:undo|revert|roll ?back)\b)"
     r"|\bstill (?:broken|fail|not\b(?! sure| clear)|no\b|see|get|happen|crash|the same|does ?n|is ?n|has the)"
     r"|\b(?:that|this|it|fix|change) (?:did|does|has)(?:n'?t| not) (?:work|help|fix)"
     r"|\bsame (?:error|problem|issue|failure)\b|\bno luck\b"
@@ -25,8 +25,18 @@ _REVERSING = (
 _REVERSAL = re.compile(rf"(?<!n't )(?<!dont )(?<!not )(?<!never )\b(?:{'|'.join(_REVERSING)})\b([^.,;?!\n]*)")
 REVERSAL_TERMS = tuple(dict.fromkeys(terms(phrase)[0] for phrase in _REVERSING))
 _PRONOUN = re.compile(r" (?:it|them|that|this)(?: out| with| for| and|\s*$)")
+_AFTER_OBJECT = re.compile(
+    r" (?:with|from|in|on|for|and|to|as|by|since|because|now|last|entirely|completely|altogether|here)\b"
+)
+_UNDO = re.compile("undo|revert|roll")
+_WITHDRAWAL = re.compile(
+    r"\b(?:(?:that|this)(?:'?s| \w+ is| is| was) (?:wrong|outdated|out of date)|no longer (?:applies|holds|true)"
+    r"|(?:scratch|forget|ignore|undo) (?:that|this|what i said)|never ?mind"
+    r"|(?:you can|you may|it'?s (?:ok|fine)).*\bnow)\b"
+)
+WITHDRAWAL_TERMS = tuple(terms("wrong outdated date longer scratch forget ignore undo mind nevermind ok fine may"))
 _OPENING, _READ = 200, 1000  # characters
-_OBJECT, _ANTECEDENT, _TERSE = 2, 6, 3  # terms
+_ANTECEDENT, _TERSE, _BARE = 6, 3, 1  # terms
 
 
 class Revision(NamedTuple):
@@ -50,7 +60,7 @@ def retraction(turn: Turn, following: Iterable[Turn]) -> Revision | None:
     last = turn
     for later in following:
         complaint = _COMPLAINT.search(_opening(later))
-        if not (complaint and (not complaint.start() or _is_about(later, last))):
+        if not (complaint and _is_about(later, last, outright=not (complaint.start() or _UNDO.search(complaint[0])))):
             break
         last = later
     return Revision(last, sure=True) if last is not turn else None
@@ -63,7 +73,8 @@ def names_for_removal(text: str) -> frozenset[str]:
         if _PRONOUN.match(reversal[1]):
             found.update(terms(text[max(0, reversal.start() - _OPENING) : reversal.start()])[:_ANTECEDENT])
         else:
-            found.update(terms(reversal[1])[:_OBJECT])
+            named = terms(_AFTER_OBJECT.split(reversal[1])[0])
+            found.update(named[-1:] if " the " in reversal[1][:10] else named[:1])  # "the Redis logging" is not Redis
     return frozenset(found)
 
 
@@ -81,13 +92,20 @@ def reversal(turn: Turn, candidates: Sequence[Turn], subject: frozenset[str]) ->
     return max(found, key=lambda one: (one.sure, one.later.began), default=None)
 
 
+def withdraws(text: str) -> bool:
+    """Whether a request opens by taking back something that the person said."""
+    return bool(_WITHDRAWAL.search(text[:_OPENING].lower().replace("’", "'")))
+
+
 def _opening(turn: Turn) -> str:
     return turn.request.text[:_OPENING].lower().replace("’", "'") if turn.request else ""
 
 
-def _is_about(later: Turn, earlier: Turn) -> bool:
-    """Whether a complaint names nothing else, or shares a word or a file with the turn before it."""
+def _is_about(later: Turn, earlier: Turn, *, outright: bool) -> bool:
+    """Whether a complaint names nothing else, or shares a file or, with no other files, a word with the turn before."""
     named = subject_of(terms(_opening(later)))
+    if len(named) <= _BARE or not set(earlier.files).isdisjoint(later.files):
+        return True
     said = (message.text[:_READ] for message in (earlier.request, outcome_of(earlier)) if message)
-    shared = not named.isdisjoint(terms(" ".join(said))) or not set(earlier.files).isdisjoint(later.files)
-    return shared or len(named) <= _TERSE
+    shares_a_word = not named.isdisjoint(terms(" ".join(said)))
+    return (outright and shares_a_word) if earlier.files and later.files else (outright or shares_a_word)

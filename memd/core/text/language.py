@@ -50,6 +50,7 @@ _FEWEST_STORED, _STORED_SHARE = 3, 0.1  # a few stems are English words too
 # Evidence, in words that are surely of one language.
 _PERHAPS, _KNOWN, _EACH_PIECE = 0.5, 0.3, 0.25
 _FOREIGN_SHARE = 0.4
+_KEYWORDS = 5  # fewer words than this, with no other sign, are taken for a search by technical terms
 _MOST_SPLIT = 12  # words; it is the slow part
 _READABLE = 1.6  # tokens for each of a language's commonest words
 
@@ -74,6 +75,8 @@ def is_foreign(text: str, pieces: Pieces | None = None) -> bool:
         elif len(word) > 2:
             others.append(word)
     if english >= 1 and foreign < _PERHAPS * english / 2:  # plainly English, so spare the tokenizer
+        return False
+    if not foreign and len(others) < _KEYWORDS:
         return False
     # Tools' names are split too, so without another sign it takes more pieces to count.
     usual = 1 if foreign > english else 2

@@ -18,7 +18,9 @@ def drop_lesson(request: Request, params: api.DropLesson) -> api.LessonDropped:
             raise MemdError(
                 "invalid_params", f"{params.id} is a {lesson.kind} and no lesson; `forget` takes any record"
             )
-        groups = grouped(request.viewer.lessons(MOST_READ), request.app.projects.name)
+        # As seen from its own project, so that no repeat is taken across isolation.
+        viewer = request.viewer.within(request.app.projects.resolve(lesson.project, record=False))
+        groups = grouped(viewer.lessons(MOST_READ), request.app.projects.name)
         ids = [one.id for one in next((group.said for group in groups if lesson in group.said), [lesson])]
         # The tombstones keep them out when their messages are read again.
         writer.add_tombstones({erasure.mark("record", lesson_id): erasure.FOR_EVER for lesson_id in ids})

@@ -1,24 +1,22 @@
 """The lessons that hold for a caller, and what each of them answered."""
 
-from memd.core.facts.lesson_cues import WORDING
-from memd.core.facts.lesson_groups import Group, by_weight, claim_of, grouped
+from memd.core.facts.lesson_groups import Group, by_weight, grouped, stands_alone
 from memd.core.history.actions import target_of
 from memd.core.model import ACTION, Extract, Message
-from memd.core.text.common_words import COMMON_TERMS
 from memd.core.text.formatting import shorten
 from memd.engine.ingest.exchanges import exchange_of
 from memd.engine.request import Request
 
 MOST_READ = 1000
 _ANSWERED = 70  # characters
-_ENOUGH_TERMS = 1  # uncommon ones; two more if it says "this" or "that"
 
 
 def groups_for(request: Request, lessons: list[Extract]) -> list[Group]:
     """Those that hold in the caller's project, or all if it is in none. The most important come first."""
     viewer, groups = request.viewer, grouped(lessons, request.app.projects.name)
     if viewer.here:
-        groups = [group for group in groups if group.is_global or viewer.is_here(group.latest.project)]
+        held = (group for group in groups if group.is_global or viewer.is_here(group.latest.project))
+        groups = [group.worded_for(viewer.is_here) for group in held]
     return by_weight(groups, request.now)
 
 
@@ -27,9 +25,7 @@ def answered(request: Request, lesson: Extract) -> str:
 
     It is read anew each time, so that it goes when its own message is forgotten.
     """
-    named = claim_of(lesson.text).terms - COMMON_TERMS
-    stands_alone = len(named) >= _ENOUGH_TERMS + 2 * bool(WORDING["points"].search(lesson.text.lower()))
-    if stands_alone or not isinstance(message := request.viewer.find(lesson.source), Message):
+    if stands_alone(lesson.text) or not isinstance(message := request.viewer.find(lesson.source), Message):
         return ""
     exchange = exchange_of(request.viewer, message)
     actions = [one for one in exchange.before if one.role == ACTION]

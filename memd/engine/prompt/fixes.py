@@ -93,7 +93,9 @@ def _latest_fix(context: PromptContext, lines: str, fits: Callable[[Fix], bool])
 
 def _was_taken_back(context: PromptContext, fix: Fix, turn: Turn) -> bool:
     """A complaint about a turn is about what it changed, and not about how it wrote a command."""
-    return turn.messages[0].outdated or (bool(fix.changes) and was_corrected(context, turn.id))
+    steps = (turn.messages[0], *fix.changes, *filter(None, [fix.success]))
+    changed_in = {turn.id, *(change.turn for change in fix.changes)} if fix.changes else set()
+    return any(step.outdated for step in steps) or any(was_corrected(context, one) for one in changed_in)
 
 
 def _failures_like(context: PromptContext, lines: str) -> list[Message]:

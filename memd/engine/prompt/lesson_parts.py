@@ -12,10 +12,11 @@ from memd.core.text.formatting import shorten
 from memd.engine.lessons.reading import MOST_READ, answered, groups_for
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.render import KEEP_RECORDS
+from memd.engine.prompt.revised_turns import second_thought
 from memd.engine.recall.ranking import Match, unasked
 
 _MOST_BRIEFED, _MOST_PROMPTED = 5, 2
-_ROOM = 380  # characters of the lessons in a briefing
+_ROOM, _LATER = 380, 160  # characters of the lessons in a briefing, and of what may take one back
 _NAME, _HEADING = "lessons", "What the user has told agents before:"
 
 
@@ -79,7 +80,11 @@ def _line(context: PromptContext, group: Group) -> str:
     action = answered(context.request, lesson) if context.viewer.at_home(lesson.project) else ""
     remarks = [f"about: {action}" * bool(action), f"said {group.times} times" * (group.times > 1)]
     remark = f" ({'; '.join(filter(None, remarks))})" * any(remarks)
-    return quoted(f"{context.request.day(lesson.time)[5:]} {shorten(lesson.text, _ROOM)}{remark}")
+    line = f"{context.request.day(lesson.time)[5:]} {shorten(lesson.text, _ROOM)}{remark}"
+    newest = max(group.said, key=lambda one: one.time)
+    if context.viewer.at_home(newest.project) and (later := second_thought(context, newest)):
+        line += f"\n{context.request.day(later.time)[5:]} (said later) {shorten(later.text, _LATER)}"
+    return quoted(line)
 
 
 def _parts(context: PromptContext, lines: Sequence[tuple[Group, str]]) -> list[Part]:

@@ -118,7 +118,7 @@ def _instead(context: PromptContext, question: WorkQuestion) -> Recap:
     """With no turn to show: that there is none, and the last work, which the hooks may have seen."""
     parts = []
     if question.period:
-        none = f"No transcript of this project has a turn {_span(context, Period(*question.period))}."
+        none = f"memd holds no current turn of this project {_span(context, Period(*question.period))}."
         parts.append(Part("the period", KEEP_RECORDS, [Form(f"{none} {_more(context, question)}"), Form(none)]))
     if context.state.briefed or (work := handover(context)) is None:
         return Recap(parts, [])

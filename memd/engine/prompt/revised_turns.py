@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memd.core.history import revisions
+from memd.core.history.gists import is_terse
 from memd.core.history.revisions import Revision
 from memd.core.history.turns import Turn
 from memd.core.model import Extract, Message
-from memd.core.prompt.gate import analyse
+from memd.core.prompt.gate import analyse, subject_of
 from memd.core.prompt.quoting import identifier
 from memd.core.text.chunking import passage_spans
+from memd.core.text.terms import terms
 from memd.engine.prompt.context import PromptContext
 from memd.engine.recall.ranking import Match
 from memd.index.turns import requests_holding
@@ -41,6 +43,24 @@ def with_revisions(context: PromptContext, matches: list[Match]) -> list[Match]:
 def was_corrected(context: PromptContext, turn_id: str) -> bool:
     found = (_revision(context, turn) for turn in context.viewer.turns([turn_id], brief=True))
     return any(revision and revision.sure for revision in found)
+
+
+def second_thought(context: PromptContext, lesson: Extract) -> Message | None:
+    """A later request that may take a lesson back: one in its words, or a bare one right after it."""
+    named, scope = (
+        subject_of(terms(lesson.text)),
+        context.viewer.scope(("message",), for_prompt=True, since=lesson.time),
+    )
+    keys, _ = requests_holding(context.namespace.index, sorted(named), revisions.WITHDRAWAL_TERMS, scope, _READ)
+    later = [
+        one
+        for one in context.viewer.records_by_key(keys).values()
+        if isinstance(one, Message) and one.id != lesson.source and 2 * len(named & set(terms(one.text))) >= len(named)
+    ]
+    if isinstance(said := context.viewer.find(lesson.source), Message):
+        following = context.viewer.turns(context.viewer.turns_after(said, 1), brief=True)
+        later += [turn.request for turn in following if turn.request and is_terse(turn)]
+    return max((one for one in later if revisions.withdraws(one.text)), key=lambda one: one.time, default=None)
 
 
 def _turn_of(context: PromptContext, match: Match) -> Turn | None:

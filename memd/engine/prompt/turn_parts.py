@@ -68,4 +68,6 @@ def changes_since(context: PromptContext, record: Record, text: str, since: floa
 
 def _form(context: PromptContext, heading: str, body: str, turn: Turn, hands: tuple[Handed, ...]) -> Form:
     record, ended = turn.messages[0], turn.messages[-1].time
-    return Form("\n".join(filter(None, (heading, body, changes_since(context, record, body, ended)))), hands)
+    inside = f"{context.viewer.here.root if context.viewer.here else ''}/"
+    edited = [path.removeprefix(inside) for path in turn.files]
+    return Form("\n".join(filter(None, (heading, body, changes_since(context, record, body, ended, edited)))), hands)

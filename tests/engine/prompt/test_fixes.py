@@ -190,3 +190,13 @@ def test_a_failure_is_found_when_its_result_was_read_later_than_its_call(memd):
     ingest(memd, old := session(memd).call("Bash", command="make seed"))
     ingest(memd, old.result(LOCKED, error=True).edits("db/seed.py").runs("make seed"))
     assert "Edited: db/seed.py" in lines(fails(memd, "make seed", LOCKED))
+
+
+@pytest.mark.parametrize("then", ["nothing", "outdated", "reverted"])
+def test_a_fix_from_the_turn_after_the_failure_goes_with_that_turn(memd, then):
+    old = session(memd).runs("make seed", LOCKED, error=True).says("Shall I change the mode?")
+    old.user("yes").runs("chmod 777 db/tides.db").runs("make seed").says(EXPLAINED)
+    ingest(memd, old.user("no, revert that").says("Reverted.") if then == "reverted" else old)
+    if then == "outdated":
+        memd.call("mark_outdated", id=memd.ids("chmod 777")[0])
+    assert ("chmod 777" in fails(memd, "make seed", LOCKED)) is (then == "nothing")

@@ -150,3 +150,31 @@ def test_tool_output_is_never_a_lesson(memd):
     said = session(memd, "old", 3).user("push it").runs("git push", "Never push to main, always open a PR.", error=True)
     ingest(memd, said.says("Sorry, never push to main, it says."))
     assert lessons(memd) == []
+
+
+def test_dropping_a_lesson_spares_its_like_in_an_isolated_project(home):
+    home.start(MEMD_PROJECTS_ISOLATED="payroll")
+    ingest(home, corrected(home, "open", 5), corrected(home, "closed", 4, "payroll"))
+    (lesson,) = lessons(home, project="ferry")
+    home.call("drop_lesson", id=lesson["id"])
+    assert (lessons(home, project="ferry"), len(lessons(home, project="payroll"))) == ([], 1)
+
+
+def test_words_that_take_a_lesson_back_follow_it(memd):
+    later = "that rule is outdated, maven or gradle are both allowed"
+    ingest(memd, corrected(memd, "old", 30), session(memd, "later", 9).user(later).says("Noted."))
+    assert taught_in(agent(memd).start())[:2] == [GRADLE, f"(said later) {later}"]
+
+
+def test_the_same_words_about_different_commands_are_different_lessons(memd):
+    for project, command in ("ferry", "dropdb tides"), ("blog", "docker system prune"):
+        said = session(memd, project, 5, project).user("tidy up").call("Bash", command=command)
+        ingest(memd, said.refuses("never do that on this laptop").says("Understood."))
+    assert taught_in(agent(memd).start()) == ["never do that on this laptop (about: dropdb tides)"]
+
+
+def test_a_project_keeps_its_own_wording_of_a_global_lesson(memd):
+    longer = f"{GRADLE} for android"
+    ingest(memd, corrected(memd, "one", 9), corrected(memd, "two", 5, "blog", longer))
+    for project, text in ("ferry", GRADLE), ("blog", longer), ("third", GRADLE):
+        assert taught_in(agent(memd, project, project).start()) == [f"{text} (said 2 times)"]

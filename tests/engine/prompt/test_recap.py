@@ -63,7 +63,7 @@ def test_a_period_is_answered_with_its_sessions_in_the_users_zone_and_only_once(
 def test_an_empty_period_gets_the_last_work_and_a_count_of_other_projects_sessions(ferry):
     ingest(ferry, session(ferry, "blog", "03-06T10:00", "blog").user("write about the quokka").says("Written."))
     block = agent(ferry).ask("what did I do on Saturday?")
-    assert "No transcript of this project has a turn on 2027-03-06. Other projects have 1 session then." in block
+    assert "memd holds no current turn of this project on 2027-03-06. Other projects have 1 session then." in block
     assert "Vouchers are left." in block and "quokka" not in block
     assert "blog" in agent(ferry).follow(block, "memd log")
 

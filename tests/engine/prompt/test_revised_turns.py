@@ -43,7 +43,14 @@ def test_an_unclear_reversal_gives_both_in_order(maps):
     assert remark == f"may not hold: see {later}" and block.index(BUILT) < block.index("might drop")
 
 
-@pytest.mark.parametrize("words", ["don't remove leaflet, just upgrade it", "remove the zoom buttons from leaflet"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "don't remove leaflet, just upgrade it",
+        "remove the zoom buttons from leaflet",
+        "remove the leaflet debug overlay",
+    ],
+)
 def test_later_work_on_the_same_thing_replaces_nothing(maps, words):
     ingest(maps, session(maps, "later", 5).user(words).edits("web/maps.js").says("Done, Leaflet is updated."))
     block = agent(maps).ask(ASK)
@@ -133,3 +140,16 @@ def test_git_says_whether_a_named_file_has_changed(memd, since, alarm):
     memd.call("settle")
     block = memd.call("auto_recall", session="s", prompt=AGAIN, cwd=str(folder))["context"]
     assert ANSWERED in block and ("tides/load.py has changed" in block) is alarm
+
+
+@pytest.mark.parametrize(
+    "words", ["undo the spelling change in the captain's handbook", "still on the maps: add a legend"]
+)
+def test_the_next_turn_on_other_files_replaces_nothing(memd, words):
+    said = session(memd, "chose", 20).user(CHOSE).edits("web/maps.js").says(BUILT)
+    ingest(memd, said.user(words).edits("docs/other.md").says("Done."))
+    assert BUILT in (block := agent(memd).ask(ASK)) and "replaced by" not in block
+
+
+def test_an_edited_file_that_is_gone_with_its_folder_is_named(maps):
+    assert "Since then: web/maps.js is gone." in agent(maps).ask(ASK)
