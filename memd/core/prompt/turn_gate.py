@@ -127,7 +127,7 @@ def gate_features(found: TurnEvidence, prompt: Prompt, ranks: Array) -> Features
         "nearness": nearness,
         "nearness_capped": min(nearness, _CLOSE_ENOUGH),
         "lead": ranks[best] - ranks[order[min(_RIVAL, len(order) - 1)]],
-        "last_session": in_last_session(found, prompt.now)[best],
+        "last_session": in_last_session(found, prompt.now)[best] * (found.answered[best] or found.edited[best]),
         "shared_files": found.shared_files[best],
         # Its place in the session. Further on, a likeness to earlier turns is mostly that of all the project's work.
         "later": later,
