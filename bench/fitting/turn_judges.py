@@ -21,7 +21,7 @@ _RANKED = {"history": 1.0, "code": 0.5, "facts": 0.5}
 _AT_LEAST = {"same_branch": 0.3, "shared_files": 0.3}
 _BY_MEANING = ("cosine", "nearness", "own_ahead", "on_subject")
 # A useful prompt is rare, and missing it costs more than one needless block. This sets the noise at a threshold of 0.7.
-_HISTORY = {"useful": 5.0, "quiet": 1.0, "either": 0.0}
+_HISTORY = {"useful": 4.4, "quiet": 1.0, "either": 0.0}
 _MID_SESSION = 0.3
 # A history has few short questions and no pastes from other projects, and would outvote them.
 _BESIDE_HISTORY = {("facts", "related"): 3.5, ("code", "other-project"): 5.5}
