@@ -1,6 +1,6 @@
 """A turn in few words: what was asked, and what came of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from memd.core.history.turns import Turn
@@ -12,7 +12,8 @@ from memd.core.text.formatting import shorten
 from memd.core.text.terms import terms
 
 _FILES, _TERSE = 3, 2  # the latter in uncommon words
-_FEW_WORDS = 40  # characters
+_FEW_WORDS, _REQUEST_READ = 40, 600  # characters
+_SAME_REQUEST = 0.7  # the share of a prompt's terms
 _SHARE_OF_A_LINE, _SHARE_OF_A_HEADLINE = 0.4, 0.6  # that the request may take
 _SHARE_OF_REQUEST, _SHARE_OF_REPLY = 0.3, 0.25  # the latter beside another message that matched
 
@@ -93,6 +94,12 @@ def is_terse(turn: Turn) -> bool:
     """Whether its request says next to nothing, as "yes, go on" does."""
     text = turn.request.text if turn.request else ""
     return len(text) <= _FEW_WORDS and len(subject_of(terms(text))) <= _TERSE
+
+
+def repeats_request(turn: Turn, asked: Collection[str]) -> bool:
+    """Whether a prompt with these terms asks much the same. The turn's verdict was on things as they were then."""
+    then = set(terms(turn.request.text[:_REQUEST_READ])) if turn.request and outcome_of(turn) else set()
+    return len(then.intersection(asked)) >= max(2, _SAME_REQUEST * len(asked), _SAME_REQUEST / 2 * len(then))
 
 
 def outcome_of(turn: Turn) -> Message | None:

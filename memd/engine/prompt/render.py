@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from memd.core.history.gists import Focus
+from memd.core.history.gists import Focus, repeats_request
 from memd.core.model import ACTION, Extract, Message, Note, Record
 from memd.core.prompt.budget import Form, Part
 from memd.core.prompt.quoting import identifier, inline, listing_line, quoted, source_line, titled
@@ -44,6 +44,8 @@ def _match_forms(context: PromptContext, match: Match, terms: Mapping[str, float
     if context.state.holding(record) is Holding.CHANGED:
         remarks.append(Holding.CHANGED.value)
     if match.turn and isinstance(record, Message):
+        if not match.remark and repeats_request(match.turn, terms):
+            remarks.append("asked then too; check again")
         return turn_forms(context, match.turn, Focus(terms, record, match.span), sure=sure, best=best, remarks=remarks)
     if sure or len(record.text) <= _LINE:
         return record_forms(context, record, match.span, remarks)

@@ -162,3 +162,11 @@ def test_in_a_small_store_an_unrelated_turn_does_not_ride_along(memd):
     ingest(memd, said.user(OTHER_WORK[0][0]).edits(OTHER_WORK[0][1]).says(OTHER_WORK[0][2]))
     block = agent(memd).ask(AGAIN)
     assert ANSWERED in block and "dark theme" not in block
+
+
+def test_an_old_verdict_on_the_same_request_is_marked_as_such(ferry):
+    request = "audit the cabin booking form for accessibility problems"
+    ingest(ferry, session(ferry, "audit", 3).user(request).says("No problems were found."))
+    assert "asked then too; check again]" in agent(ferry).ask(f"please {request}")
+    block = agent(ferry, "other").ask("which csv module does the tide importer use for quotes?")
+    assert ANSWERED in block and "check again" not in block
