@@ -20,7 +20,7 @@ Read = Callable[[str], NDArray[np.float32] | None]  # a text's vector, if the mo
 
 _MOST_LESSONS = 3  # of one message
 _LONGEST = 240  # characters, with the sentences around it
-_HOPELESS = -3.0  # a margin from which meaning can't recover, so nothing is embedded
+_HOPELESS = -2.2  # a margin from which meaning hardly recovers. A sentence with no cue lies below, and is not embedded
 # Added to a margin, the largest that applies. The plainest lessons are too rare in histories for the fit alone.
 _LEEWAY = {"is a stated fact": 1.0, "sets a rule": 1.0, "corrects briefly": 1.0, "explains a refusal": 2.0}
 _SURE = 0.8  # a margin
