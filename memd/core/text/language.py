@@ -51,6 +51,7 @@ _FEWEST_STORED, _STORED_SHARE = 3, 0.1  # a few stems are English words too
 _PERHAPS, _KNOWN, _EACH_PIECE = 0.5, 0.3, 0.25
 _FOREIGN_SHARE = 0.4
 _KEYWORDS = 5  # fewer words than this, with no other sign, are taken for a search by technical terms
+_MANY_PIECES = 5  # of one word, which technical terms seldom reach
 _MOST_SPLIT = 12  # words; it is the slow part
 _READABLE = 1.6  # tokens for each of a language's commonest words
 
@@ -76,11 +77,12 @@ def is_foreign(text: str, pieces: Pieces | None = None) -> bool:
             others.append(word)
     if english >= 1 and foreign < _PERHAPS * english / 2:  # plainly English, so spare the tokenizer
         return False
-    if not foreign and len(others) < _KEYWORDS:
+    counts = [pieces(word) for word in others[:_MOST_SPLIT]] if pieces else []
+    if not foreign and len(others) < _KEYWORDS and max(counts, default=0) < _MANY_PIECES:
         return False
     # Tools' names are split too, so without another sign it takes more pieces to count.
     usual = 1 if foreign > english else 2
-    for count in map(pieces, others[:_MOST_SPLIT]) if pieces else ():
+    for count in counts:
         if count == 1:
             english += _KNOWN
         else:

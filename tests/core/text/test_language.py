@@ -40,7 +40,6 @@ def test_other_languages_are_told_without_a_model(text):
         "",
         "🎉 → ✓ 42",
         "why did the pod die",
-        "Kraken websocket reconnect",
         "cat /var/log/de/la/der.log",
         "MIT or DES?",
         "ask José about the café page",

@@ -74,6 +74,7 @@ def test_english_prompts_keep_their_vectors(english_model):
     notes = [note for _, rows, _ in suites.note_projects() for note in rows]
     prompts = [prompt for note in notes for prompt in note["related"] + note["same_words"]]
     prompts += ["kubectl rollout undo", "pnpm eslint tailwind", "teh webhok sendr is brokn", "src/über/straße.py"]
+    prompts += ["Kraken websocket reconnect", "postgres autovacuum pgbouncer"]
     assert [prompt for prompt in prompts if not english_model.can_read(prompt)] == []
 
 
