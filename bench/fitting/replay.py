@@ -3,12 +3,12 @@
 import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from bench.fitting.library import Library
+from bench.history_turns import seconds
 from bench.suites import History
 from memd.config import Lanes
 from memd.core.model import Message
@@ -53,7 +53,7 @@ def replayed(library: Library, history: History, said: list[Message]) -> Iterato
     turns_of = _turns_by_prompt(history, said)
     index, waiting, places = library.index([]), sorted(said, key=lambda message: message.time)[::-1], Counter()
     for row in history.prompts:
-        now, session, due = _time_of(row), row["session"], []
+        now, session, due = seconds(row["time"]), row["session"], []
         while waiting and waiting[-1].time < now:
             due.append(waiting.pop())
         library.add(index, due, only_turns=True)
@@ -69,12 +69,8 @@ def _turns_by_prompt(history: History, said: list[Message]) -> dict[int, set[str
     """A turn that no typed prompt began, such as a slash command's, counts for the prompt before it."""
     starts, turns = defaultdict(list), defaultdict(set)
     for row in history.prompts:
-        starts[row["session"]].append((_time_of(row), row["n"]))
+        starts[row["session"]].append((seconds(row["time"]), row["n"]))
     for message in (message for message in said if message.id == message.turn):
         if at := bisect.bisect_left(starts[message.session], (message.time + 0.002,)):
             turns[starts[message.session][at - 1][1]].add(message.id)
     return turns
-
-
-def _time_of(row: dict) -> float:
-    return datetime.fromisoformat(row["time"]).timestamp()

@@ -68,7 +68,7 @@ def retraction(turn: Turn, following: Iterable[Turn]) -> Revision | None:
 
 def names_for_removal(text: str) -> frozenset[str]:
     """The terms of what a request asks to be removed or replaced."""
-    text, found = text[:_READ].lower().replace("’", "'"), set[str]()
+    text, found = _folded(text[:_READ]), set[str]()
     for reversal in _REVERSAL.finditer(text):
         if _PRONOUN.match(reversal[1]):
             found.update(terms(text[max(0, reversal.start() - _OPENING) : reversal.start()])[:_ANTECEDENT])
@@ -94,11 +94,15 @@ def reversal(turn: Turn, candidates: Sequence[Turn], subject: frozenset[str]) ->
 
 def withdraws(text: str) -> bool:
     """Whether a request opens by taking back something that the person said."""
-    return bool(_WITHDRAWAL.search(text[:_OPENING].lower().replace("’", "'")))
+    return bool(_WITHDRAWAL.search(_folded(text[:_OPENING])))
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("’", "'")
 
 
 def _opening(turn: Turn) -> str:
-    return turn.request.text[:_OPENING].lower().replace("’", "'") if turn.request else ""
+    return _folded(turn.request.text[:_OPENING]) if turn.request else ""
 
 
 def _is_about(later: Turn, earlier: Turn, *, outright: bool) -> bool:

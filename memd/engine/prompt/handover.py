@@ -18,7 +18,7 @@ from memd.core.text.formatting import shorten
 from memd.core.text.terms import terms
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.render import KEEP_EXTRAS
-from memd.engine.prompt.turn_parts import files_line, gist_hands, line_hands, one_line
+from memd.engine.prompt.turn_parts import files_line, gist_hands, line_hands, one_line, to_do_line
 
 _SESSIONS, _TURNS = 8, 20  # that are read, or up to so many times more until they hold work
 _FURTHER, _ENDING = 5, 400  # the latter in characters of a reply
@@ -39,11 +39,11 @@ def handover(context: PromptContext) -> Handover | None:
         return None
     last = _last_work(context, work)
     count = max(_FEWEST_LINES, min(_MOST_LINES, (_ROOM - len(last.text)) // (_LINE + 8)))
-    earlier = sorted(work.earlier[:count], key=lambda turn: -turn.messages[0].time)
+    earlier = sorted(work.earlier[:count], key=lambda turn: -turn.began)
     lines, hands = [last.text, "Other recent work:"], last.hands
     for turn in earlier:
         said = gists.headline(turn, _LINE)
-        lines.append(quoted(f"{context.request.day(turn.messages[0].time)[5:]} {one_line(said)}"))
+        lines.append(quoted(f"{context.request.day(turn.began)[5:]} {one_line(said)}"))
         hands += (gist_hands if all(one.whole for one in said) and not turn.plan else line_hands)(context, turn, said)
     forms = [Form("\n".join(lines), hands), last] if earlier else [last]
     forms.append(_briefly(context, work.opener))
@@ -57,13 +57,12 @@ def _last_work(context: PromptContext, work: RecentWork) -> Form:
     said = gists.line(last, _LAST - len(one_line(opener)), _what_is_left(last))
     messages = [message for turn in work.since for message in turn.messages]
     commits = [message.text.partition("\n")[0] for message in messages if message.part == "commit"]
-    to_do = "; ".join(context.viewer.session_details(session).todos.values())
     lines = [
         *(one.labelled for one in (*opener, *said)),
         files_line(context, files_edited(messages)),
         *(shorten(commit, 90) for commit in commits[-1:]),
         _failure(context, work.since),
-        f"Still to do: {shorten(to_do, _TO_DO)}" if to_do else "",
+        to_do_line(context, session, _TO_DO),
     ]
     hands = line_hands(context, work.opener, opener) if opener else ()
     body = quoted("\n".join(lines))

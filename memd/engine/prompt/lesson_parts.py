@@ -12,7 +12,7 @@ from memd.core.text.formatting import shorten
 from memd.engine.lessons.reading import MOST_READ, answered, groups_for
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.render import KEEP_RECORDS
-from memd.engine.prompt.revised_turns import second_thought
+from memd.engine.prompt.revised_turns import later_withdrawal
 from memd.engine.recall.ranking import Match, unasked
 
 _MOST_BRIEFED, _MOST_PROMPTED = 5, 2
@@ -82,7 +82,7 @@ def _line(context: PromptContext, group: Group) -> str:
     remark = f" ({'; '.join(filter(None, remarks))})" * any(remarks)
     line = f"{context.request.day(lesson.time)[5:]} {shorten(lesson.text, _ROOM)}{remark}"
     newest = max(group.said, key=lambda one: one.time)
-    if context.viewer.at_home(newest.project) and (later := second_thought(context, newest)):
+    if context.viewer.at_home(newest.project) and (later := later_withdrawal(context, newest)):
         line += f"\n{context.request.day(later.time)[5:]} (said later) {shorten(later.text, _LATER)}"
     return quoted(line)
 

@@ -13,14 +13,14 @@ from memd.core.model import Message
 from memd.core.prompt.budget import Form, Part
 from memd.core.prompt.history_questions import WorkQuestion, work_question
 from memd.core.prompt.quoting import inline, quoted, titled
-from memd.core.text.formatting import counted, minute, shorten
+from memd.core.text.formatting import counted, minute
 from memd.core.text.terms import terms
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.handover import handover
 from memd.engine.prompt.past_answers import sure_matches
 from memd.engine.prompt.render import KEEP_RECORDS
 from memd.engine.prompt.selection import Selection
-from memd.engine.prompt.turn_parts import files_line, line_hands, one_line
+from memd.engine.prompt.turn_parts import files_line, line_hands, one_line, to_do_line
 from memd.engine.recall.ranking import Match
 from memd.engine.recall.sessions import Period, turns_in
 from memd.state.viewer import Viewer
@@ -131,11 +131,10 @@ def _entry(context: PromptContext, session: _Session, room: int) -> Form:
     facts = [minute(last.time, context.request.app.zone), inline(last.agent, 20), branch and titled(branch, 60)]
     facts += [f"{counted(session.left_out, 'turn')} not shown"] * bool(session.left_out)
     said = [gists.line(turn, room, gists.Focus()) for turn in session.turns]
-    to_do = "; ".join(context.viewer.session_details(last.session).todos.values())
     lines = [
         *(one_line(its) + " (interrupted)" * turn.interrupted for turn, its in zip(session.turns, said, strict=True)),
         files_line(context, files_edited(message for turn in session.turns for message in turn.messages)),
-        f"Still to do: {shorten(to_do, _TO_DO)}" if to_do else "",
+        to_do_line(context, last.session, _TO_DO),
     ]
     hands = (handed for turn, its in zip(session.turns, said, strict=True) for handed in line_hands(context, turn, its))
     return Form(f"[{' · '.join(filter(None, facts))}]\n" + quoted("\n".join(lines)), tuple(hands))

@@ -45,7 +45,7 @@ def was_corrected(context: PromptContext, turn_id: str) -> bool:
     return any(revision and revision.sure for revision in found)
 
 
-def second_thought(context: PromptContext, lesson: Extract) -> Message | None:
+def later_withdrawal(context: PromptContext, lesson: Extract) -> Message | None:
     """A later request that may take a lesson back: one in its words, or a bare one right after it."""
     named, scope = (
         subject_of(terms(lesson.text)),

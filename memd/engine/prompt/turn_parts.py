@@ -10,6 +10,7 @@ from memd.core.model import Record
 from memd.core.prompt.budget import Form
 from memd.core.prompt.quoting import identifier, inline, quoted
 from memd.core.prompt.session import Depth, Handed
+from memd.core.text.formatting import shorten
 from memd.engine.prompt.context import PromptContext
 from memd.engine.serializers import printable
 from memd.sources.cited_files import stale_files
@@ -43,6 +44,11 @@ def one_line(said: Sequence[Said]) -> str:
 
 def files_line(context: PromptContext, paths: Sequence[str]) -> str:
     return gists.files_line(paths, printable(context.viewer.here.root) if context.viewer.here else "")
+
+
+def to_do_line(context: PromptContext, session: str, limit: int) -> str:
+    to_do = "; ".join(context.viewer.session_details(session).todos.values())
+    return f"Still to do: {shorten(to_do, limit)}" if to_do else ""
 
 
 def gist_hands(context: PromptContext, turn: Turn, said: Sequence[Said]) -> tuple[Handed, ...]:

@@ -53,7 +53,7 @@ def summary_fields(turn: Turn, said: list[gists.Said]) -> dict[str, Any]:
     """The fields of `api.TurnSummary`."""
     return {
         "id": turn.id,
-        "time": turn.messages[0].time,
+        "time": turn.began,
         "request": " ".join(one.text for one in said if one.message is turn.request),
         "outcome": " ".join(one.text for one in said if one.message is not turn.request),
         "files": tuple(turn.files),
