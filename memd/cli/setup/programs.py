@@ -31,6 +31,11 @@ def program(name: str) -> Path:
     return absolute(found)
 
 
+def command(name: str) -> list[str]:
+    """The argument list that starts one of memd's programs. Its last word is the program's path."""
+    return [str(program(name))]
+
+
 def pinned_environment() -> dict[str, str]:
     given = {name: os.environ[name] for name in PATH_VARIABLES if os.environ.get(name)}
     # A relative XDG path counts as unset; made absolute, it would give the agents a store of their own.
