@@ -8,7 +8,7 @@ told again once it lies a little way back, since repairs wait until a folder is 
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import anyio
@@ -72,19 +72,21 @@ class Watcher:
             self._changed(None)
             return
         started = False
+        # On macOS events carry resolved paths whatever is watched, so those are watched on every system.
+        real = {root: Path(os.path.realpath(root)) for root in present}
         async for events in awatch(
-            *present,
-            watch_filter=self._matters,
+            *dict.fromkeys(real.values()),
+            watch_filter=lambda _, path: bool(_as_configured(path, real)),
             step=_QUIET_MS,
             debounce=_LONGEST_BATCH_MS,
             stop_event=self._stop,
             rust_timeout=int(1000 * _LOOK_FOR_ROOTS),
             yield_on_timeout=True,
         ):
-            paths = {Path(path) for _, path in events}
+            paths = {named for _, path in events for named in _as_configured(path, real)}
             # A new folder can get the inode of the one just deleted, so an event on a root counts too.
             if self._present() != present or any(
-                kind == Change.deleted and Path(path) in present for kind, path in events
+                kind == Change.deleted and Path(path) in real.values() for kind, path in events
             ):
                 self._changed(None)
                 return
@@ -114,6 +116,8 @@ class Watcher:
             found[root] = (status.st_dev, status.st_ino)
         return found
 
-    def _matters(self, _: Change, path: str) -> bool:
-        below = next((path.removeprefix(str(root)) for root in self._roots if path.startswith(str(root))), path)
-        return "/." not in below and ".tmp." not in below
+
+def _as_configured(path: str, real: Mapping[Path, Path]) -> list[Path]:
+    """An event's path under each root that leads to it, unless it is hidden there or a draft."""
+    inside = {root: path.removeprefix(str(to)) for root, to in real.items() if f"{path}/".startswith(f"{to}/")}
+    return [Path(f"{root}{below}") for root, below in inside.items() if "/." not in below and ".tmp." not in below]

@@ -229,3 +229,12 @@ def test_a_pipe_in_place_of_a_json_file_is_named_and_holds_nothing_up(home):
 
     assert home.texts("walrus") == ["The walrus stays."]
     assert {"path": f"{home.brain}/contexts.json"}.items() <= home.call("status")["problems"][0].items()
+
+
+def test_changes_show_at_once_in_a_folder_that_is_a_link(home):
+    home.write(".dotfiles/notes/first.md", "Otters hold hands.")
+    home.brain.symlink_to(home.path / ".dotfiles/notes")
+    home.start(model=False, MEMD_SOURCES_RESCAN_INTERVAL="86400")
+    for animal in ("walrus", "heron", "lynx"):  # the watch's start looks at everything, twice
+        home.write(f".dotfiles/notes/{animal}.md", f"The {animal} sleeps.")
+        eventually(lambda animal=animal: home.texts(animal))
