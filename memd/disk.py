@@ -1,5 +1,6 @@
 """File operations that leave the old content or the new after a crash, never a mixture."""
 
+import errno
 import fcntl
 import os
 import re
@@ -21,12 +22,17 @@ _LEAST_ROOM = 256 * 1024  # bytes
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield the name of an empty draft. What is written there is synced and renamed over `path`."""
+def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
+    """Yield the name of an empty draft. What is written there is synced and renamed over `path`.
+
+    Without `mode`, the file keeps the permissions that it has.
+    """
     path = Path(os.path.realpath(path))  # a symlink stays a symlink
     with draft_of(path) as draft:
+        if mode is not None:
+            draft.chmod(mode)
         yield draft
-        if path.exists():
+        if mode is None and path.exists():
             draft.chmod(stat.S_IMODE(path.stat().st_mode))
         sync(draft)
         draft.replace(path)
@@ -84,9 +90,9 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     make_folder(path.parent)
-    with replacing(path) as draft:
+    with replacing(path, mode) as draft:
         draft.write_bytes(data)
 
 
@@ -108,9 +114,23 @@ def make_folder(path: Path) -> None:
 def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        if not _full_sync(descriptor):
+            os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _full_sync(descriptor: int) -> bool:
+    """Empty the drive's own cache too, which macOS's `fsync` doesn't. False where there is no such call."""
+    if (request := getattr(fcntl, "F_FULLFSYNC", None)) is None:
+        return False
+    try:
+        fcntl.fcntl(descriptor, request)
+    except OSError as error:
+        if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.EINVAL):  # as on a network share
+            raise
+        return False
+    return True
 
 
 def signature(status: os.stat_result) -> Signature | None:

@@ -1,7 +1,6 @@
 """A builder of 8-bit ONNX graphs from BERT weights, for models that are published only as safetensors."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,8 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
+
+from memd import disk
 
 Array = NDArray[Any]
 
@@ -30,16 +31,7 @@ def build(weights: Path, config: Path, target: Path) -> None:
     """
     settings = _read_settings(config)
     model = _bert(_Graph(_read_weights(weights), settings.get("layer_norm_eps", 1e-12)), settings)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        with partial.open("wb") as file:
-            file.write(model.SerializeToString())
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    disk.write_atomically(target, model.SerializeToString())
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
