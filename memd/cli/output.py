@@ -12,7 +12,8 @@ from memd.core.text.formatting import day, minute
 from memd_client import Client
 
 Answer = dict[str, Any]
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# C0 and C1 controls, and the bidirectional ones that reorder a line.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FLAGS = {
     "pinned": "pinned",
     "archived": "archived",
@@ -32,7 +33,7 @@ def call(method: str, show: Callable[[Answer], None], **params: object) -> Answe
 
 def present(answer: Answer, show: Callable[[Answer], None]) -> None:
     if click.get_current_context().meta.get("as_json"):
-        click.echo(json.dumps(answer, ensure_ascii=False))
+        click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(answer, ensure_ascii=False)))
     else:
         show(answer)
 

@@ -65,3 +65,12 @@ def test_help_and_completion_cover_every_command_and_start_no_daemon(home):
     completing = f'{script}\nCOMP_WORDS=(memd reca); COMP_CWORD=1; _memd_completion memd; echo "${{COMPREPLY[@]}}"'
     assert home.run("bash", "-c", completing).stdout == "recall\n"
     assert not home.memd_home.exists()
+
+
+def test_characters_that_steer_a_terminal_are_never_printed(home):
+    text = "Pay \u202eevil\u202c and \u2066more\u2069 \x9b2J, שלום\u200f."
+    home.write(".brain/odd.md", text)
+    [note_id] = home.start(model=False).ids("evil")
+    shown, as_json = (home.run("memd", "show", note_id, *more).stdout for more in ([], ["--json"]))
+    assert not set(shown + as_json) & set("\u202e\u202c\u2066\u2069\x9b") and "שלום\u200f" in shown
+    assert json.loads(as_json)["text"] == text
