@@ -34,12 +34,12 @@ def quoted(text: str, limit: int | None = None) -> str:
             text = cut[: ends[-1]] + " …"
         else:
             text = (cut.rsplit(None, 1)[0] if len(cut.split()) > 5 else cut) + "…"
-    return "\n".join(f"> {line.rstrip()}" for line in _defused(text).splitlines() if line.strip())
+    return "\n".join(f"> {line.rstrip()}" for line in defused(text).splitlines() if line.strip())
 
 
 def inline(text: str, limit: int = 80) -> str:
     """A name or title, on one line."""
-    return _defused(shorten(text, limit))
+    return defused(shorten(text, limit))
 
 
 def identifier(record_id: str) -> str:
@@ -67,5 +67,19 @@ def argument(text: str) -> str:
     return shlex.quote(inline(text, 200).replace("`", "'"))
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
+    """Without invisible characters, and with no tag that could pass for a frame."""
     return _FRAME_TAG.sub("&lt;", _INVISIBLE.sub("", text))
+
+
+def stored_form(passage: str, text: str) -> str:
+    """The part of `text` that reads as `passage` once it is defused; or `passage`, if there is not exactly one."""
+    shown = defused(text)
+    if not passage or passage in text or shown.count(passage) != 1:
+        return passage
+    sources: list[int] = []  # for each character shown, its place in `text`
+    for place, character in enumerate(text):
+        if not _INVISIBLE.match(character):
+            sources += [place] * (1 if shown[len(sources)] == character else len("&lt;"))
+    start = shown.index(passage)
+    return text[sources[start] : sources[start + len(passage) - 1] + 1]
