@@ -10,6 +10,7 @@ import msgspec
 from memd import __version__
 from memd.cli.github.login import Login
 from memd.cli.output import moment
+from memd.core.errors import MemdError
 from memd.core.github.references import LOOPBACK
 from memd.core.text.formatting import shorten
 
@@ -39,6 +40,10 @@ class Unavailable(FetchFailed):
     def __init__(self, status: int, cause: str) -> None:
         super().__init__(cause)
         self.status = status
+
+
+class NoDiff(FetchFailed):
+    """GitHub's answer that it can't work out a pull request's changes, as when they are very large."""
 
 
 class SweepStopped(Exception):
@@ -73,7 +78,11 @@ class GitHub:
         }
         # A proxy would see a token that goes to this machine without TLS.
         proxied = httpx2.URL(api_url).host not in LOOPBACK
-        self._http = httpx2.Client(headers=headers, timeout=_TIMEOUT, trust_env=proxied, follow_redirects=False)
+        try:
+            self._http = httpx2.Client(headers=headers, timeout=_TIMEOUT, trust_env=proxied, follow_redirects=False)
+        except (ValueError, httpx2.InvalidURL):  # its text could hold the proxy's password
+            wanted = "an http://, https://, socks5:// or socks5h:// address"
+            raise MemdError("invalid_setting", f"HTTPS_PROXY, HTTP_PROXY and ALL_PROXY each need {wanted}") from None
 
     def close(self) -> None:
         self._http.close()
@@ -165,7 +174,8 @@ class GitHub:
             return Unavailable(status, f"the token isn't authorised for this organisation's single sign-on {detail}")
         if status in _REFUSALS:
             return Unavailable(status, f"{_REFUSALS[status]} {detail}")
-        return FetchFailed(f"GitHub could not answer {detail}")
+        no_diff = status in (406, 422) and response.url.path.endswith("/files")
+        return (NoDiff if no_diff else FetchFailed)(f"GitHub could not answer {detail}")
 
     def _rate_limit(self, response: httpx2.Response) -> str:
         headers, now = response.headers, time.time()

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from memd.api.resources import LONGEST_COPY
-from memd.cli.github.client import GitHub, Page, Unavailable
+from memd.cli.github.client import GitHub, NoDiff, Page, Unavailable
 from memd.cli.github.schemas import ChangedFile, Issue, Post, Pull, Readme, Repository
 from memd.core.github.references import Ref, present_place
 from memd.core.text.decoding import decode_text
@@ -62,9 +62,15 @@ def _of_issue(github: GitHub, asked: Ref, page: Page[Issue]) -> Copy:
     title = f"{ref.name}: {issue.title}"
     opening = _opening(f"{'Pull request' if is_pull else 'Issue'} {title}", facts, issue.body or "", _LONGEST_OPENING)
     # A review that only holds comments on files says nothing itself.
-    said = [post for post in posts if post.body or post.state in ("APPROVED", "CHANGES_REQUESTED")]
+    said = [post for post in _sent(posts) if post.body or post.state in ("APPROVED", "CHANGES_REQUESTED")]
     thread = _fitted([_post(post) for post in sorted(said, key=lambda post: post.when)], LONGEST_COPY - len(opening))
     return Copy(url, title, "\n\n".join([opening, *thread, *["[Later comments were not fetched.]"] * more]), page.etag)
+
+
+def _sent(posts: list[Post]) -> list[Post]:
+    """Without the login's own unsent review and its comments, which GitHub shows to nobody else."""
+    drafts = {post.id for post in posts if post.state == "PENDING"} - {None}
+    return [post for post in posts if post.state != "PENDING" and post.pull_request_review_id not in drafts]
 
 
 def _pull_facts(github: GitHub, url: str, pull: Pull, state: str) -> dict[str, str]:
@@ -73,7 +79,10 @@ def _pull_facts(github: GitHub, url: str, pull: Pull, state: str) -> dict[str, s
         "Branches": f"{pull.head.ref} into {pull.base.ref}" if pull.head and pull.base else "",
     }
     with _if_there():
-        files = github.get(f"{url}/files?per_page={_MOST_FILES}", list[ChangedFile])
+        try:
+            files = github.get(f"{url}/files?per_page={_MOST_FILES}", list[ChangedFile])
+        except NoDiff:
+            return facts | {"Files": "GitHub could not list them"}
         names = [f"{file.filename} (+{file.additions} -{file.deletions})" for file in files.body]
         facts["Files"] = ", ".join(names + ["and more"] * bool(files.next))
     return facts

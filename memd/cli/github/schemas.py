@@ -18,6 +18,8 @@ class Label(Struct):
 class Post(Struct, kw_only=True):
     """An issue's opening, a comment, a review, or a review's comment on a file."""
 
+    id: int | None = None
+    pull_request_review_id: int | None = None
     user: User | None = None
     body: str | None = None
     created_at: str | None = None

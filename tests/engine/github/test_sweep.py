@@ -232,3 +232,23 @@ def test_stored_text_is_cleaned_post_by_post(memd, github):
     sweep(memd)
     assert "Last\ufffd word" in text_of(memd, "a/b#1")
     assert memd.files_holding("ghp_aB3") == memd.files_holding("hidden") == []
+
+
+def test_a_pull_request_is_stored_without_a_diff_that_github_gives_up_on_and_without_an_unsent_review(memd, github):
+    github.issue("acme/queue#7", "Vendor everything", "Brings in the parser.", pull_request={})
+    pull = "/repos/acme/queue/pulls/7"
+    github.bodies[pull] = {"review_comments": 2}
+    github.answers[f"{pull}/files"] = (422, {}, {"message": "The diff took too long."})
+    github.bodies[f"{pull}/reviews"] = [
+        post("Looks sound.", id=1, state="APPROVED"),
+        post("Draft verdict.", id=2, state="PENDING", created_at=None),
+    ]
+    github.bodies[f"{pull}/comments"] = [
+        post("Sent remark.", pull_request_review_id=1),
+        post("Draft remark.", pull_request_review_id=2),
+    ]
+    mention(memd, "See acme/queue#7.")
+    assert sweep(memd)["exit"] == 0
+    text = text_of(memd, "acme/queue#7")
+    assert all(part in text for part in ("the parser", "could not list", "Looks sound", "Sent remark"))
+    assert "Draft" not in text
