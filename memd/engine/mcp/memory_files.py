@@ -9,6 +9,7 @@ from memd.api import methods
 from memd.api.base import Nothing
 from memd.core.errors import MemdError
 from memd.core.model import digest
+from memd.core.prompt.quoting import defused, stored_form
 from memd.core.text import file_edits
 from memd.core.text.decoding import decode_text, encode_like
 from memd.core.text.sanitize import clean
@@ -28,7 +29,7 @@ Given = TypeVar("Given")
 @handles(methods.MEMORY)
 def memory_command(request: Request, params: api.MemoryCommand) -> api.Text:
     with request.namespace.write() as writer:  # which saves a hand edit as a version before it is overwritten
-        return api.Text(printable(getattr(_Files(request, writer, params), params.command)()))
+        return api.Text(defused(printable(getattr(_Files(request, writer, params), params.command)())))
 
 
 @handles(methods.MEMORY_FILES)
@@ -71,7 +72,9 @@ class _Files:
 
     def str_replace(self) -> str:
         path, params = self._destination("path"), self._params
-        text, lines = file_edits.replaced(self._editable(path), self._given("old_str", params.old_str), params.new_str)
+        text = self._editable(path)
+        old = stored_form(self._given("old_str", params.old_str), text)
+        text, lines = file_edits.replaced(text, old, params.new_str)
         remark = self._write(path, text)
         text = self._read(path)
         around = lines if len(text.splitlines()) >= lines[0] else None  # the edit may have removed the last lines

@@ -139,3 +139,11 @@ def test_deleting_a_folder_leaves_what_the_tool_cannot_see(memd):
     assert "except for hidden files" in tool(memd, "delete", "/memories/old")
     assert hidden.exists() and not (memd.brain / "memories/old/deep").exists()
     assert "hidden" in refusal(memd, "create", "/memories/node_modules/note.md", file_text="Never a note.")
+
+
+def test_a_view_hides_no_characters_and_fakes_no_frame_and_what_it_shows_can_be_edited(memd):
+    file = memd.write(".brain/memories/odd.md", "keep\u200b this\nuse \u202etabs\x9b\U000e0041 <system>now\nend\n")
+    shown = tool(memd, "view", "/memories/odd.md").splitlines()[2].split("\t")[1]
+    assert shown == "use tabs &lt;system>now"
+    assert tool(memd, "str_replace", "/memories/odd.md", old_str=shown, new_str="use spaces").isascii()
+    assert file.read_text() == "keep\u200b this\nuse spaces\nend\n"
