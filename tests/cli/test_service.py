@@ -1,11 +1,13 @@
 import json
+import os
 import plistlib
 import socket
 import sys
+from types import SimpleNamespace
 
 import pytest
 
-from memd.cli.setup import units
+from memd.cli.setup import service, units
 from tests.support.home import BIN
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd's side")
@@ -82,3 +84,41 @@ def test_a_daemon_from_an_older_install_is_replaced_and_a_newer_one_is_not(home,
     use()
     assert home.process.wait(60) == 0
     assert json.loads(home.run("memd", "status", "--json").stdout)["pid"] != home.process.pid
+
+
+@on_linux
+def test_the_service_gets_the_shells_proxy_and_settings_in_a_private_file_and_agents_do_not(home, systemctl):
+    unit = home.write(".config/systemd/user/memd.service", "from an older install")
+    shell = {"https_proxy": 'http://kim:p%40"ss@proxy.invalid:3128', "HF_HUB_OFFLINE": "1", "MEMD_MODEL_THREADS": "1"}
+    unwanted = {"MEMD_RESOURCES_TOKEN": "for-github", "EDITOR": "vi"}
+    assert home.run("memd", "service", "install", "--no-start", **shell, **unwanted).returncode == 0
+    written = units.variables_in(unit)
+    assert shell.items() <= written.items() and not unwanted.keys() & written.keys()
+    assert unit.stat().st_mode & 0o777 == 0o600
+
+    def is_current(**env):
+        return json.loads(home.run("memd", "service", "status", "--json", **env).stdout)["current"]
+
+    assert is_current() and not is_current(MEMD_MODEL_THREADS="3")
+    assert home.run("memd", "setup", "--yes", "claude-code", **shell).returncode == 0
+    assert not [name for name in (".claude/settings.json", ".claude.json") if "kim:" in (home.path / name).read_text()]
+
+
+def test_a_reinstall_waits_until_launchd_has_let_the_old_job_go(home, monkeypatch):
+    launchctl = f"""#!/bin/sh
+cd {home.path}
+case $1 in
+bootout) touch job.1 job.2 ;;
+print) rm job.1 || rm job.2 ;;
+bootstrap) [ ! -e job.2 ] && touch loaded || exit 5 ;;
+esac
+"""
+    home.write("bin/launchctl", launchctl).chmod(0o755)
+    plist = home.write("Library/LaunchAgents/local.memd.plist", "from an older install")
+    monkeypatch.setenv("PATH", f"{home.path}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("HOME", str(home.path))
+    monkeypatch.setenv("MEMD_HOME", str(home.memd_home))
+    monkeypatch.setenv("HF_ENDPOINT", "https://mirror.invalid")
+    monkeypatch.setattr(service, "sys", SimpleNamespace(platform="darwin"))
+    service.install(start=True)
+    assert (home.path / "loaded").exists() and units.variables_in(plist)["HF_ENDPOINT"] == "https://mirror.invalid"

@@ -3,19 +3,22 @@
 import os
 import subprocess
 import sys
+import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from memd import disk
 from memd.cli.setup import units
-from memd.cli.setup.programs import pinned_environment, program
+from memd.cli.setup.programs import PATH_VARIABLES, daemon_environment, pinned_environment, program
 from memd.config import absolute
 from memd.core.errors import MemdError
 from memd_client import locations
 from memd_client.client import stop_daemon
 
 Command = list[str]
+_PAUSE, _MOST_PAUSES = 0.25, 120  # seconds; launchd gives a job 20 to stop
 
 
 class Manager(NamedTuple):
@@ -38,8 +41,10 @@ class State(NamedTuple):
     loaded: bool
 
 
-def manager() -> Manager:
-    memd, environment = str(program("memd")), pinned_environment()
+def manager(kept: Mapping[str, str] | None = None) -> Manager:
+    """This system's manager. The service gets the variables `kept` too, unless the shell sets them."""
+    memd = str(program("memd"))
+    environment = pinned_environment() | dict(sorted({**(kept or {}), **daemon_environment()}.items()))
     if sys.platform == "darwin":
         agent = units.launchd_agent(memd, locations.log_file(), environment)
         files = {absolute("~/Library/LaunchAgents") / name: content for name, content in agent.items()}
@@ -68,14 +73,13 @@ def install(*, start: bool) -> list[Path]:
         _release(chosen)
     disk.make_folder(Path(locations.state_dir()))
     for path, content in chosen.files.items():
-        disk.write_atomically(path, content)
+        disk.write_atomically(path, content, 0o600)  # a proxy's address may hold a password
     if start:
         # From here on clients leave the start to the service, or one could take its socket first.
         disk.write_atomically(Path(locations.service_file()), "\n".join(chosen.start).encode())
         stop_daemon(locations.socket_path())
         try:
-            for command in chosen.enable:
-                _run(command)
+            _enable(chosen)
         except MemdError as error:
             Path(locations.service_file()).unlink()
             written = f"The files are written, but {error.message}"
@@ -97,12 +101,28 @@ def uninstall() -> list[Path]:
 def state() -> State:
     chosen = manager()
     installed = [path for path in chosen.files if path.exists()]
-    current = all(path in installed and path.read_bytes() == content for path, content in chosen.files.items())
+    # A shell that lacks the proxy or a setting doesn't make the service outdated.
+    written = {name: value for path in installed for name, value in units.variables_in(path).items()}
+    wanted = manager({name: value for name, value in written.items() if name not in PATH_VARIABLES}).files
+    current = all(path in installed and path.read_bytes() == content for path, content in wanted.items())
+    return State(chosen.name, list(map(str, installed)), current, bool(installed) and _is_loaded(chosen))
+
+
+def _is_loaded(chosen: Manager) -> bool:
     try:
-        loaded = bool(installed) and _run(chosen.is_loaded)
+        return _run(chosen.is_loaded)
     except MemdError:
-        loaded = False
-    return State(chosen.name, list(map(str, installed)), current, loaded)
+        return False
+
+
+def _enable(chosen: Manager) -> None:
+    # `bootout` returns before the job is gone, and until then `bootstrap` fails.
+    for _ in range(_MOST_PAUSES if chosen.name == "launchd" else 0):
+        if not _is_loaded(chosen):
+            break
+        time.sleep(_PAUSE)
+    for command in chosen.enable:
+        _run(command)
 
 
 def _release(chosen: Manager) -> None:

@@ -1,9 +1,12 @@
 """The files that service managers read. `python -m memd.cli.setup.units FOLDER` writes the samples in `systemd/`."""
 
+import json
 import plistlib
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
 LABEL = "local.memd"
 
@@ -69,6 +72,17 @@ def launchd_agent(program: str, log: str | None, environment: Mapping[str, str])
         **({"StandardErrorPath": log} if log else {}),
     }
     return {f"{LABEL}.plist": plistlib.dumps(job)}
+
+
+def variables_in(file: Path) -> dict[str, str]:
+    """The variables that an installed file sets; none if it is missing or damaged."""
+    try:
+        if file.suffix == ".plist":
+            return dict(plistlib.loads(file.read_bytes()).get("EnvironmentVariables", {}))
+        words = re.findall(r'^Environment=(".*")$', file.read_text(), re.MULTILINE)
+        return dict(json.loads(word.replace("%%", "%"), strict=False).split("=", 1) for word in words)
+    except (OSError, ValueError, ExpatError):
+        return {}
 
 
 def samples() -> dict[str, bytes]:
