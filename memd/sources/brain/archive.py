@@ -18,6 +18,7 @@ from memd.sources.brain.json_files import JsonFile, items, members
 from memd.sources.brain.links import drop_links
 from memd.sources.brain.memory_paths import is_memory_file
 from memd.sources.brain.note_files import ARCHIVE
+from memd.sources.brain.pins import record_pin
 from memd.sources.brain.writer import drop_search_cache, refuse_damaged_index, stamp_index
 
 _PLACEHOLDER = ".gitkeep"
@@ -56,6 +57,8 @@ def restore_note(brain: BrainFolder, note: Note, now: float) -> None:
             stamp_index(index, now)
 
         brain.index.update(relist, shallow=True)
+        if live_entry.get("pinned"):
+            record_pin(brain, note.id, live_entry)
     set_archive_entry(brain, note.id, None)
 
 

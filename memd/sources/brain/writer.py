@@ -26,6 +26,7 @@ from memd.sources.brain.json_files import members
 from memd.sources.brain.json_merge import MIRROR
 from memd.sources.brain.note_conflicts import VERBATIM, quotes_markers, resolved
 from memd.sources.brain.note_files import ARCHIVE, NoteFile
+from memd.sources.brain.pins import record_pin
 
 _BRAIN_MERGES_UNDER, _WORTH_TELLING = 0.6, 0.05  # strength
 
@@ -56,6 +57,8 @@ def create_note(brain: BrainFolder, note: Note, now: float, extra: Mapping[str, 
         brain.root / note.path, front_matter.render({**fields_of(note), **(extra or {})}, note.text).encode()
     )
     brain.files.written.add(note.path)
+    if note.pinned:
+        record_pin(brain, note.id, {**fields_of(note), "token_estimate": token_estimate(note.text)})
 
 
 def ensure_index(brain: BrainFolder, now: float) -> None:
@@ -170,6 +173,8 @@ def edit_note(
     disk.write_atomically(path, after)
     brain.files.written.add(note.path)
     brain.index.update(change, shallow=True)
+    if "pinned" in changes:
+        record_pin(brain, note.id, members(members(brain.index.read(), "memories"), note.id))
     if body is not None or title is not None or "tags" in changes:
         drop_search_cache(brain)
 

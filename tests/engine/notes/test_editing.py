@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,23 @@ def test_a_deleted_file_comes_back_from_its_versions_with_its_fields(memd):
     assert texts(memd, note_id) == ["Sign every commit and tag.", "Sign every commit."]
     memd.call("restore", id=note_id)
     assert memd.restart().call("get", id=note_id) == before
+
+
+def test_brains_list_of_pins_follows_every_change_of_a_pin(home):
+    def pins():
+        listed = json.loads((home.brain / "pinned.json").read_text())["pins"]
+        return {pin["id"]: pin["scope"] for pin in listed if pin["token_estimate"]}
+
+    home.start(model=False)
+    born, later = home.remember("Indent with tabs.", pinned=True), home.remember("Ship on Mondays.", project="shop")
+    assert pins() == {born: "global"}
+    home.call("update", id=later, pinned=True)
+    home.call("update", id=born, pinned=False)
+    assert pins() == {later: "project:shop"}
+    home.call("forget", id=later)
+    assert pins() == {}
+    home.call("restore", id=later)
+    assert pins() == {later: "project:shop"}
+
+    damaged = home.write(".brain/pinned.json", "{half")
+    assert home.call("update", id=born, pinned=True)["pinned"] and damaged.read_text() == "{half"
