@@ -55,6 +55,7 @@ class Background:
             Job(app, "rescanning", lambda: self._changed_transcripts.add(None), rescan, self._transcripts.wake),
             Job(app, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
             Job(app, "fetching the reranker", lambda: app.reranker.prepare(retry=True), _RETRY_MODELS),
+            Job(app, "fetching pinned models", self._fetch_pinned_models, _RETRY_MODELS),
             Job(app, "tidying", self._tidy, _TIDY_EVERY),
         )
         roots = [app.paths.brain, *app.paths.transcripts, *app.paths.documents]
@@ -138,6 +139,10 @@ class Background:
         self._app.embedder.prepare(retry=True)
         if self._app.embedder.get():
             scale_of(self._app)  # another model is calibrated now, and not during a prompt
+
+    def _fetch_pinned_models(self) -> None:
+        self._app.embedder.fetch_pinned()
+        self._app.reranker.fetch_pinned()
 
     def _keep_up(self) -> None:
         if schedule.is_due(self._app):

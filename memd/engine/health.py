@@ -127,7 +127,12 @@ def _model_state(app: App) -> api.ModelState:
 def _model_problems(app: App) -> list[Problem]:
     costs = ((app.embedder, "recall works on words only"), (app.reranker, "recall goes on without it"))
     approximate = "relevance was fitted for the default model and is only approximate with this one"
-    return [Problem(app.embedder.name, approximate)] * is_approximate(app) + [
+    stand_in = "the cache has another revision than memd was fitted on, so relevance is only approximate; "
+    stand_in += "memd fetches the right one when it can, and uses it from its next start"
+    unfitted = [Problem(slot.name, stand_in) for slot, _ in costs if slot.is_other_revision]
+    if is_approximate(app) and not app.embedder.is_other_revision:
+        unfitted.append(Problem(app.embedder.name, approximate))
+    return unfitted + [
         Problem(slot.name, f"the model is unavailable, so {cost}: {slot.fault}")
         for slot, cost in costs
         if slot.state == "unavailable"

@@ -33,12 +33,22 @@ class ModelSlot(Generic[Loaded]):
     def is_coming(self) -> bool:
         return self.loaded is None and self.state not in ("off", "unavailable")
 
+    @property
+    def is_other_revision(self) -> bool:
+        """Whether the files in use are of another revision than memd was fitted on."""
+        return self._files is not None and self._files.other_revision
+
     def prepare(self, *, retry: bool = False) -> None:
         """Find or download the files. Whoever calls this meanwhile waits for the outcome."""
         with self._fetching:
             if self.state == "loading" or (retry and self.state == "unavailable"):
                 self._files = model_files.locate(self.name) or self._fetch()
                 self.state = "ready" if self._files else "unavailable"
+
+    def fetch_pinned(self) -> None:
+        """Download the pinned revision for the next start, if another stands in for it."""
+        if (files := model_files.locate(self.name)) and files.other_revision:
+            self._download()
 
     def get(self) -> Loaded | None:
         """The model, if its files are here. The first call loads it."""
@@ -59,6 +69,11 @@ class ModelSlot(Generic[Loaded]):
     def _fetch(self) -> ModelFiles | None:
         if self.state == "loading":
             self.state = "downloading"
+        self.fault = self._download()
+        return model_files.locate(self.name)
+
+    def _download(self) -> str:
+        """Returns why it failed, if it did."""
         with subprocess.Popen(
             [sys.executable, "-P", "-m", model_files.__name__, self.name],
             stdin=subprocess.DEVNULL,
@@ -71,5 +86,4 @@ class ModelSlot(Generic[Loaded]):
                 if self._stopping.wait(0.05):
                     child.kill()
             report = child.communicate()[0].strip()
-        self.fault = (report or "the download was cut short") if child.returncode else ""
-        return model_files.locate(self.name)
+        return (report or "the download was cut short") if child.returncode else ""

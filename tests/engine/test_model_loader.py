@@ -1,4 +1,5 @@
 import shutil
+import socket
 
 import numpy as np
 import onnx
@@ -43,3 +44,25 @@ def test_another_model_gets_vectors_of_its_own(home):
     assert after != before
     assert home.call("status")["index"]["pending"] == 0
     assert home.ids("message broker")[0] == sample.KAFKA
+
+
+def test_a_cached_revision_that_memd_was_not_fitted_on_works_offline_and_is_reported(home):
+    repository = f"hf/hub/models--{Model().embedding.replace('/', '--')}"
+    home.write(f"{repository}/refs/main", "0" * 40)
+    (home.path / repository / "snapshots").mkdir()
+    (home.path / repository / "snapshots" / ("0" * 40)).symlink_to(model_files.locate(Model().embedding).folder)
+    home.use_sample_brain().start(HF_HOME=str(home.path / "hf"), HF_HUB_OFFLINE="1")
+    assert home.ids("message broker")[0] == sample.KAFKA
+    [problem] = sample.problems(home)
+    assert "another revision" in problem
+
+
+def test_the_download_goes_through_a_socks_proxy(home):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.settimeout(60)
+        address = f"127.0.0.1:{proxy.getsockname()[1]}"
+        home.env = {name: value for name, value in home.env.items() if not name.upper().endswith("_PROXY")}
+        route = {"ALL_PROXY": f"socks5://{address}", "HF_ENDPOINT": f"https://{address}", "HF_HUB_OFFLINE": "0"}
+        home.start(settle=False, MEMD_MODEL_EMBEDDING="example/absent", **route)
+        with proxy.accept()[0] as connection:
+            assert connection.recv(1) == b"\x05"  # the protocol's version

@@ -103,7 +103,8 @@ def _entities(message: Message, statements: list[Statement]) -> list[Entity]:
 
 def _reader(app: App) -> Read:
     """The weights for meaning hold only in the space of the model that they were fitted with."""
-    embedder = app.embedder.loaded if app.embedder.name == lesson_weights.LESSON_JUDGES.model else None
+    fitted = app.embedder.name == lesson_weights.LESSON_JUDGES.model and not app.embedder.is_other_revision
+    embedder = app.embedder.loaded if fitted else None
     return lambda text: embedder.embed(text) if embedder and embedder.can_read(text) else None
 
 

@@ -12,12 +12,12 @@ _scales: WeakKeyDictionary[Embedder, Scale] = WeakKeyDictionary()
 
 def is_approximate(app: App) -> bool:
     """Whether relevance rests on a model for which neither the judge nor a scale was fitted."""
-    return app.embedder.loaded is not None and app.embedder.name.lower() not in (*_FITTED_ON, *FITTED_SCALES)
+    return app.embedder.loaded is not None and _fitted_name(app) not in (*_FITTED_ON, *FITTED_SCALES)
 
 
 def scale_of(app: App) -> Scale:
     """The model's scale. For another model than the default, the first call embeds a few dozen sentences."""
-    embedder, name = app.embedder.loaded, app.embedder.name.lower()
+    embedder, name = app.embedder.loaded, _fitted_name(app)
     if embedder is None or name in _FITTED_ON:
         return SAME_SCALE
     if embedder not in _scales:
@@ -25,3 +25,8 @@ def scale_of(app: App) -> Scale:
         pull, offset = FITTED_SCALES.get(name, (scale.pull, scale.offset))
         _scales[embedder] = scale._replace(pull=pull, offset=offset)
     return _scales[embedder]
+
+
+def _fitted_name(app: App) -> str:
+    """The name to look fitted values up by. They don't hold for another revision, which counts as an unknown model."""
+    return "" if app.embedder.is_other_revision else app.embedder.name.lower()
