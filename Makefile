@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 LOCK := requirements.lock
 UV ?= uv
-INTEGRATIONS := tests/editors tests/agents tests/systemd tests/ssh tests/web/browser
+INTEGRATIONS := tests/editors tests/agents tests/systemd tests/ssh tests/install tests/web/browser
 export ORT_DISABLE_TELEMETRY := 1
 
 .PHONY: demo test test-integrations lint docs lock bench fit
