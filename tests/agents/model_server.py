@@ -1,4 +1,4 @@
-"""A stand-in for three model APIs, on loopback. It records every request, which is what reached the model."""
+"""A stand-in for four model APIs, on loopback. It records every request, which is what reached the model."""
 
 import json
 import threading
@@ -14,7 +14,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
-        self.next_call = None  # (tool, arguments): the next request that offers tools is answered with this call
+        self.calls = []  # (tool, arguments): each request that offers tools is answered with the next of these
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def take_requests(self):
@@ -29,26 +29,23 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._send(404, "application/json", "{}")
 
-    do_HEAD = do_GET
+    do_HEAD = do_CONNECT = do_GET  # it is the agents' proxy too, so that they reach nothing else
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
-        route = self.path.partition("?")[0]
-        dialect = {"messages": _anthropic, "responses": _openai, "streamGenerateContent": _google}.get(
-            route.replace(":", "/").rpartition("/")[2]
-        )
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        dialect = _DIALECTS.get(self.path.partition("?")[0].replace(":", "/").rpartition("/")[2])
         if dialect is None:
             self._send(200, "application/json", '{"input_tokens": 1, "totalTokens": 1}')
             return
-        self.server.requests.append(json.dumps(request, ensure_ascii=False))
-        call = None
-        if request.get("tools"):
-            call, self.server.next_call = self.server.next_call, None
+        request, call = json.loads(body), None
+        if len(request.get("tools") or ()) > 1 or dialect is _google and request.get("tools"):  # the others ask for a title, or the like
+            self.server.requests.append(json.dumps(request, ensure_ascii=False))
+            call = self.server.calls.pop(0) if self.server.calls else None
         events = (
             (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
             for event in dialect(call, f"{next(_serial):012x}")
         )
-        self._send(200, "text/event-stream", "".join(events))
+        self._send(200, "text/event-stream", "".join(events) + "data: [DONE]\n\n" * (dialect is _chat))
 
     def _send(self, status, content_type, body):
         self.send_response(status)
@@ -96,3 +93,18 @@ def _openai(call, serial):
 def _google(call, _):
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": REPLY}
     yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
+def _chat(call, serial):
+    delta = {"role": "assistant", "content": REPLY}
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        delta = {"role": "assistant", "tool_calls": [{"index": 0, "id": f"call_{serial}", "type": "function", "function": function}]}
+    chunk = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+    last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    yield chunk | {"choices": [last], "usage": usage}
+
+
+_DIALECTS = {"messages": _anthropic, "responses": _openai, "streamGenerateContent": _google, "completions": _chat}
