@@ -15,9 +15,11 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n 4 --dist worksteal $(addprefix --ignore ,$(INTEGRATIONS))
 
-# These need Node.js, Neovim, Emacs, systemd's tools, OpenSSH and Chromium.
+# These need Node.js 22, Neovim, Emacs, systemd's tools, OpenSSH and Chromium.
+# Some agents' install scripts write to the home folder, so npm gets one of its own.
 test-integrations: $(INSTALLED)
-	cd tests/agents && npm install --no-audit --no-fund --no-package-lock
+	cd tests/agents && npm_config_userconfig="$$(npm config get userconfig)" npm_config_cache="$$(npm config get cache)" \
+		HOME="$$PWD/node_modules/.home" npm install --engine-strict --no-audit --no-fund --no-package-lock
 	$(BIN)/pytest -q $(wildcard $(INTEGRATIONS))
 
 lint: $(INSTALLED)

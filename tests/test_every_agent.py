@@ -1,4 +1,4 @@
-"""What must hold for every agent, on its folder in `fixtures/`: recorded transcripts, and `expected.json`."""
+"""What must hold for each agent's folder in `fixtures/`: recorded transcripts, and `expected.json`."""
 
 import json
 
@@ -7,10 +7,11 @@ import pytest
 from memd.agents import AGENTS, TRANSCRIPT_FORMATS
 from memd.sources.transcripts.containers import find_transcripts
 from memd.sources.transcripts.tail import Position, read_new
-from memd_client.agents import translate
 from tests.support.home import FIXTURES
 
-pytestmark = pytest.mark.parametrize("agent", AGENTS.values(), ids=list(AGENTS))
+pytestmark = pytest.mark.parametrize(
+    "agent", [AGENTS[name] for name in TRANSCRIPT_FORMATS], ids=list(TRANSCRIPT_FORMATS)
+)
 
 
 def expected(agent):
@@ -26,28 +27,3 @@ def test_its_transcripts_are_recognised_and_read(agent):
     assert {message.agent for message in messages} == {agent.name}
     said = [[message.role, message.text.strip()] for message in messages]
     assert [message for message in expected(agent)["messages"] if message not in said] == []
-
-
-def test_each_hook_event_becomes_its_call(agent):
-    cases = expected(agent)["hooks"]
-    assert {case["payload"]["hook_event_name"] for case in cases} >= {
-        *agent.hook.events,
-        agent.hook.fetch_event,
-        agent.hook.failure_event,
-    }
-    for case in cases:
-        calls = translate(agent.name, {"session_id": "s", "cwd": "/src/app"} | case["payload"], 1.0)
-        assert list(map(list, calls)) == ([case["call"]] if case["call"] else [])
-
-
-def test_setup_satisfies_doctor_and_uninstall_undoes_it(agent, home):
-    home.env |= {"MEMD_MODEL_EMBEDDING": "none"}
-    assert home.run("memd", "setup", agent.name, "--yes").returncode == 0
-    findings = json.loads(home.run("memd", "doctor", "--json").stdout)["findings"]
-    assert {found["check"]: found["state"] for found in findings if found["check"].startswith(agent.title)} == {
-        f"{agent.title} hooks": "warning" if agent.check_approval else "ok",
-        f"{agent.title} tools": "ok",
-    }
-    assert home.run("memd", "uninstall", agent.name, "--yes").returncode == 0
-    left = (file for file in home.path.rglob("*") if file.is_file() and home.memd_home not in file.parents)
-    assert [file for file in left if b"memd" in file.read_bytes()] == []

@@ -9,8 +9,19 @@ _TYPED = "dict[str, dict] = (  # type: ignore[type-arg]"  # `typing` is too slow
 
 
 def dialects_module() -> str:
-    dialects = {name: agent.hook._asdict() | agent.mcp._asdict() for name, agent in AGENTS.items()}
-    return f"{_HEAD}\n\n# fmt: off\nDIALECTS: {_TYPED}\n{pformat(dialects, width=120, sort_dicts=False)}\n)\n"
+    tables = {
+        "HOOKS": {name: _plain(agent.hook) for name, agent in AGENTS.items() if agent.hook},
+        "MCP": {name: _plain(agent.mcp) for name, agent in AGENTS.items() if agent.mcp},
+    }
+    literals = (
+        f"{name}: {_TYPED}\n{pformat(table, width=120, sort_dicts=False, compact=True)}\n)\n"
+        for name, table in tables.items()
+    )
+    return f"{_HEAD}\n\n# fmt: off\n{''.join(literals)}"
+
+
+def _plain(value: object) -> object:
+    return {name: _plain(field) for name, field in value._asdict().items()} if hasattr(value, "_asdict") else value
 
 
 if __name__ == "__main__":

@@ -17,7 +17,6 @@ import msgspec
 from msgspec import Struct
 
 from memd.agents import base
-from memd.config import absolute
 from memd.core.history import speakers
 from memd.core.model import Outcome
 from memd.core.text.sanitize import storable
@@ -355,18 +354,22 @@ def _read_decision(call: Call, output: str, result: dict[str, Any], out: Recorde
         out.add("plan", plan, "assistant")
 
 
+_SETTINGS = base.Place("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json")
+_STATE = base.Place("CLAUDE_CONFIG_DIR", "~", ".claude.json")
+
+
 def _setup() -> base.Setup:
-    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-    folder = absolute(chosen or "~/.claude")
-    settings, in_projects = folder / "settings.json", (".claude/settings.json", ".claude/settings.local.json")
+    settings, in_projects = _SETTINGS.path, (".claude/settings.json", ".claude/settings.local.json")
+    folder = settings.parent
     return base.Setup(
         folder=folder,
-        hooks_file=settings,
-        hook_timeout=5,
-        hooks_off=(settings, (("disableAllHooks",),), True),
-        mcp_file=folder / ".claude.json" if chosen else absolute("~/.claude.json"),
-        mcp_key="mcpServers",
-        mcp_fields=(("type", "stdio"),),
+        hooks=base.Hooks(
+            settings,
+            {"type": "command", "timeout": 5},
+            off=(settings, (("disableAllHooks",),), True),
+            plugin_key=("enabledPlugins", "memd@memd"),
+        ),
+        server=base.Server(_STATE.path, fields={"type": "stdio"}),
         transcripts=(folder / "projects",),
         own_memory=base.OwnMemory(settings, (_MEMORY_SWITCH,), {}, in_projects, _memory_folders),
     )
@@ -423,7 +426,7 @@ def _by_slug(folders: Iterable[str]) -> dict[str, str]:
 def _folders_named(setup: base.Setup) -> Iterator[str]:
     with suppress(OSError, ValueError, AttributeError, TypeError):
         yield from (
-            folder for folder in json.loads(setup.mcp_file.read_bytes()).get("projects", {}) if folder.startswith("/")
+            folder for folder in json.loads(_STATE.path.read_bytes()).get("projects", {}) if folder.startswith("/")
         )
     yield from _folders_of(setup.transcripts[0].glob("*/*.jsonl"))
 
@@ -455,13 +458,15 @@ AGENT = base.Agent(
         events=base.USUAL_EVENTS,
         fetch_event="PreToolUse",
         fetch_tools="Bash|WebFetch",
-        failure_event="PostToolUseFailure",
+        failure_events={"PostToolUseFailure": ("error",)},
         shell_tools="|".join(_SHELL_TOOLS),
-        failure_output=("error",),
-        failure_signs=(),
         limits={"max_chars": 10_000},
+        file=_SETTINGS,
+        borrowing=base.Borrowing(variable="CLAUDECODE"),
     ),
-    mcp=base.McpDialect("claude", project_variable="CLAUDE_PROJECT_DIR", session_variable="CLAUDE_CODE_SESSION_ID"),
+    mcp=base.McpDialect(
+        "claude(?!-ai|.desktop)", project_variable="CLAUDE_PROJECT_DIR", session_variable="CLAUDE_CODE_SESSION_ID"
+    ),
     setup=_setup,
     advice="Hooks run only in trusted folders. With `claude -p`, tools need `--allowedTools mcp__memd`.",
     memory_files=_memory_files,

@@ -257,11 +257,12 @@ def _setup() -> base.Setup:
     config, summary = folder / "config.toml", folder / "memories" / "memory_summary.md"
     return base.Setup(
         folder=folder,
-        hooks_file=folder / "hooks.json",
-        hook_timeout=3,  # the most that its SessionEnd allows
-        hooks_off=(config, (("features", "hooks"), ("features", "codex_hooks")), False),
-        mcp_file=config,
-        mcp_key="mcp_servers",
+        hooks=base.Hooks(
+            folder / "hooks.json",
+            {"type": "command", "timeout": 3},  # the most that its SessionEnd allows
+            off=(config, (("features", "hooks"), ("features", "codex_hooks")), False),
+        ),
+        server=base.Server(config, "mcp_servers"),
         transcripts=(folder / "sessions", folder / "archived_sessions"),
         own_memory=base.OwnMemory(config, ("features", "memories"), {summary: "user/codex-memory-summary.md"}),
     )
@@ -280,11 +281,11 @@ def _memory_files(sessions: Path, _: list[str]) -> list[base.MemoryFile]:
 
 def _check_approval(read: base.ReadSetting, places: base.HookPlaces) -> base.Fault | None:
     """Look for Codex's trust in memd's hooks. Those on tools may be newer than the others' approval."""
-    setup = _setup()
+    folder = _setup().folder
     names = {"UserPromptSubmit": "user_prompt_submit", "PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
     ours = {name: places[event][0] for event, name in names.items() if event in places}
-    keys = (f"{setup.hooks_file}:{name}:{place[2]}:{place[4]}" for name, place in ours.items())
-    trusted = all(read(setup.mcp_file, "hooks", "state", key, "trusted_hash") for key in keys)
+    keys = (f"{folder / 'hooks.json'}:{name}:{place[2]}:{place[4]}" for name, place in ours.items())
+    trusted = all(read(folder / "config.toml", "hooks", "state", key, "trusted_hash") for key in keys)
     return None if trusted else ("not trusted yet, so Codex skips them", "type /hooks in Codex and approve them")
 
 
@@ -297,9 +298,8 @@ AGENT = base.Agent(
         events=base.USUAL_EVENTS,
         fetch_event="PreToolUse",
         fetch_tools="Bash",
-        failure_event="PostToolUse",
+        failure_events={"PostToolUse": ("tool_response",)},
         shell_tools="Bash",
-        failure_output=("tool_response",),
         failure_signs=ERROR_WORDS,  # the payload has no exit status
         limits={"max_bytes": 10_000},
     ),

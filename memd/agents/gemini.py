@@ -171,15 +171,15 @@ def _read_decision(tool: str, given: dict[str, object], output: str, out: Record
 
 def _setup() -> base.Setup:
     folder = absolute(os.environ.get("GEMINI_CLI_HOME") or "~") / ".gemini"
+    settings = folder / "settings.json"
     # Without this rule, a headless run is offered none of the tools.
     reading_tools = {"mcpName": "memd", "toolName": "*", "toolAnnotations": {"readOnlyHint": True}}
     return base.Setup(
         folder=folder,
-        hooks_file=folder / "settings.json",
-        hook_timeout=5000,
-        hooks_off=(folder / "settings.json", (("hooksConfig", "enabled"),), False),
-        mcp_file=folder / "settings.json",
-        mcp_key="mcpServers",
+        hooks=base.Hooks(
+            settings, {"type": "command", "timeout": 5000}, off=(settings, (("hooksConfig", "enabled"),), False)
+        ),
+        server=base.Server(settings),
         transcripts=(folder / "tmp",),
         policy=(folder / "policies" / "memd.toml", "rule", [reading_tools | {"decision": "allow", "priority": 100}]),
     )
@@ -208,12 +208,10 @@ AGENT = base.Agent(
         events=_EVENTS,
         fetch_event="AfterTool",
         fetch_tools="run_shell_command|web_fetch",
-        failure_event="AfterTool",
+        failure_events={"AfterTool": ("tool_response", "llmContent")},
         shell_tools="run_shell_command",
-        failure_output=("tool_response", "llmContent"),
         failure_signs=("\nexit code: ",),  # given only if it isn't 0
-        limits={},
-        reply="prompt_response",
+        fields={"prompt_response": "last_assistant_message"},
         context_tag="hook_context",
     ),
     mcp=base.McpDialect("gemini"),

@@ -60,10 +60,28 @@ class Briefing(Result):
     hits: Annotated[tuple[Hit, ...], means("The request of each earlier turn that it shows, then pinned notes")] = ()
 
 
+class RecallHeld(ForAgent, frozen=True, kw_only=True):
+    """The parameters of `recall_held`."""
+
+    agent: Label | None = None
+
+
+class HeldContext(Result):
+    """The result of `recall_held`."""
+
+    context: Annotated[str, means("The text to inject, or empty")]
+
+
 class OfSession(Params, frozen=True, kw_only=True):
     """The parameters of `session_compact` and `session_end`."""
 
     session: Session
+
+
+class HoldPrompt(OfSession, frozen=True, kw_only=True):
+    """The parameters of `hold_prompt`."""
+
+    prompt: Annotated[str, Meta(max_length=200_000)]
 
 
 class TurnEnd(OfSession, frozen=True, kw_only=True):

@@ -81,6 +81,12 @@ class Report(Result, kw_only=True):
     problems: Annotated[list[Problem], means("The first 200")]
 
 
+class Settle(Params, frozen=True, kw_only=True):
+    """The parameters of `settle`."""
+
+    embedded: Annotated[bool, means("If false, return as soon as words find everything")] = True
+
+
 class Settled(Result):
     """The result of `settle`."""
 

@@ -104,6 +104,20 @@ COMMAND_FAILED = Method(
     "What fixed a command's error the last time that it came up, if anything did.",
     URGENT | KEEPS_RECORDS,
 )
+HOLD_PROMPT = Method(
+    "hold_prompt",
+    conversation.HoldPrompt,
+    conversation.Done,
+    "Keep a prompt in memory for `recall_held`, where an agent takes no text with a prompt.",
+    URGENT | KEEPS_RECORDS,
+)
+RECALL_HELD = Method(
+    "recall_held",
+    conversation.RecallHeld,
+    conversation.HeldContext,
+    "What `auto_recall` gives for the held prompt, once; first the briefing, if the session has had none.",
+    URGENT | KEEPS_RECORDS | RECORDS_FOLDER,
+)
 SESSION_START = Method(
     "session_start",
     conversation.SessionStart,
@@ -255,7 +269,7 @@ STATUS = Method(
 )
 SETTLE = Method(
     "settle",
-    Nothing,
+    daemon.Settle,
     daemon.Settled,
     "Return once everything now on disk is indexed and, if the model can be had, embedded.",
     UNRESTRICTED,

@@ -58,7 +58,7 @@ def status(request: Request, _: api.Status) -> api.Report:
 
 
 @handles(methods.SETTLE)
-def settle(request: Request, _: Nothing) -> api.Settled:
+def settle(request: Request, params: api.Settle) -> api.Settled:
     app = request.app
     app.own.rescan()
     for folder in app.registry.on_disk():
@@ -66,6 +66,12 @@ def settle(request: Request, _: Nothing) -> api.Settled:
             namespace.rescan()
     catch_up_transcripts(app)
     catch_up_documents(app)
+    if params.embedded:
+        _embed_everything(app)
+    return api.Settled(_index_state(app.own.index.tally()), _model_state(app))
+
+
+def _embed_everything(app: App) -> None:
     app.embedder.prepare()
     app.embedder.get()
     for namespace in app.open_namespaces():
@@ -75,7 +81,6 @@ def settle(request: Request, _: Nothing) -> api.Settled:
     app.reranker.prepare()
     app.working_trees.wait()
     app.check_running()  # a shutdown cuts a download short
-    return api.Settled(_index_state(app.own.index.tally()), _model_state(app))
 
 
 @handles(methods.CHECK_STORE)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _LOCKS = 32
 _KEPT_IN_MEMORY = 200
+_PROMPTS_HELD = 50
 
 
 class Sessions:
@@ -24,6 +25,7 @@ class Sessions:
     def __init__(self, namespace: Namespace) -> None:
         self._namespace = namespace
         self._states: dict[str, SessionState] = {}
+        self._held_prompts: dict[str, str] = {}  # not redacted, so they never reach the disk
         self._locks = [threading.RLock() for _ in range(_LOCKS)]
 
     def peek(self, session: str) -> SessionState | None:
@@ -44,12 +46,22 @@ class Sessions:
         )
         self._states[session] = state
 
+    def hold_prompt(self, session: str, prompt: str) -> None:
+        self.take_prompt(session)
+        for oldest in list(self._held_prompts)[: -_PROMPTS_HELD + 1]:
+            self.take_prompt(oldest)
+        self._held_prompts[session] = prompt
+
+    def take_prompt(self, session: str) -> str:
+        return self._held_prompts.pop(session, "")
+
     def latest(self, projects: list[str], count: int) -> dict[str, SessionState]:
         held = {session: state for session, state in list(self._states.items()) if state.project in projects}
         found = sessions.latest(self._namespace.database, projects, count) | held
         return {session: state for session, state in found.items() if not state.unrecorded}
 
     def drop_text(self) -> None:
+        self._held_prompts.clear()
         for session in list(self._states):
             with self._lock_of(session):
                 if state := self._states.get(session):

@@ -38,7 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, "application/json", '{"input_tokens": 1, "totalTokens": 1}')
             return
         request, call = json.loads(body), None
-        if len(request.get("tools") or ()) > 1 or dialect is _google and request.get("tools"):  # the others ask for a title, or the like
+        # The others ask for a title, or the like. Google's API lists all functions as one tool.
+        if len(request.get("tools") or ()) > (dialect is not _google):
             self.server.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.server.calls.pop(0) if self.server.calls else None
         events = (
@@ -99,7 +100,10 @@ def _chat(call, serial):
     delta = {"role": "assistant", "content": REPLY}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
-        delta = {"role": "assistant", "tool_calls": [{"index": 0, "id": f"call_{serial}", "type": "function", "function": function}]}
+        delta = {
+            "role": "assistant",
+            "tool_calls": [{"index": 0, "id": f"call_{serial}", "type": "function", "function": function}],
+        }
     chunk = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}

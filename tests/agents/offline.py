@@ -23,7 +23,9 @@ def environment(url):
     api = f"{url}/v1"
     switches = ["DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER", "PI_OFFLINE"]
     switches += ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"]
-    switches += [f"OPENCODE_DISABLE_{part}" for part in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")]
+    switches += [
+        f"OPENCODE_DISABLE_{part}" for part in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+    ]
     return {
         **dict.fromkeys(switches, "1"),
         **dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OPENAI_API_KEY", "MOCK_KEY"), "dummy"),
@@ -42,7 +44,16 @@ def settings(url):
     """The files of each agent, by their path in the home folder."""
     api = f"{url}/v1"
     providers = {"mock": {"baseUrl": api, "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "m"}]}}
-    unused = ["ollama", "llama.cpp", "lm-studio", "litellm", "vllm", "amazon-bedrock", "bedrock-mantle", "google-vertex"]
+    unused = [
+        "ollama",
+        "llama.cpp",
+        "lm-studio",
+        "litellm",
+        "vllm",
+        "amazon-bedrock",
+        "bedrock-mantle",
+        "google-vertex",
+    ]
     compatible = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": api, "apiKey": "dummy"}}
     files = {
         ".claude/settings.json": {},
@@ -57,7 +68,11 @@ def settings(url):
         f'\n[model.mock]\nmodel = "mock"\nbase_url = "{api}"\napi_key = "dummy"\n',
         ".pi/agent/models.json": {"providers": providers},
         ".omp/agent/models.yml": {"providers": providers},
-        ".omp/agent/config.yml": {"startup": {"checkUpdate": False}, "dev": {"autoqa": False}, "disabledProviders": unused},
+        ".omp/agent/config.yml": {
+            "startup": {"checkUpdate": False},
+            "dev": {"autoqa": False},
+            "disabledProviders": unused,
+        },
         ".config/opencode/opencode.json": {"model": "mock/m", "provider": {"mock": compatible | {"models": {"m": {}}}}},
     }
     return {path: text if isinstance(text, str) else json.dumps(text, indent=2) for path, text in files.items()}
@@ -70,3 +85,27 @@ def _gemini_settings(login):
         "telemetry": {"enabled": False},
         "general": {"enableAutoUpdate": False},
     }
+
+
+def shell_call(agent, command):
+    """The call with which the agent's model runs a command."""
+    if agent == "codex":
+        return "exec_command", {"cmd": command, "login": False}
+    tools = {
+        "claude-code": "Bash",
+        "gemini": "run_shell_command",
+        "qwen": "run_shell_command",
+        "grok": "run_terminal_command",
+    }
+    described = {"description": "A step"} if agent in ("copilot", "grok", "opencode") else {}
+    return tools.get(agent, "bash"), {"command": command, **described}
+
+
+def recall_call(agent, query):
+    """The call with which the agent's model reaches memd's recall tool."""
+    if agent == "grok":
+        return "use_tool", {"tool_name": "memd__recall", "tool_input": {"query": query}}
+    if agent == "omp":
+        return "write", {"path": "xd://mcp__memd_recall", "content": json.dumps({"query": query})}
+    tools = {"gemini": "mcp_memd_recall", "copilot": "memd-recall", "opencode": "memd_recall"}
+    return tools.get(agent, "mcp__memd__recall"), {"query": query}

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.agents.conftest import PROGRAMS
 from tests.agents.model_server import REPLY
 from tests.support.github import GitHub, mention, stand_in_gh, sweep, turn_on
 
@@ -34,8 +33,8 @@ def stored(agents):
 
 
 def after_the_call(agents, command, *call):
-    agents.model.next_call = call
-    done = agents.home.run(PROGRAMS / command[0], *command[1:], "Carry out the next step.", cwd=agents.project)
+    agents.model.calls = [call]
+    done = agents.run(*command, "Carry out the next step.")
     assert REPLY in done.stdout, done.stdout + done.stderr
     first, *_, last = agents.model.take_requests()
     assert NOTICE not in first

@@ -4,7 +4,7 @@ import json
 import random
 
 from memd.api.tools import TOOLS
-from memd_client.agents import EVENTS
+from memd_client.dialects import HOOKS
 
 NOTE = "Walruses eat clams."
 ODD = [None, True, -1, 2**64, 1.5, "", "\0", "\ud800", "x" * 300, [], [[]], {}, json.loads("[" * 200 + "]" * 200)]
@@ -40,12 +40,16 @@ def test_the_hook_answers_properly_or_not_at_all(home):
     home.start(model=False).remember(NOTE)
     pick, answered = random.Random(0), 0
     for number in range(40):
-        agent = pick.choice(list(EVENTS))
-        payload = {"hook_event_name": pick.choice(list(EVENTS[agent])), "session_id": f"s{number}", "source": "startup"}
+        agent = pick.choice(list(HOOKS))
+        payload = {
+            "hook_event_name": pick.choice(list(HOOKS[agent]["events"])),
+            "session_id": f"s{number}",
+            "source": "startup",
+        }
         payload |= {"cwd": str(home.path), "prompt": "Do walruses eat clams?", "last_assistant_message": "Yes."}
         done = home.run("memd-hook", agent, stdin=json.dumps(spoilt(payload, pick)))
         assert (done.returncode, done.stderr) == (0, "")
-        if done.stdout:
-            assert NOTE in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+        if done.stdout and json.loads(done.stdout) != {"continue": True}:
+            assert NOTE in done.stdout
             answered += 1
     assert answered and "level=error" not in home.log()

@@ -24,7 +24,7 @@ from memd.api.table import METHODS
 from memd.cli.main import memd as command_line
 from memd.core.errors import Code
 from memd.web import memory_api
-from memd_client.agents import EVENTS, FAILURE_EVENTS, FETCH_EVENTS
+from memd_client.dialects import HOOKS
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 CLIENTS = Path(memd.__file__).parents[1] / "clients"
@@ -170,9 +170,9 @@ def _signature(name, function):
 def _programs():
     scripts = [point.name for point in metadata.distribution("brain-memd").entry_points]
     yield from ((f"program {name}", ()) for name in scripts + [path.name for path in CLIENTS.glob("python/memd-*")])
-    yield from ((f"hook {agent} {event}", ()) for agent, events in EVENTS.items() for event in events)
-    yield from ((f"hook {agent} {event}", ()) for agent, (event, _) in FETCH_EVENTS.items())
-    yield from ((f"hook {agent} {event}", ()) for agent, event in FAILURE_EVENTS.items())
+    for agent, dialect in HOOKS.items():
+        events = {*dialect["events"], *dialect["failure_events"], dialect["fetch_event"]} - {""}
+        yield from ((f"hook {agent} {event}", ()) for event in events)
 
 
 def _routes():

@@ -1,47 +1,83 @@
-"""Each agent's hook payloads, translated into calls that know no agent."""
+"""Each agent's hook payloads, translated into calls that know no agent, and the answers translated back."""
 
-from memd_client.dialects import DIALECTS
+from _json import encode_basestring_ascii
+
+from memd_client.dialects import HOOKS
 
 Call = tuple[str, dict[str, object]]
+Payload = dict[str, object]
 
 PROBE = "MemdProbe"  # the event with which `memd doctor` tests an installed hook
-EVENTS = {agent: dialect["events"] for agent, dialect in DIALECTS.items()}
-FETCH_EVENTS = {agent: (dialect["fetch_event"], dialect["fetch_tools"]) for agent, dialect in DIALECTS.items()}
-FAILURE_EVENTS = {agent: dialect["failure_event"] for agent, dialect in DIALECTS.items()}
 _LONGEST_TEXT = 100_000  # characters; the daemon reads less, and sending more only costs time
 
 
-def translate(agent: str, payload: dict[str, str], seconds_left: float) -> list[Call]:
-    """The calls that an event stands for. Only Gemini has one event for both a fetch and a failure."""
-    event = payload["hook_event_name"]
+def with_usual_fields(agent: str, payload: Payload) -> Payload:
+    """The payload under Claude Code's names for its fields."""
+    usual = payload | {name: payload[own] for own, name in HOOKS[agent]["fields"].items() if payload.get(own)}
+    folders = usual.get("cwd")
+    return usual | {"cwd": folders[0]} if isinstance(folders, list) and folders else usual
+
+
+def translate(agent: str, payload: Payload, seconds_left: float) -> list[Call]:
+    """The calls that an event stands for. The end of a tool's run can stand for several."""
+    dialect, event = HOOKS[agent], payload["hook_event_name"]
+    asking = {"cwd": payload.get("cwd"), "timeout": max(0.0, seconds_left), **dialect["limits"]}
     calls = (
-        ("status", {}) if event == PROBE else _session_call(agent, payload, seconds_left),
-        _before_fetch(payload["tool_input"], payload.get("cwd")) if event == FETCH_EVENTS[agent][0] else None,
-        _command_failed(agent, payload, seconds_left) if event == FAILURE_EVENTS[agent] else None,
+        _session_call(agent, payload, asking),
+        _before_fetch(payload["tool_input"], payload.get("cwd")) if event == dialect["fetch_event"] else None,
+        _command_failed(agent, payload, asking) if event in dialect["failure_events"] else None,
     )
     return [call for call in calls if call]
 
 
-def _session_call(agent: str, payload: dict[str, str], seconds_left: float) -> Call | None:
-    dialect, event = DIALECTS[agent], payload["hook_event_name"]
-    method = "session_compact" if event == "PreCompact" else EVENTS[agent].get(event)
+def answer(agent: str, event: str, text: str) -> str:
+    """The line of JSON that gives the agent this text; empty if it needs none."""
+    form, context = HOOKS[agent]["answer"], encode_basestring_ascii(text)
+    if form == "cursor":
+        members = ['"continue": true'] * (event == "beforeSubmitPrompt") + [f'"additional_context": {context}'] * bool(
+            text
+        )
+    elif text:
+        flat, name = f'"additionalContext": {context}', encode_basestring_ascii(event)
+        members = [f'"hookSpecificOutput": {{"hookEventName": {name}, {flat}}}', *[flat] * (form == "both")]
+    else:
+        members = []
+    return f"{{{', '.join(members)}}}\n" if members else ""
+
+
+def _session_call(agent: str, payload: Payload, asking: Payload) -> Call | None:
+    dialect, event = HOOKS[agent], payload["hook_event_name"]
+    method = "session_compact" if event == "PreCompact" else dialect["events"].get(event)
     # A subagent's events carry its parent's session, whose deliveries they must not use up or reset.
     if method is None or payload.get("agent_id"):
         return None
-    params: dict[str, object] = {"session": payload["session_id"]}
-    if method in ("auto_recall", "session_start"):
-        params |= {"cwd": payload.get("cwd"), "timeout": max(0.0, seconds_left), **dialect["limits"]}
-    if method == "auto_recall":
-        params["prompt"] = _abridged(_as_typed(payload["prompt"], dialect["context_tag"]))
-    elif method == "session_start":
+    field, version = dialect["holds_prompts_before"]
+    if field and _version_in(payload.get(field)) < version:
+        method = "hold_prompt" if method == "auto_recall" else method
+    elif field and method == "recall_held":
+        return None
+    params: Payload = {"session": payload["session_id"]}
+    if method in ("auto_recall", "session_start", "recall_held"):
+        params |= asking
+    if method in ("session_start", "recall_held"):
         params["agent"] = agent
-        params["source"] = payload["source"] if payload.get("source") in ("resume", "compact") else "new"
+    if method in ("auto_recall", "hold_prompt"):
+        params["prompt"] = _abridged(_as_typed(payload["prompt"], dialect["context_tag"]))
+        if not params["prompt"]:  # Qwen Code sends the event again after each tool
+            return None
+    elif method == "session_start":
+        known = ("compact", "resume") if dialect["resume_keeps_briefing"] else ("compact",)
+        params["source"] = payload["source"] if payload.get("source") in known else "new"
     elif method == "turn_end":
-        params["reply"] = _abridged(payload.get(dialect["reply"]) or "")
+        params["reply"] = _text_at(payload, ("last_assistant_message",))
     return method, params
 
 
-def _before_fetch(arguments: object, cwd: str | None) -> Call | None:
+def _version_in(given: object) -> tuple[int, ...]:
+    return tuple(int(part) for part in str(given).partition("-")[0].split(".") if part.isdecimal())
+
+
+def _before_fetch(arguments: object, cwd: object) -> Call | None:
     """The call for a tool that may fetch from GitHub. Most commands can't, and don't wait for the daemon."""
     if not isinstance(arguments, dict):
         return None
@@ -52,17 +88,18 @@ def _before_fetch(arguments: object, cwd: str | None) -> Call | None:
     return None
 
 
-def _command_failed(agent: str, payload: dict[str, str], seconds_left: float) -> Call | None:
+def _command_failed(agent: str, payload: Payload, asking: Payload) -> Call | None:
     """The call for a command that failed. One that passed or was interrupted doesn't wait for the daemon."""
-    dialect = DIALECTS[agent]
-    command, output = _text_at(payload, ("tool_input", "command")), _text_at(payload, dialect["failure_output"])
-    signs, lowered = dialect["failure_signs"], output.lower()
-    if not (command and output) or payload.get("is_interrupt") or (signs and not any(s in lowered for s in signs)):
+    dialect = HOOKS[agent]
+    command = _text_at(payload, ("tool_input", "command"))
+    output = _text_at(payload, dialect["failure_events"][payload["hook_event_name"]])
+    lowered, signs = output.lower(), dialect["failure_signs"]
+    passed = (signs and not any(s in lowered for s in signs)) or any(s in lowered for s in dialect["success_signs"])
+    if not (command and output) or payload.get("is_interrupt") or passed:
         return None
     # A subagent has a context of its own, so it must not use up what its parent is given.
-    session = "/".join(filter(None, (payload["session_id"], payload.get("agent_id"))))
-    params = {"session": session, "cwd": payload.get("cwd"), "timeout": max(0.0, seconds_left), **dialect["limits"]}
-    return "command_failed", params | {"agent": agent, "command": command, "output": output}
+    session = "/".join(str(part) for part in (payload["session_id"], payload.get("agent_id")) if part)
+    return "command_failed", {"session": session, **asking, "agent": agent, "command": command, "output": output}
 
 
 def _text_at(value: object, keys: tuple[str, ...]) -> str:
@@ -71,8 +108,9 @@ def _text_at(value: object, keys: tuple[str, ...]) -> str:
     return _abridged(value) if isinstance(value, str) else ""
 
 
-def _as_typed(prompt: str, tag: str) -> str:
+def _as_typed(given: object, tag: str) -> str:
     """The prompt without the hook text that the agent put in front of it."""
+    prompt = given if isinstance(given, str) else ""
     while tag and prompt.startswith(f"<{tag}>") and f"</{tag}>" in prompt:
         prompt = prompt.partition(f"</{tag}>")[2].lstrip()
     return prompt

@@ -41,6 +41,13 @@ class Client:
         given = {name: value for name, value in params.items() if value is not None}
         return self._send(msgpack.packb([0, self._calls, method, [given]], unicode_errors="replace"))
 
+    def _notify(self, method: str, /, **params: object) -> None:
+        """Have a method run, and don't wait for it."""
+        import msgpack
+
+        self._socket = self._socket or self._connect()
+        self._socket.sendall(msgpack.packb([2, method, [params]], unicode_errors="replace"))
+
     def _send(self, request: bytes) -> "Any":
         connection = self._socket = self._socket or self._connect()
         try:

@@ -8,10 +8,12 @@ import _signal  # type: ignore[import-not-found]
 import os
 import sys
 import time
-from _json import encode_basestring_ascii, make_scanner
+from _json import make_scanner
 
-from memd_client.agents import EVENTS, PROBE, translate
+from memd_client.agents import PROBE, answer, translate, with_usual_fields
+from memd_client.callers import another_hook_answers, caller_of
 from memd_client.client import Client
+from memd_client.dialects import HOOKS
 from memd_client.errors import NotRunning
 from memd_client.fast_pack import pack_request
 from memd_client.locations import socket_path
@@ -19,9 +21,10 @@ from memd_client.settings import setting
 from memd_client.version import daemon_is_older
 
 _DEFAULT_DEADLINE_MS = 300
-_USAGE = f"""usage: memd-hook {"|".join(EVENTS)}
+_USAGE = f"""usage: memd-hook {"|".join(HOOKS)} [--plugin]
 
 Reads an agent's hook payload on standard input and prints the memory that fits it, if any.
+With --plugin it is silent where `memd setup` has added the hook too.
 Set MEMD_HOOK_DEBUG=1 to see why it printed nothing.
 """
 
@@ -38,9 +41,9 @@ def main() -> None:
         allowed = _deadline_ms() / 1000
         _signal.signal(_signal.SIGALRM, _give_up)
         _signal.setitimer(_signal.ITIMER_REAL, allowed)
-        answer = _answer(sys.argv[1:], time.monotonic() + allowed)
+        line = _answer(sys.argv[1:], time.monotonic() + allowed)
         _signal.setitimer(_signal.ITIMER_REAL, 0)
-        sys.stdout.write(answer)
+        sys.stdout.write(line)
         sys.stdout.flush()
     except BaseException as error:
         _debug(repr(error))
@@ -49,20 +52,36 @@ def main() -> None:
 
 
 def _answer(arguments: list[str], deadline: float) -> str:
-    if len(arguments) != 1 or arguments[0] not in EVENTS:
+    named, *options = arguments or [""]
+    if named not in HOOKS or options not in ([], ["--plugin"]):
         os.write(2, _USAGE.encode())
         return ""
     text = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff \t\r\n")
     payload, _ = make_scanner(_JsonOptions)(text, 0)  # type: ignore[arg-type]
-    results = [_send(*call) for call in translate(arguments[0], payload, deadline - time.monotonic())]
-    if payload["hook_event_name"] == PROBE:
-        return f"{results[0]['pid']}\n"
-    if not (added := "\n".join(result["context"] for result in results if result.get("context"))):
-        for result in results:
-            _debug(f"nothing to add: {result.get('reason', payload['hook_event_name'])}")
+    if payload.get("hook_event_name") == PROBE:
+        return f"{_send('status', {})['pid']}\n"
+    agent = caller_of(named, payload)
+    if another_hook_answers(agent, named, from_plugin=bool(options)):
+        _debug(f"another of memd's hooks answers for {agent}")
         return ""
-    event, context = map(encode_basestring_ascii, (payload["hook_event_name"], added))
-    return f'{{"hookSpecificOutput": {{"hookEventName": {event}, "additionalContext": {context}}}}}\n'
+    payload = with_usual_fields(agent, payload)
+    event, added = str(payload["hook_event_name"]), []
+    for call in translate(agent, payload, deadline - time.monotonic()):
+        if context := (result := _send(*call)).get("context"):
+            added.append(context)
+        else:
+            _debug(f"nothing to add: {result.get('reason', event)}")
+    if options and agent == named:
+        _have_transcript_read(event, payload.get("transcript_path"))
+    return answer(agent, event, "\n".join(added))
+
+
+def _have_transcript_read(event: str, transcript: object) -> None:
+    """Ask for what is new in a session, or at its start in its project, since a plugin sets up no folder to watch."""
+    if isinstance(transcript, str) and event in ("SessionStart", "Stop", "SessionEnd"):
+        Client(start=False)._notify(
+            "ingest", paths=[os.path.dirname(transcript) if event == "SessionStart" else transcript]
+        )
 
 
 def _send(method: str, params: dict[str, object]) -> dict[str, str]:

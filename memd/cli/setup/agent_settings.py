@@ -1,20 +1,18 @@
 """The edits that put memd into an agent's settings, and those that take it out."""
 
-import re
-import shlex
 import shutil
 from pathlib import Path
 from typing import Any
 
-from memd.agents import AGENTS
-from memd.agents.base import Agent
+from memd.agents.base import Agent, Server
+from memd.cli.setup import extensions
+from memd.cli.setup.hook_entries import HookEntries, hook_command, hook_events
 from memd.cli.setup.jsonc import Step
-from memd.cli.setup.programs import PATH_VARIABLES, pinned_environment, program
+from memd.cli.setup.programs import PATH_VARIABLES, command, pinned_environment
 from memd.cli.setup.settings_file import SettingsFile
 from memd.config import absolute
 from memd_client import locations
 
-_OUR_COMMAND = re.compile(rf"""(?:^|[\s/'"])memd-hook['"]?\s+(?:{"|".join(AGENTS)})\b""")
 _TRANSCRIPTS = ("sources", "transcripts")
 _MEMORY_TOOL = "MEMD_MCP_MEMORY_TOOL"
 
@@ -41,36 +39,23 @@ def is_installed(agent: Agent) -> bool:
     return agent.setup().folder.is_dir() or shutil.which(agent.program) is not None
 
 
+def is_set_up(agent: Agent) -> bool:
+    """Whether any of its files has an entry of memd's."""
+    remove_entries(trial := Plan(), agent)
+    return bool(trial.changed())
+
+
 def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool) -> None:
     setup = agent.setup()
-    hooks, environment = plan[setup.hooks_file], pinned_environment()
-    words = ["env", *(f"{name}={value}" for name, value in environment.items())] if environment else []
-    # Without the last part, a missing program would block every prompt in Gemini.
-    command = f"{shlex.join([*words, str(program('memd-hook')), agent.name])} 2>/dev/null || true"
-    handler = {"type": "command", "command": command, "timeout": setup.hook_timeout}
-    events = hook_events(agent, resources=resources)
-    change = f"hooks on {', '.join(events)}"
-    for event, group in events.items():
-        # In place, since Codex files its trust in a hook under the hook's position.
-        if ours := our_hooks(hooks, event):
-            hooks.put([*ours[0], "command"], command, change)
-            if is_outdated(hooks, ours[0], group):
-                hooks.put([*ours[0][:-2], "matcher"], group["matcher"], change)
-        else:
-            hooks.put(
-                ["hooks", event, len(hooks.container(list, "hooks", event))], {**group, "hooks": [handler]}, change
-            )
-    if agent.hook.fetch_event not in events:
-        _remove_hooks(hooks, agent.hook.fetch_event, "remove the hook for resources, which are off")
-
-    servers, entry = plan[setup.mcp_file], [setup.mcp_key, "memd"]
-    present = servers.container(dict, *entry, "env")
-    users_own = {name: value for name, value in present.items() if name not in (*PATH_VARIABLES, _MEMORY_TOOL)}
-    environment = users_own | environment | ({_MEMORY_TOOL: "true"} if memory_tool else {})
-    wanted = dict(setup.mcp_fields) | servers.container(dict, *entry)
-    wanted |= {"command": str(program("memd-mcp")), "args": [], "env": environment}
-    servers.put(entry, {key: value for key, value in wanted.items() if value != {}}, "the MCP server memd")
-
+    if setup.hooks and agent.hook:
+        hooks, events = HookEntries(plan[setup.hooks.file], setup.hooks), hook_events(agent.hook, resources=resources)
+        hooks.add(hook_command(agent), events)
+        if agent.hook.fetch_event and agent.hook.fetch_event not in events:
+            hooks.remove("remove the hook for resources, which are off", agent.hook.fetch_event)
+    if setup.extension:
+        extensions.add(plan[setup.extension.file], setup.extension, hook_command(agent))
+    if setup.server:
+        _add_server(plan[setup.server.file], setup.server, memory_tool=memory_tool)
     if setup.policy:
         file, key, rules = setup.policy
         plan[file].put([key], rules, "let the tools that only read run without asking")
@@ -82,10 +67,12 @@ def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool)
 
 def remove_entries(plan: Plan, agent: Agent) -> None:
     setup = agent.setup()
-    hooks = plan[setup.hooks_file]
-    for event in hooks.get("hooks") if isinstance(hooks.get("hooks"), dict) else ():
-        _remove_hooks(hooks, event, "remove memd's hooks")
-    plan[setup.mcp_file].put([setup.mcp_key, "memd"], None, "remove the MCP server memd")
+    if setup.hooks:
+        HookEntries(plan[setup.hooks.file], setup.hooks).remove("remove memd's hooks")
+    if setup.extension:
+        extensions.remove(plan[setup.extension.file])
+    if setup.server:
+        plan[setup.server.file].put([setup.server.key, "memd"], None, "remove the MCP server memd")
     if setup.policy:
         plan[setup.policy[0]].put([setup.policy[1]], None, "remove the rule for memd's tools")
 
@@ -96,35 +83,15 @@ def stop_reading(plan: Plan, agent: Agent) -> None:
         plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")
 
 
-def hook_events(agent: Agent, *, resources: bool) -> dict[str, dict[str, str]]:
-    """Each event that memd needs, with what narrows it."""
-    hook = agent.hook
-    # Where one event serves both, the tools that can fetch include the shell.
-    tools = {hook.failure_event: hook.shell_tools} | ({hook.fetch_event: hook.fetch_tools} if resources else {})
-    return {name: {} for name in hook.events} | {name: {"matcher": f"^({its})$"} for name, its in tools.items()}
-
-
-def is_outdated(hooks: SettingsFile, place: list[Step], group: dict[str, str]) -> bool:
-    """Whether a handler's group matches other tools than it should. One that has the user's hooks too is theirs."""
-    return bool(group) and len(hooks.get(*place[:-1])) == 1 and hooks.get(*place[:-2], "matcher") != group["matcher"]
-
-
-def our_hooks(hooks: SettingsFile, event: str) -> list[list[Step]]:
-    """The place of each of memd's handlers for an event."""
-    groups = hooks.get("hooks", event)
-    return [
-        ["hooks", event, group_number, "hooks", number]
-        for group_number, group in enumerate(groups if isinstance(groups, list) else ())
-        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for number, handler in enumerate(group["hooks"])
-        if isinstance(handler, dict) and _OUR_COMMAND.search(str(handler.get("command")))
-    ]
-
-
-def _remove_hooks(hooks: SettingsFile, event: str, change: str) -> None:
-    for place in reversed(our_hooks(hooks, event)):
-        alone = len(hooks.get(*place[:-1])) == 1
-        hooks.put(place[:-2] if alone else place, None, change)
+def _add_server(document: SettingsFile, form: Server, *, memory_tool: bool) -> None:
+    entry = [form.key, "memd"]
+    present = document.container(dict, *entry, form.variables_key)
+    users_own = {name: value for name, value in present.items() if name not in (*PATH_VARIABLES, _MEMORY_TOOL)}
+    environment = users_own | pinned_environment() | ({_MEMORY_TOOL: "true"} if memory_tool else {})
+    words, wanted = command("memd-mcp"), dict(form.fields) | document.container(dict, *entry)
+    wanted |= {"command": words[0], form.arguments_key: words[1:]} if form.arguments_key else {"command": words}
+    wanted[form.variables_key] = environment
+    document.put(entry, {key: value for key, value in wanted.items() if value != {}}, "the MCP server memd")
 
 
 def _watched(plan: Plan) -> list[str]:

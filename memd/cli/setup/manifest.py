@@ -62,10 +62,10 @@ class Manifest(Struct):
             with suppress(MemdError):
                 first = SettingsFile(Path(known.backup), like=document.path)
                 # The backup may itself hold memd's entries, from an earlier install.
-                if first.original is not None and _without_empty(first.content) == _without_empty(document.content):
+                if first.original is not None and _substance(first) == _substance(document):
                     document.text = first.text
         backup = None
-        if known and known.backup is None and not document.content and not document.path.is_symlink():
+        if known and known.backup is None and document.content.keys() <= {"version"} and not document.path.is_symlink():
             document.path.unlink(missing_ok=True)
         else:
             backup = self.write(document)
@@ -84,6 +84,11 @@ def back_up(path: Path) -> Path:
         write_privately(backup, content)
         shutil.copymode(path, backup)
     return backup
+
+
+def _substance(document: SettingsFile) -> object:
+    """The content without the version, which a hooks file needs as soon as it has an entry."""
+    return _without_empty({key: value for key, value in document.content.items() if key != "version"})
 
 
 def _without_empty(value: object) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import click
@@ -12,6 +13,7 @@ from memd.cli import output
 from memd.cli.output import say
 from memd.cli.setup import memory_migration, service
 from memd.cli.setup.agent_settings import Plan, add_entries, is_installed, remove_entries, stop_reading
+from memd.cli.setup.first_run import show_what_was_found
 from memd.cli.setup.languages import offer_multilingual_model
 from memd.cli.setup.manifest import Manifest
 from memd.config import current_settings
@@ -41,9 +43,9 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         add_entries(plan, agent, memory_tool=in_memd, resources=resources)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
-        folders = " and ".join(map(str, agent.setup().transcripts))
-        say(f"{agent.title}: memd reads its transcripts in {folders}, past and future.")
-        if current_settings().sources.agent_memory and not in_memd:
+        if folders := " and ".join(map(str, agent.setup().transcripts)):
+            say(f"{agent.title}: memd reads its transcripts in {folders}, past and future.")
+        if agent.memory_files and current_settings().sources.agent_memory and not in_memd:
             say(f"{agent.title}: memd reads its own memory too, for the other agents, and never changes it.")
     for agent in switching:
         say(f"{agent.title}: its memory is {'imported into memd' if into_memd else 'handed back'}.")
@@ -60,10 +62,9 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         _finish(manifest, handed_back=switching if memory_backend == "native" else ())
         if plan.config.changes:
             stop_daemon(locations.socket_path())
-        with Client() as client:
-            client.call("status")
-        say("\nDone. memd is reading the history; `memd status` shows how far it is, and `memd doctor` checks it all.")
-        for agent in usable:
+        show_what_was_found()
+        say("\nDone. `memd doctor` checks it all.")
+        for agent in filter(attrgetter("advice"), usable):
             say(f"{agent.title}: {agent.advice}", bold=agent.check_approval is not None)
     return len(usable) == len(agents)
 
@@ -120,8 +121,7 @@ def _can_edit(agent: Agent, edit: Callable[[Plan, Agent], None]) -> bool:
 
 def _name_files_elsewhere(manifest: Manifest, agents: Sequence[Agent]) -> None:
     """Warn of edited files that this run can't reach. Setup may have run with a variable that this shell lacks."""
-    setups = (agent.setup() for agent in agents)
-    here = {str(file) for its in setups for file in (its.hooks_file, its.mcp_file, its.policy and its.policy[0])}
+    here = {str(file) for agent in agents for file in agent.setup().files}
     for file in sorted(manifest.files.keys() - here - {locations.config_file()}):
         if Path(file).exists():
             output.warn(f"Setup also edited {file}; to undo that, uninstall with the variables that setup ran with.")

@@ -28,7 +28,7 @@ def write_privately(path: Path, data: bytes) -> None:
 
 
 class SettingsFile:
-    """A JSON or TOML file being edited in memory. The caller writes `text` when the user has agreed."""
+    """A JSON or TOML file, or a script, being edited in memory. The caller writes `text` when the user has agreed."""
 
     def __init__(self, path: Path, *, like: Path | None = None) -> None:
         """Read the file. `like` gives the format of a backup, whose own name doesn't."""
@@ -41,7 +41,7 @@ class SettingsFile:
         except (OSError, ValueError) as error:
             raise self._error(error) from None
         self.text = self.original or ""
-        self._is_toml = (like or path).suffix == ".toml"
+        self._suffix = (like or path).suffix
         self.content = self._parsed()
 
     def get(self, *path: Step) -> Any:
@@ -66,19 +66,27 @@ class SettingsFile:
         if self.get(*path) == value:
             return
         try:
-            if self._is_toml:
-                self.text = _edited_toml(self.text, [str(step) for step in path], value)
+            if self._suffix == ".toml":
+                text = _edited_toml(self.text, [str(step) for step in path], value)
             else:
-                self.text = jsonc.remove(self.text, path) if value is None else jsonc.put(self.text, path, value)
+                text = jsonc.remove(self.text, path) if value is None else jsonc.put(self.text, path, value)
         except (ValueError, TypeError, TOMLKitError) as error:
             raise self._error(error) from None
+        self.replace(text, change)
+
+    def replace(self, text: str, change: str) -> None:
+        if text == self.text:
+            return
+        self.text = text
         self.content = self._parsed()
         if change not in self.changes:
             self.changes.append(change)
 
     def _parsed(self) -> dict[str, Any]:
+        if self._suffix == ".js":
+            return {"script": self.text} if self.text else {}
         try:
-            return tomllib.loads(self.text.lstrip("\ufeff")) if self._is_toml else jsonc.loads(self.text)
+            return tomllib.loads(self.text.lstrip("\ufeff")) if self._suffix == ".toml" else jsonc.loads(self.text)
         except (ValueError, RecursionError) as error:
             raise self._error(error) from None
 

@@ -16,8 +16,8 @@ def memory_documents(app: App) -> Iterator[tuple[Path, str, str]]:
     known = [root for root, folder in folders.load(app.own.database).items() if not folder.moved_away]
     # A memory that isn't split by project may speak of any, also of one that is to be kept apart.
     keeps_apart = settings.projects.isolated or settings.projects.excluded or settings.sources.excluded_paths
-    for agent in AGENTS.values():
-        for file in (file for root in app.paths.transcripts for file in agent.memory_files(root, known)):
+    for agent, list_files in ((agent, agent.memory_files) for agent in AGENTS.values() if agent.memory_files):
+        for file in (file for root in app.paths.transcripts for file in list_files(root, known)):
             if file.folder is None and not keeps_apart:
                 yield file.path, "", agent.name
             elif file.folder and (label := _label_of(app, file.folder, file.path)):

@@ -15,6 +15,7 @@ _SMALL_TALK = 100
 
 @handles(methods.TURN_END)
 def turn_end(request: Request, params: api.TurnEnd) -> api.Done:
+    request.namespace.sessions.take_prompt(params.session)  # its turn ran no tool
     reply = clean(params.reply[:100_000])
     if len(reply) > _REPLY_START + _REPLY_END:
         reply = f"{reply[:_REPLY_START]} … {reply[-_REPLY_END:]}"

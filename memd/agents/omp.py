@@ -1,0 +1,25 @@
+"""Oh-My-Pi, a fork of pi."""
+
+from memd.agents import base, pi
+
+
+def _setup() -> base.Setup:
+    folder = base.Place("PI_CODING_AGENT_DIR", "~/.omp/agent").path
+    moved = base.Place("XDG_DATA_HOME", "~/.local/share", "omp").path  # used only once the user has made it
+    return base.Setup(
+        folder=folder,
+        extension=base.Extension(folder / "extensions" / "memd.js", "pi.js"),
+        server=base.Server(folder / "mcp.json"),
+        transcripts=(folder / "sessions", *[moved / "sessions"] * moved.is_dir()),
+    )
+
+
+AGENT = base.Agent(
+    name="omp",
+    title="Oh-My-Pi",
+    program="omp",
+    setup=_setup,
+    hook=pi.HOOK,
+    mcp=base.McpDialect("^omp|oh-my-pi"),
+    command_output=pi.printed,
+)
