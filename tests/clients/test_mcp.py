@@ -97,7 +97,7 @@ def test_what_a_tool_delivers_counts_for_the_session_in_mid_turn_unless_that_cou
 
 def test_the_tool_list_needs_no_daemon_and_the_protocol_survives_bad_lines(home):
     lines = [
-        {"jsonrpc": "2.0", "id": 0, "method": "server/discover"},
+        {"jsonrpc": "2.0", "id": 0, "method": "prompts/list"},
         {"jsonrpc": "2.0", "id": "a", "method": "initialize", "params": {"protocolVersion": "2025-06-18"}},
         {"jsonrpc": "2.0", "method": "notifications/initialized"},
         {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
@@ -106,9 +106,9 @@ def test_the_tool_list_needs_no_daemon_and_the_protocol_survives_bad_lines(home)
     done = home.run(
         "memd-mcp", stdin="{oops\n" + "".join(json.dumps(line) + "\n" for line in lines), MEMD_MCP_MEMORY_TOOL="true"
     )
-    garbage, discover, initialize, listed, unknown = map(json.loads, done.stdout.splitlines())
-    assert [answer["error"]["code"] for answer in (garbage, discover, unknown)] == [-32700, -32601, -32602]
-    assert discover["id"] == 0 and initialize["result"]["protocolVersion"] == "2025-06-18"
+    garbage, prompts, initialize, listed, unknown = map(json.loads, done.stdout.splitlines())
+    assert [answer["error"]["code"] for answer in (garbage, prompts, unknown)] == [-32700, -32601, -32602]
+    assert prompts["id"] == 0 and initialize["result"]["protocolVersion"] == "2025-06-18"
     assert "memory" in [tool["name"] for tool in listed["result"]["tools"]]
     assert not home.memd_home.exists()
 
@@ -150,3 +150,61 @@ def test_recall_takes_a_period_and_neither_gives_nor_delivers_what_is_unrelated(
     assert all(text.startswith("Nothing matches") for text in texts)
     assert memd.call("auto_recall", session="s", prompt=f"what is the {query}?", cwd=str(project))["hits"]
     assert "40 requests" in converse(memd, project, ("recall", {"query": query, "since": "2d"}))[1][0]
+
+
+def exchange(home, *messages, cwd=None, **env):
+    """What the server sends when it gets these messages; one that is a pair is a request."""
+    lines = (
+        {"id": n, "method": one[0], "params": one[1]} if isinstance(one, tuple) else one
+        for n, one in enumerate(messages)
+    )
+    done = home.run(
+        "memd-mcp", stdin="".join(json.dumps({"jsonrpc": "2.0"} | line) + "\n" for line in lines), cwd=cwd, **env
+    )
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_a_client_of_the_revision_without_a_handshake_is_served(home, project):
+    home.start(model=False).remember("Walruses eat clams.")
+
+    async def run():
+        server = mcp.StdioServerParameters(command=str(BIN / "memd-mcp"), env=home.env, cwd=project)
+        async with mcp.Client(server, mode="2026-07-28") as client:
+            return await client.list_tools(), await client.call_tool("recall", {"query": "walruses"})
+
+    listed, recalled = anyio.run(run)
+    assert listed.tools and "eat clams" in recalled.content[0].text
+    versions = ({"_meta": {"io.modelcontextprotocol/protocolVersion": day}} for day in ("2026-07-28", "2099-01-01"))
+    found, refused = exchange(home, *(("server/discover", version) for version in versions))
+    assert "2026-07-28" in found["result"]["supportedVersions"] and refused["error"]["code"] == -32022
+    assert refused["error"]["data"]["supported"] == found["result"]["supportedVersions"]
+
+
+def test_a_server_started_in_no_project_files_nothing_under_one_unless_the_client_names_its_root(home, project):
+    home.start(model=False)
+
+    def remember(text):
+        return "tools/call", {"name": "remember", "arguments": {"text": text, "project": "."}}
+
+    exchange(home, remember("Oats come on Fridays."), cwd="/")
+    exchange(home, ("initialize", {"clientInfo": {"name": "claude-ai"}}), remember("Rye is late."), cwd=project)
+    _, asked, _ = exchange(
+        home,
+        ("initialize", {"capabilities": {"roots": {}}}),
+        {"method": "notifications/initialized"},
+        {"id": "roots", "result": {"roots": [{"uri": project.as_uri()}]}},
+        remember("The van leaves at six."),
+        cwd="/",
+    )
+    assert (asked["id"], asked["method"]) == ("roots", "roots/list")
+    filed = {note["text"][:3]: note.get("project") for note in home.call("list", project="shop")["records"]}
+    assert filed == {"Oat": None, "Rye": None, "The": "shop"}
+
+
+def test_claude_desktop_is_briefed_in_the_instructions_and_nothing_counts_as_delivered(home):
+    home.start(model=False).remember("Answer in British English.", pinned=True)
+    started = [
+        exchange(home, ("initialize", {"clientInfo": {"name": name}}))[0] for name in ("claude-ai", "claude-code")
+    ]
+    assert ["British English" in one["result"]["instructions"] for one in started] == [True, False]
+    assert home.call("status")["activity"]["characters"] == 0
