@@ -18,9 +18,18 @@ _SUFFIXES = (".jsonl", ".ndjson", ".jsonl.zst")
 
 def is_transcript(path: Path, formats: Iterable[TranscriptFormat]) -> bool:
     name = path.name.lower()
-    return not name.startswith(".") and (
-        name.endswith(_SUFFIXES) or any(known.documents and path.match(known.documents) for known in formats)
+    for folder in path.parents if name.endswith((*_SUFFIXES, ".json")) else ():
+        if globs := _layout_of(folder, formats):
+            return any(path.match(f"{folder.name}/{glob}") for glob in globs)
+    return (
+        not name.startswith(".")
+        and (name.endswith(_SUFFIXES) or any(known.documents and path.match(known.documents) for known in formats))
+        and not any(known.is_side_file(path) for known in formats)
     )
+
+
+def _layout_of(folder: Path, formats: Iterable[TranscriptFormat]) -> list[str]:
+    return [glob for known in formats if known.layouts for glob in known.layouts.get(folder.name, ())]
 
 
 def is_appended_to(path: Path) -> bool:
@@ -31,6 +40,8 @@ def is_appended_to(path: Path) -> bool:
 def find_transcripts(
     folder: Path, formats: Iterable[TranscriptFormat], problems: list[Problem] | None = None
 ) -> list[Path]:
+    if globs := _layout_of(folder, formats):
+        return sorted({path for glob in globs for path in folder.glob(glob)})
     found, problems = [], [] if problems is None else problems
     for _, entry in files.walk(folder, problems):
         if is_transcript(path := Path(entry.path), formats):

@@ -1,11 +1,11 @@
 """The interface of a transcript format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memd.core.text.sanitize import BLOCK_TAG, without_element
-from memd.sources.transcripts.recorder import Recorder
+from memd.sources.transcripts.recorder import Cursor, Recorder
 
 
 class TranscriptFormat(NamedTuple):
@@ -17,6 +17,12 @@ class TranscriptFormat(NamedTuple):
     # For a form that is one JSON document: a pattern for its files, and the lines that say the same.
     documents: str = ""
     lines_of_document: Callable[[dict[str, Any]], list[object]] = lambda document: [document]
+    may_lie_at: Callable[[Path], bool] = lambda _: True  # tells apart formats whose lines are alike
+    # Before the first line: notes the session, folder or marks that the file's path or its neighbours give.
+    begin: Callable[[Path, Cursor], None] = lambda _path, _cursor: None
+    is_side_file: Callable[[Path], bool] = lambda _: False  # JSON Lines that the agent keeps beside its transcripts
+    # By the name of a folder that holds much else: globs for its transcripts. Nothing else in it is looked at.
+    layouts: Mapping[str, tuple[str, ...]] = {}
 
 
 class BadLine(ValueError):

@@ -135,8 +135,9 @@ def _read_batch(
             if line[:1] == b"{" or line.strip(b" \t\r\n\xef\xbb\xbf"):
                 json_limits.refuse_crowded(line)
                 if not name:
-                    name = _detect(line, number, formats)
+                    name = _detect(line, number, path, formats)
                     out.cursor.cwd = formats[name].project_folder(path)
+                    formats[name].begin(path, out.cursor)
                 out.offset, out.fault = offset, ""
                 if name != "session" or offset >= read_elsewhere:
                     formats[name].read_line(line, out)
@@ -168,7 +169,7 @@ def faults_of(position: Position) -> list[str]:
     return faults or ([] if cursor.messages else [f"no message was found in its {counted(position.line, 'line')}"])
 
 
-def _detect(line: bytes, lines_before: int, formats: Formats) -> str:
+def _detect(line: bytes, lines_before: int, path: Path, formats: Formats) -> str:
     try:
         fields = parse_quickly(line)
     except BadLine:
@@ -177,6 +178,6 @@ def _detect(line: bytes, lines_before: int, formats: Formats) -> str:
             raise BadLine(_ONE_DOCUMENT) from None
         raise
     for name, candidate in formats.items():
-        if candidate.recognises(fields):
+        if candidate.recognises(fields) and candidate.may_lie_at(path):
             return name
     raise BadLine("neither a session line with `text` nor a line of a known agent's transcript")
