@@ -2,6 +2,7 @@
 
 import json
 
+_NO_TERMINAL = {"enableInteractiveShell": False}  # in one, Qwen Code can lose a quick command's output
 COMMANDS = {
     "claude-code": ("claude", "--allowedTools", "mcp__memd", "Bash(echo:*)", "Bash(tidectl:*)", "-p"),
     # The hooks are this test's own, and nobody is here to approve them.
@@ -61,7 +62,7 @@ def settings(url):
         "analytics = { enabled = false }\nfeatures = { plugins = false, apps = false, daemon_auto_start = false }\n"
         f'\n[model_providers.mock]\nname = "mock"\nbase_url = "{api}"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n',
         ".gemini/settings.json": _gemini_settings("gemini-api-key"),
-        ".qwen/settings.json": _gemini_settings("openai"),
+        ".qwen/settings.json": _gemini_settings("openai") | {"tools": {"shell": _NO_TERMINAL}},
         ".copilot/config.json": {},
         ".grok/config.toml": "[cli]\nauto_update = false\n"
         "\n[features]\ntelemetry = false\nfeedback = false\nremote_fetch = false\n"

@@ -197,7 +197,7 @@ def test_a_server_started_in_no_project_files_nothing_under_one_unless_the_clien
         cwd="/",
     )
     assert (asked["id"], asked["method"]) == ("roots", "roots/list")
-    filed = {note["text"][:3]: note.get("project") for note in home.call("list", project="shop")["records"]}
+    filed = {note["text"][:3]: note.get("project") for note in home.call("list")["records"]}
     assert filed == {"Oat": None, "Rye": None, "The": "shop"}
 
 
