@@ -34,6 +34,7 @@ AGENT = base.Agent(
         failure_events={"PostToolUseFailure": ("error",)},
         shell_tools="run_shell_command",
         fields={"submitted_prompt": "prompt"},
+        resume_keeps_briefing=False,
         file=_SETTINGS,
         borrowing=base.Borrowing(("claude-code",), variable="QWEN_PROJECT_DIR"),
     ),

@@ -175,7 +175,7 @@ HOOKS: dict[str, dict] = (  # type: ignore[type-arg]
           'fields': {'submitted_prompt': 'prompt'},
           'context_tag': '',
           'answer': 'nested',
-          'resume_keeps_briefing': True,
+          'resume_keeps_briefing': False,
           'holds_prompts_before': ('', ()),
           'file': {'variable': 'QWEN_HOME', 'folder': '~/.qwen', 'name': 'settings.json'},
           'borrowing': {'lenders': ('claude-code',), 'variable': 'QWEN_PROJECT_DIR', 'field': '', 'common_field': ''}},
