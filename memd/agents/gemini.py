@@ -79,7 +79,7 @@ def read_line(data: bytes, out: Recorder) -> None:
 
 
 def _read_message(message: dict[str, Any], out: Recorder) -> None:
-    kind, source_id, content = message.get("type"), coerce.text(message.get("id")), _content(message.get("content"))
+    kind, source_id, content = message.get("type"), coerce.text(message.get("id")), content_text(message.get("content"))
     out.row = Row((out.cursor.session, source_id), source_id, moment_or_none(message.get("timestamp")), "gemini")
     if "</state_snapshot>" in content:
         out.add("summary", content.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0], "assistant")
@@ -99,14 +99,14 @@ def _read_message(message: dict[str, Any], out: Recorder) -> None:
     elif kind == "user":
         # What was typed is given apart if the program expanded it, as it does a custom command.
         if text.strip():
-            out.open_turn(_spoken(_content(message.get("displayContent"))).strip() or text, source_id, id_text=text)
+            out.open_turn(_spoken(content_text(message.get("displayContent"))).strip() or text, source_id, id_text=text)
     elif kind not in _NOTICES:
         out.cursor.unknown += 1
     elif text.startswith("Request cancelled"):
         out.interrupt()
 
 
-def _content(content: object) -> str:
+def content_text(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
     text = text_of([part for part in parts if not (isinstance(part, dict) and part.get("thought"))])
     return text.partition(_ATTACHED_FILES)[0]
@@ -124,7 +124,7 @@ def _read_call(call: dict[str, Any], out: Recorder) -> None:
         return  # it comes again once it has ended
     responses = (object_in(part.get("functionResponse")).get("response") for part in objects_in(call.get("result")))
     response = object_in(next(responses, None))
-    output, ids = text_of([response.get("output"), response.get("error")]), []
+    output, ids = without_element(text_of([response.get("output"), response.get("error")]), "hook_context"), []
     if tool == "run_shell_command":
         ids = out.command(coerce.text(given.get("command")))
     elif tool == "web_fetch":

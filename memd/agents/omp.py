@@ -1,6 +1,13 @@
 """Oh-My-Pi, a fork of pi."""
 
+from functools import partial
+
 from memd.agents import base, pi
+from memd.sources.transcripts.formats import TranscriptFormat
+
+
+def recognises(line: dict[str, object]) -> bool:
+    return line.get("type") == "title" and "pad" in line
 
 
 def _setup() -> base.Setup:
@@ -18,6 +25,7 @@ AGENT = base.Agent(
     name="omp",
     title="Oh-My-Pi",
     program="omp",
+    transcript=TranscriptFormat(recognises, partial(pi.read_line, "omp")),
     setup=_setup,
     hook=pi.HOOK,
     mcp=base.McpDialect("^omp|oh-my-pi"),

@@ -8,17 +8,20 @@ Rules:
 - The `Cursor` is stored with the file's position. It holds ids and offsets, and never anyone's words.
 """
 
+import html
+import os
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memd.core.history import actions
+from memd.core.history import actions, speakers
 from memd.core.index_keys import message_id
 from memd.core.model import ACTION, EDITED, Message, Outcome, Part, SessionDetails
 from memd.core.text.formatting import shorten
-from memd.core.text.sanitize import clean, storable
+from memd.core.text.sanitize import BLOCK_TAG, clean, storable, without_element
 
 _TURNS_KEPT, _CALLS_KEPT, _MOST_TODOS = 200, 100, 100
 _UNNAMED = "-"  # a turn whose request left no message; it takes the id of the next one
@@ -60,6 +63,7 @@ class Cursor(Struct, omit_defaults=True):
     calls: dict[str, Call] = {}
     marks: dict[str, str] = {}  # for the format's own use
     messages: int = 0
+    idle: bool = False  # the session was opened and nothing was said, so it rightly has no message
     unknown: int = 0  # lines of a shape that the format doesn't know
 
 
@@ -76,9 +80,10 @@ class Recorder:
     """The messages, rewinds and session details that one batch of lines gives."""
 
     def __init__(
-        self, cursor: Cursor, store: Store, file_name: str, modified: float, line_at: Callable[[int], bytes]
+        self, cursor: Cursor, store: Store, path: Path, modified: float, line_at: Callable[[int], bytes]
     ) -> None:
-        self.cursor, self.file_name, self.line_at = cursor, file_name, line_at
+        self.cursor, self.path, self.line_at = cursor, path, line_at
+        self.file_name = os.fsencode(path.stem).decode(errors="replace")
         self.row, self.offset, self.fault = Row(), 0, ""  # of the line that is being read
         self.messages: dict[str, Message] = {}
         self.rewound: list[tuple[str, str]] = []  # session and turn
@@ -88,6 +93,11 @@ class Recorder:
     def switch_to(self, session: str) -> None:
         if (session := storable(session)) != self.cursor.session:
             self.cursor.session, self.cursor.turn, self.cursor.reply = session, "", ""
+
+    def check_layout(self, version: object, newest_known: int) -> None:
+        """Report a file of a later layout. What can be understood of it is still read."""
+        if isinstance(version, int) and version > newest_known:
+            self.fault = f"its layout, version {version}, is newer than memd knows; an upgrade reads it again"
 
     def set_branch(self, branch: str) -> None:
         if branch and branch != self.cursor.branch:
@@ -135,6 +145,17 @@ class Recorder:
             cursor.turns.append((key, turn))
         cursor.turn, cursor.reply = turn, ""
 
+    def prompt(self, text: str, key: str = "", *, during_turn: bool = False, id_text: str | None = None) -> None:
+        """Record a message in the person's place, which another agent or the program may have written."""
+        if (words := speakers.from_another_agent(text)) is not None or "subagent" in self.cursor.marks:
+            self.from_agent(words or text, text if id_text is None else id_text)
+        elif speakers.is_automatic(text := speakers.without_editor_state(text)):
+            self.disown(text)
+        elif during_turn:
+            self.follow_up(text, id_text)
+        else:
+            self.open_turn(text, key, id_text=id_text)
+
     def follow_up(self, text: str, id_text: str | None = None) -> None:
         """Record what the person typed while the agent worked. It belongs to the running turn."""
         if self.cursor.turn:
@@ -156,9 +177,9 @@ class Recorder:
             self._amend(message_id(*self.row.identity, clean(text)), role="context", part="context")
         self.cursor.reply = ""
 
-    def reply(self, text: str, *, final: bool = True) -> str:
+    def reply(self, text: str, *, final: bool = True, id_text: str | None = None) -> str:
         stands = final and not self.row.side
-        if (record_id := self.add("reply" if stands else "narration", text, "assistant")) and stands:
+        if (record_id := self.add("reply" if stands else "narration", text, "assistant", id_text=id_text)) and stands:
             self.cursor.reply = record_id
         return record_id
 
@@ -202,6 +223,7 @@ class Recorder:
 
     def finish(self, ids: Iterable[str], outcome: Outcome, output: str = "") -> None:
         """Give actions their outcome, and record the commits that a command made."""
+        output = _without_fix(output)
         for action in filter(None, map(self._find, filter(None, ids))):
             if outcome and not action.outcome:
                 self.messages[action.id] = actions.with_outcome(action, outcome, output)
@@ -268,3 +290,10 @@ class Recorder:
     def _amend(self, record_id: str, **changes: object) -> None:
         if message := self._find(record_id):
             self.messages[record_id] = replace(message, **changes)
+
+
+def _without_fix(output: str) -> str:
+    """A tool's output without what memd's hook added to it, which some agents escape as HTML."""
+    for tag in (f"<{BLOCK_TAG}>", f"</{BLOCK_TAG}>"):
+        output = output.replace(html.escape(tag), tag)
+    return without_element(output, BLOCK_TAG)

@@ -49,7 +49,7 @@ class Position(Struct, frozen=True):
 
     @property
     def is_outdated(self) -> bool:
-        return self.reader != READER and self.format not in ("", "session")
+        return self.reader != READER and self.format != "session" and bool(self.format or self.offset)
 
 
 class Batch(NamedTuple):
@@ -85,12 +85,11 @@ def read_new(
     if whole_file and whole_file == position.whole_file and not position.is_outdated:
         return
     with open_lines(path, agents.values()) as file:
-        file_name = os.fsencode(path.stem).decode(errors="replace")
         size, line_at = file.seek(0, os.SEEK_END), partial(_line_at, file)
 
         def recorder() -> Recorder:
             cursor = msgspec.json.decode(msgspec.json.encode(position.cursor), type=Cursor)  # a copy
-            return Recorder(cursor, store or Store(), file_name, max(0.0, status.st_mtime), line_at)
+            return Recorder(cursor, store or Store(), path, max(0.0, status.st_mtime), line_at)
 
         if position.is_outdated or position.whole_file or _check(file, position.offset) != position.check:
             was_read, position = bool(position.offset), Position()
@@ -166,7 +165,9 @@ def faults_of(position: Position) -> list[str]:
             *faults,
             f"{cursor.unknown} of its {counted(position.line, 'line')} are of a shape that memd doesn't know",
         ]
-    return faults or ([] if cursor.messages else [f"no message was found in its {counted(position.line, 'line')}"])
+    return faults or (
+        [] if cursor.messages or cursor.idle else [f"no message was found in its {counted(position.line, 'line')}"]
+    )
 
 
 def _detect(line: bytes, lines_before: int, path: Path, formats: Formats) -> str:
