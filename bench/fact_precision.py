@@ -19,7 +19,8 @@ from memd.core.facts.entities import entities_in
 from memd.core.facts.statements import statements_in
 from memd.core.model import Message, digest
 from memd.index.transformer import Embedder
-from memd.sources.transcripts.tail import Position, read_new
+from memd.sources.transcripts.position import Position
+from memd.sources.transcripts.tail import read_new
 
 _LABELS = Path(__file__).with_name("fact_labels.json")
 _PHRASINGS = Path(__file__).with_name("fact_phrasings.txt")

@@ -12,7 +12,8 @@ from bench.suites import histories, read_lines
 from memd.agents import TRANSCRIPT_FORMATS
 from memd.core.history.actions import target_of
 from memd.core.history.errors import error_in, is_everyday
-from memd.sources.transcripts.tail import Position, read_new
+from memd.sources.transcripts.position import Position
+from memd.sources.transcripts.tail import read_new
 
 _COUNTS = ("Failed commands", "…that are not everyday failures", "…that get a fix")
 

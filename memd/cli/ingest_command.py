@@ -25,7 +25,7 @@ _BYTES_PER_CALL = 8_000_000
 def ingest(paths: tuple[str, ...], **params: Any) -> None:
     """Read the agents' transcripts and session files at PATHS.
 
-    Folders are searched for .jsonl files. What was read before adds nothing.
+    Folders are searched for .jsonl files and the agents' other histories. What was read before adds nothing.
     """
     from rich.console import Console
     from rich.progress import track

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,18 +15,20 @@ from memd.daemon.watcher import Watcher
 from memd.engine.app import App
 from memd.engine.ingest import indexing
 from memd.engine.ingest.documents import catch_up_documents
-from memd.engine.ingest.transcripts import catch_up_transcripts, watched_folders
+from memd.engine.ingest.transcripts import catch_up_transcripts, history_files, watched_folders
 from memd.engine.prompt.session_events import save_idle_sessions
 from memd.engine.recall.calibration import scale_of
 from memd.engine.request import Request
 from memd.engine.upkeep import schedule
 from memd.sources import documents
 from memd.sources.transcripts import containers
+from memd.sources.transcripts.history_files import signature_of
 from memd.state.namespace import Namespace
 
 _RETRY_MODELS = 600.0  # seconds
 _STEPS_WORTH_A_TRIM = 20
 _TIDY_EVERY = 60.0
+_LOOK_AT_HISTORIES = 2.0
 _LOOK_AT_CLOCK = 10.0  # timers stand still while a laptop sleeps, so upkeep goes by the wall clock
 _QUIET_BEFORE_SAVING = 30.0  # saving the graph holds the interpreter's lock
 _RERANKER_KEPT = 600.0
@@ -40,6 +43,7 @@ class Background:
         self._steps_since_trim = 0
         self._upkeep_indexed = app.last_upkeep
         self._changed_transcripts: set[Path | None] = set()  # None stands for all of them
+        self._histories: dict[Path, tuple[int, ...] | None] = {}  # each one's signature when it was last looked at
         rescan = app.settings.sources.rescan_interval
         self._index = Job(app, "indexing", self._index_a_little)
         self._notes = Job(app, "reading notes", self._read_notes, rescan, self._index.wake)
@@ -50,7 +54,7 @@ class Background:
         self._documents = Job(app, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
         self._flush = Job(app, "saving state", self._flush_all, gather_for=0.1)
         self._upkeep = Job(app, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
-        self._jobs = (
+        self._jobs: tuple[Job, ...] = (
             *(self._index, self._notes, self._transcripts, self._documents, self._flush, self._upkeep),
             Job(app, "rescanning", lambda: self._changed_transcripts.add(None), rescan, self._transcripts.wake),
             Job(app, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
@@ -58,7 +62,11 @@ class Background:
             Job(app, "fetching pinned models", self._fetch_pinned_models, _RETRY_MODELS),
             Job(app, "tidying", self._tidy, _TIDY_EVERY),
         )
-        roots = [app.paths.brain, *app.paths.transcripts, *app.paths.documents]
+        watched = [folder for folder in app.paths.transcripts if folder in watched_folders(app)]
+        if len(watched) < len(app.paths.transcripts):
+            looking = Job(app, "checking histories", self._look_at_histories, _LOOK_AT_HISTORIES, self._read_if_changed)
+            self._jobs = (*self._jobs, looking)
+        roots = [app.paths.brain, *watched, *app.paths.documents]
         self._watcher = Watcher(roots, self._on_change, app.own.report)
 
     def start(self, tasks: TaskGroup) -> None:
@@ -78,7 +86,8 @@ class Background:
 
     def _on_change(self, paths: set[Path] | None) -> None:
         folders = watched_folders(self._app)
-        for path in paths or [None]:
+        for named in paths or [None]:
+            path = named and Path(str(named).removesuffix("-wal"))  # a database changes in its log
             is_transcript = path is not None and containers.is_transcript(path, TRANSCRIPT_FORMATS.values())
             among_transcripts = path is None or any(path.is_relative_to(folder) for folder in folders)
             if among_transcripts and (is_transcript or path is None or path.is_dir()):  # a folder may have moved in
@@ -90,6 +99,17 @@ class Background:
                 self._notes.wake()
             if path is None or self._may_hold_documents(path):
                 self._documents.wake()
+
+    def _look_at_histories(self) -> None:
+        for file in history_files(self._app):
+            with suppress(OSError):
+                if (signature := signature_of(file)) is None or signature != self._histories.get(file):
+                    self._histories[file] = signature
+                    self._changed_transcripts.add(file)
+
+    def _read_if_changed(self) -> None:
+        if self._changed_transcripts:
+            self._transcripts.wake()
 
     def _may_hold_documents(self, path: Path) -> bool:
         among = any(path.is_relative_to(folder) for folder in self._app.paths.documents)

@@ -10,7 +10,6 @@ from pathlib import Path
 from dateutil.tz import tzlocal
 from msgspec.structs import replace
 
-from memd import disk
 from memd.config import Paths, Settings
 from memd.core.errors import MemdError
 from memd.core.model import Clock
@@ -38,7 +37,7 @@ class App:
         self.foreground = Foreground()
         self.socket = Path()  # once there is one
         self.files_seen: dict[tuple[str | None, str], str] = {}  # by caller and memory file, the text's digest
-        self.transcripts_seen: dict[Path, disk.Signature | None] = {}
+        self.transcripts_seen: dict[Path, tuple[int, ...] | None] = {}
         self.last_reranked = 0.0
         self.working_trees = WorkingTrees()
         # So that the background and a call don't do the same job at once.

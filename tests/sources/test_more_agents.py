@@ -8,7 +8,8 @@ import pytest
 
 from memd.agents import TRANSCRIPT_FORMATS
 from memd.sources.transcripts.containers import find_transcripts
-from memd.sources.transcripts.tail import Position, faults_of, read_new
+from memd.sources.transcripts.position import Position
+from memd.sources.transcripts.tail import faults_of, read_new
 from tests.support.home import FIXTURES
 from tests.support.transcripts import ingest, messages
 

@@ -11,7 +11,7 @@ from typing import Any
 from memd import disk
 from memd.agents.base import Agent, Extension, HookDialect, Hooks, OwnMemory, Server
 from memd.cli.setup import extensions
-from memd.cli.setup.agent_settings import Plan, is_set_up
+from memd.cli.setup.agent_settings import Plan, file_in_projects, is_set_up
 from memd.cli.setup.finding import Finding
 from memd.cli.setup.hook_entries import HookEntries, hook_events
 from memd.cli.setup.manifest import Manifest
@@ -37,9 +37,10 @@ def check_agent(agent: Agent, report: dict[str, Any], folders: list[str], resour
     elif setup.server:
         yield Finding(f"{agent.title} tools", "ok", "the installed server answers")
     if unread := [str(folder) for folder in setup.transcripts if str(folder) not in report["transcripts"]]:
-        yield Finding(f"{agent.title} transcripts", "warning", f"{unread[0]} is not read", again)
-    elif not setup.files:
-        yield Finding(f"{agent.title} transcripts", "ok", "they are read")
+        detail = f"{file_in_projects(agent) or unread[0]} is not read"
+        yield Finding(f"{agent.title} transcripts", "warning", detail, again)
+    elif name := file_in_projects(agent):
+        yield Finding(f"{agent.title} transcripts", "ok", f"{name} is read where setup ran and in known projects")
     if setup.own_memory and str(setup.folder) in Manifest.load().backends:
         yield _own_memory(plan, agent, setup.own_memory, folders)
 

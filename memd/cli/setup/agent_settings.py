@@ -61,7 +61,7 @@ def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool)
         plan[file].put([key], rules, "let the tools that only read run without asking")
 
     watched = _watched(plan)
-    if unread := [str(folder) for folder in setup.transcripts if folder not in map(absolute, watched)]:
+    if unread := [str(folder) for folder in histories_of(agent) if folder not in map(absolute, watched)]:
         plan.config.put(_TRANSCRIPTS, [*watched, *unread], "the transcript folders to read")
 
 
@@ -77,8 +77,24 @@ def remove_entries(plan: Plan, agent: Agent) -> None:
         plan[setup.policy[0]].put([setup.policy[1]], None, "remove the rule for memd's tools")
 
 
+def file_in_projects(agent: Agent) -> str:
+    """The name of its history, if it keeps one in each project's root."""
+    return agent.transcript.history_file if agent.transcript and agent.transcript.in_projects else ""
+
+
+def histories_of(agent: Agent) -> list[Path]:
+    """What setup has memd read. This project's history is named, since memd may not know the project yet."""
+    places = list(agent.setup().transcripts)
+    if name := file_in_projects(agent):
+        here = Path.cwd()
+        root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+        places.append((here if (here / name).exists() else root) / name)
+    return places
+
+
 def stop_reading(plan: Plan, agent: Agent) -> None:
-    rest = [folder for folder in _watched(plan) if absolute(folder) not in agent.setup().transcripts]
+    places, name = agent.setup().transcripts, file_in_projects(agent)
+    rest = [one for one in _watched(plan) if absolute(one) not in places and not (name and Path(one).name == name)]
     if rest != _watched(plan):
         plan.config.put(_TRANSCRIPTS, rest or None, "stop reading transcripts")
 

@@ -14,7 +14,8 @@ from memd.cli.setup.agent_settings import Plan
 from memd.config import MULTILINGUAL_MODEL, Model, current_settings
 from memd.core.text.language import is_foreign
 from memd.sources.transcripts.containers import find_transcripts
-from memd.sources.transcripts.tail import Position, read_new
+from memd.sources.transcripts.position import Position
+from memd.sources.transcripts.tail import read_new
 
 SWITCH = f"`memd config set model.embedding {MULTILINGUAL_MODEL}`"
 _FILES, _BATCHES, _FROM_EACH = 30, 2, 10  # a sample, so that a huge history doesn't hold setup up

@@ -12,7 +12,15 @@ from memd.agents.base import Agent
 from memd.cli import output
 from memd.cli.output import say
 from memd.cli.setup import memory_migration, service
-from memd.cli.setup.agent_settings import Plan, add_entries, is_installed, remove_entries, stop_reading
+from memd.cli.setup.agent_settings import (
+    Plan,
+    add_entries,
+    file_in_projects,
+    histories_of,
+    is_installed,
+    remove_entries,
+    stop_reading,
+)
 from memd.cli.setup.first_run import show_what_was_found
 from memd.cli.setup.languages import offer_multilingual_model
 from memd.cli.setup.manifest import Manifest
@@ -43,13 +51,15 @@ def set_up(names: Sequence[str], memory_backend: str | None, *, dry_run: bool, y
         add_entries(plan, agent, memory_tool=in_memd, resources=resources)
         if memory_backend:
             _set_own_memory(plan, manifest, agent, off=in_memd)
-        if folders := " and ".join(map(str, agent.setup().transcripts)):
+        if name := file_in_projects(agent):
+            say(f"{agent.title}: memd reads {name} here and in every project that it knows, past and future.")
+        elif folders := " and ".join(map(str, agent.setup().transcripts)):
             say(f"{agent.title}: memd reads its transcripts in {folders}, past and future.")
         if agent.memory_files and current_settings().sources.agent_memory and not in_memd:
             say(f"{agent.title}: memd reads its own memory too, for the other agents, and never changes it.")
     for agent in switching:
         say(f"{agent.title}: its memory is {'imported into memd' if into_memd else 'handed back'}.")
-    histories = [folder for agent in usable for folder in agent.setup().transcripts]
+    histories = [folder for agent in usable for folder in histories_of(agent)]
     offer_multilingual_model(plan, histories, ask=not (dry_run or yes))
     if not plan.changed() and not switching:
         say("Nothing to change.")

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import msgspec
 
-from memd import disk
 from memd.agents import TRANSCRIPT_FORMATS
 from memd.api import methods
 from memd.api import records as api
@@ -23,12 +22,14 @@ from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path, problem_views
 from memd.sources.files import why_unread
 from memd.sources.transcripts.containers import find_transcripts
+from memd.sources.transcripts.history_files import is_history_file, names_in_projects, signature_of
+from memd.sources.transcripts.position import Position
 from memd.sources.transcripts.recorder import Cursor, Row, Store
-from memd.sources.transcripts.tail import Position, faults_of, read_new, shared_with_original
+from memd.sources.transcripts.tail import faults_of, read_new, shared_with_original
 from memd.state.namespace import Namespace
 from memd.state.projects import Project
 from memd.state.recording import Recording
-from memd.store import erasure, session_details
+from memd.store import erasure, folders, session_details
 from memd.store.database import as_json
 
 _MESSAGES_PER_COMMIT = 1000
@@ -53,43 +54,53 @@ def ingest(request: Request, params: api.Ingest) -> api.Ingested:
 
 
 def watched_folders(app: App) -> list[Path]:
-    return [app.paths.brain / "sessions", *app.paths.transcripts]
+    formats = TRANSCRIPT_FORMATS.values()
+    places = (place for place in app.paths.transcripts if not is_history_file(place, formats))
+    return [app.paths.brain / "sessions", *(place for place in places if not names_in_projects([place], formats))]
+
+
+def history_files(app: App) -> list[Path]:
+    """The histories that are one file each, whether or not they exist yet."""
+    formats = TRANSCRIPT_FORMATS.values()
+    named = [place for place in app.paths.transcripts if is_history_file(place, formats)]
+    names = names_in_projects(app.paths.transcripts, formats)
+    known = folders.load(app.own.database) if names else {}
+    return list(dict.fromkeys([*named, *(Path(root, name) for root in known for name in names)]))
 
 
 def catch_up_transcripts(app: App, only: Iterable[Path] | None = None) -> None:
-    """Read what is new in the watched folders, or in `only` these files; the newest file first."""
-    namespace = app.own
+    """Read what is new in the watched places, or in `only` these files."""
+    if only is not None:
+        _read_changed(app, [file for file in only if not os.path.isdir(file)])
+        return
     unlisted: list[Problem] = []
-    if only is None:
-        files = [
-            file
-            for root in watched_folders(app)
-            for file in find_transcripts(root, TRANSCRIPT_FORMATS.values(), unlisted)
-        ]
-    else:
-        files = [file for file in only if not os.path.isdir(file)]
-    changed: dict[Path, tuple[float, disk.Signature | None]] = {}
+    roots, named = watched_folders(app), history_files(app)
+    found = [file for root in roots for file in find_transcripts(root, TRANSCRIPT_FORMATS.values(), unlisted)]
+    _read_changed(app, [*found, *named])
+    _read_changed(app, set(history_files(app)).difference(named))  # of the projects that those made known
+    _forget_vanished_files(app)
+    for opened in app.open_namespaces():
+        read_known_files(app, opened, only_outdated=True)
+    # An agent makes its own folder, but not the one above.
+    missing = [root for root in roots[1:] if not os.path.isdir(root.parent)]
+    app.own.report("transcripts", [Problem(str(root), "no such transcript folder") for root in missing] + unlisted)
+
+
+def _read_changed(app: App, files: Iterable[Path]) -> None:
+    """Read the files that changed, the newest first."""
+    changed: dict[Path, tuple[float, tuple[int, ...] | None]] = {}
     for file in files:
         try:
-            status = file.stat()
+            status, signature = file.stat(), signature_of(file)
         except OSError:
             if os.path.islink(file):  # reading it tells what is wrong
                 changed[file] = (0, None)
             continue
-        if (signature := disk.signature(status)) is None or signature != app.transcripts_seen.get(file):
+        if signature is None or signature != app.transcripts_seen.get(file):
             changed[file] = (status.st_mtime, signature)
-    reader = _Reader(app, namespace)
+    reader = _Reader(app, app.own)
     reader.read_all(sorted(changed, key=lambda file: -changed[file][0]), "")
     app.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.to_retry})
-    if only is None:
-        _forget_vanished_files(app)
-        for opened in app.open_namespaces():
-            read_known_files(app, opened, only_outdated=True)
-        # An agent makes its own folder, but not the one above.
-        missing = [root for root in app.paths.transcripts if not os.path.isdir(root.parent)]
-        namespace.report(
-            "transcripts", [Problem(str(root), "no such transcript folder") for root in missing] + unlisted
-        )
 
 
 def read_known_files(app: App, namespace: Namespace, *, only_outdated: bool = False) -> None:
@@ -164,7 +175,7 @@ class _Reader:
             self.to_retry.add(path)
             self._waiting.positions.setdefault(path, self.namespace.positions.get(path, ("", "{}")))
             return [why_unread(path, error)]
-        self.bad_lines += position.bad_lines
+        self.bad_lines += position.bad_lines + len(position.faults)
         self.failed += not position.format and bool(position.bad_lines or unfinished)
         causes = [] if self.app.projects.excludes_path(str(path)) else faults_of(position)
         if unfinished and not self.explicit and self.app.clock() - modified < _TIME_TO_FINISH_A_LINE:

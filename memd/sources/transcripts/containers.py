@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import BinaryIO
 from memd.core.model import Problem
 from memd.sources import files, json_limits
 from memd.sources.transcripts.formats import TranscriptFormat
+from memd.sources.transcripts.history_files import is_history_file
 from memd.sources.transcripts.json_lines import parse_quickly
 
 LARGEST_DECOMPRESSED = 2_000_000_000  # bytes
@@ -18,6 +20,8 @@ _SUFFIXES = (".jsonl", ".ndjson", ".jsonl.zst")
 
 def is_transcript(path: Path, formats: Iterable[TranscriptFormat]) -> bool:
     name = path.name.lower()
+    if name.endswith(("db", ".md")):
+        return is_history_file(path, formats)
     for folder in path.parents if name.endswith((*_SUFFIXES, ".json")) else ():
         if globs := _layout_of(folder, formats):
             return any(path.match(f"{folder.name}/{glob}") for glob in globs)
@@ -40,6 +44,8 @@ def is_appended_to(path: Path) -> bool:
 def find_transcripts(
     folder: Path, formats: Iterable[TranscriptFormat], problems: list[Problem] | None = None
 ) -> list[Path]:
+    if is_history_file(folder, formats):
+        return [folder] if os.path.lexists(folder) else []
     if globs := _layout_of(folder, formats):
         return sorted({path for glob in globs for path in folder.glob(glob)})
     found, problems = [], [] if problems is None else problems

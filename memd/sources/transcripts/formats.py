@@ -1,18 +1,36 @@
 """The interface of a transcript format."""
 
-from collections.abc import Callable, Mapping
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from memd.core.text.sanitize import BLOCK_TAG, without_element
 from memd.sources.transcripts.recorder import Cursor, Recorder
 
 
-class TranscriptFormat(NamedTuple):
-    """How to recognise and read one kind of JSON Lines transcript."""
+class History(Protocol):
+    """The sessions in an open database."""
 
-    recognises: Callable[[dict[str, object]], bool]  # given the first line that parses
-    read_line: Callable[[bytes, Recorder], None]
+    def changed_since(self, seen: tuple[int, ...]) -> tuple[list[str], tuple[int, ...]]:
+        """The sessions that may have changed, the latest last, and what to pass next time. At first `seen` is empty."""
+
+    def read(self, out: Recorder) -> Cursor:
+        """Read on in the session of `out.cursor`. Returns the cursor from before the rows that can still change."""
+
+
+class DatabaseFormat(NamedTuple):
+    """How to recognise and read one kind of SQLite database."""
+
+    tables: tuple[str, ...]
+    history: Callable[[sqlite3.Connection, Path], History]
+
+
+class TranscriptFormat(NamedTuple):
+    """How to recognise and read one agent's transcripts."""
+
+    recognises: Callable[[dict[str, object]], bool] = lambda _: False  # given the first line that parses
+    read_line: Callable[[bytes, Recorder], None] = lambda _line, _out: None
     project_folder: Callable[[Path], str] = lambda _: ""  # for files that name none
     # For a form that is one JSON document: a pattern for its files, and the lines that say the same.
     documents: str = ""
@@ -23,6 +41,11 @@ class TranscriptFormat(NamedTuple):
     is_side_file: Callable[[Path], bool] = lambda _: False  # JSON Lines that the agent keeps beside its transcripts
     # By the name of a folder that holds much else: globs for its transcripts. Nothing else in it is looked at.
     layouts: Mapping[str, tuple[str, ...]] = {}
+    history_file: str = ""  # a pattern for a file that holds many sessions
+    in_projects: str = ""  # the name of a folder that, in `sources.transcripts`, stands for that file in every project
+    database: DatabaseFormat | None = None
+    # For a form that is plain text: a JSON line for each entry, with the file left at the entry's end.
+    lines_of_text: Callable[[BinaryIO, int], Iterator[bytes | None]] | None = None
 
 
 class BadLine(ValueError):

@@ -11,53 +11,26 @@ from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import msgspec
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from memd.core.text.formatting import counted
 from memd.sources import copy_names, files, json_limits
-from memd.sources.transcripts import session_file
+from memd.sources.transcripts import databases, session_file
 from memd.sources.transcripts.containers import is_appended_to, open_lines
 from memd.sources.transcripts.formats import BadLine, NotJson, TranscriptFormat
 from memd.sources.transcripts.json_lines import parse_quickly
+from memd.sources.transcripts.position import READER, Batch, Position
 from memd.sources.transcripts.recorder import Cursor, Recorder, Store
 
-READER = 1  # raise it when agents' transcripts have more to give: they are then read again
 LONGEST_LINE = 64_000_000  # bytes; agents put whole screenshots on one line
 _BATCH = 2_000_000  # bytes read between two commits
 _SAMPLE = 1024
 _ONE_DOCUMENT = "it starts a JSON document, but each line must be one whole object; `jq -c` converts a file"
 
 Formats = dict[str, TranscriptFormat]  # by the name that a position stores, in the order in which they are tried
-
-
-class Position(Struct, frozen=True):
-    """How far a transcript has been read, and what its earlier lines said. It is stored, so reading can resume."""
-
-    offset: int = 0
-    line: int = 0
-    check: str = ""  # of the file's first bytes and those before the offset
-    format: str = ""
-    bad_lines: int = 0
-    fault: str = ""  # the first thing that was wrong
-    reader: int = 0
-    whole_file: str = ""  # the size and time of a file that isn't appended to, once all of it is read
-    cursor: Cursor = field(default_factory=Cursor)
-
-    @property
-    def is_outdated(self) -> bool:
-        return self.reader != READER and self.format != "session" and bool(self.format or self.offset)
-
-
-class Batch(NamedTuple):
-    """What some new lines gave, and the position after them."""
-
-    recorded: Recorder
-    position: Position
-    unfinished: bool = False  # the last line isn't whole yet
 
 
 def shared_with_original(path: Path) -> int:
@@ -79,6 +52,9 @@ def read_new(
 
     A session file's lines within its first `read_elsewhere` bytes are left out, since their ids may hash its name.
     """
+    if databases.is_database(path):
+        yield from databases.read_changes(path, position, agents, store or Store())
+        return
     formats = {"session": TranscriptFormat(session_file.recognises, session_file.read_line), **agents}
     status = path.stat()
     whole_file = "" if is_appended_to(path) else f"{status.st_size} {status.st_mtime_ns}"
@@ -126,7 +102,8 @@ def _read_batch(
     offset, number, name = start.offset, start.line, start.format
     bad_lines, fault, unfinished = start.bad_lines, start.fault, False
     file.seek(offset)
-    for line in files.lines_of(file, LONGEST_LINE):
+    as_lines = (known.lines_of_text for known in formats.values() if known.lines_of_text and known.may_lie_at(path))
+    for line in next(as_lines, files.lines_of)(file, LONGEST_LINE):
         whole = line is None or line.endswith(b"\n")
         try:
             if line is None:
@@ -158,7 +135,10 @@ def faults_of(position: Position) -> list[str]:
     """What the user should know of a transcript that has been read this far."""
     more = f" (and {position.bad_lines - 1} more)" if position.bad_lines > 1 else ""
     faults, cursor = [position.fault + more] if position.fault else [], position.cursor
-    if position.format in ("", "session"):
+    for session, fault in list(position.faults.items())[:1]:
+        others = f" (and {len(position.faults) - 1} more)" if len(position.faults) > 1 else ""
+        faults.append(f"session {session}: {fault}{others}")
+    if position.format in ("", "session") or position.seen:
         return faults
     if 2 * cursor.unknown > position.line:
         return [
