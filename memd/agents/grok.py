@@ -17,7 +17,7 @@ _HOOKS_FILE = base.Place("GROK_HOME", "~/.grok", "hooks/memd.json")
 _LARGEST_SUMMARY = 1_000_000  # bytes
 _STATUS = re.compile(r"\Aexit: [^\n]*\n?")
 _CHUNKS = ("user_message_chunk", "agent_message_chunk")
-_BOOKKEEPING = re.compile(r"agent_thought_chunk|\w+_update|(?:subagent|hook|task|auto|compaction|retry|memory)_\w+")
+_BOOKKEEPING = re.compile(r"agent_thought_chunk|\w+_update")
 _REFUSED = ("User rejected the execution", "User cancelled the execution")
 _ANSWER = re.compile(r'"([^"\n]{1,2000})"="(.{0,2000}?)"(?=, "|\. You can now| user notes:| selected )', re.DOTALL)
 _UUID_LENGTH = 36
@@ -73,7 +73,7 @@ def read_line(data: bytes, out: Recorder) -> None:
             out.interrupt()
         if out.cursor.session == out.path.parent.name:
             out.set_title(coerce.text(_summary(out.path).get("generated_title")))
-    elif not _BOOKKEEPING.fullmatch(kind):
+    elif not (_BOOKKEEPING.fullmatch(kind) or line.get("method") == "_x.ai/session/update"):  # its own notices
         out.cursor.unknown += 1
 
 
