@@ -146,3 +146,11 @@ def test_aiders_history_reads_on_and_an_undo_takes_back_the_turn(tmp_path):
     second = read(history, first.position)
     assert said(second)[0] == "Refused: make deploy"
     assert second.recorded.rewound[0][1] == next(iter(first.recorded.messages))
+
+
+def test_a_purged_session_does_not_come_back_from_a_copy_of_its_database(home, opencode):
+    home.start()
+    home.call("forget", session="ses_main", purge=True)
+    opencode.execute("VACUUM INTO ?", [str(copy := home.path / "copy.db")])
+    assert ingest(home, copy)["failed"] == 0
+    assert settled(home) == ["Find every reader of the timetable."]
