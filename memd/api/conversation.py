@@ -9,7 +9,9 @@ from memd.api.records import Hit, Record
 from memd.config import Chance, Interval, MaxChars, MaxResults, Mode
 
 Cap = Annotated[int, Meta(ge=400, le=1 << 30)]
-Reason = Literal["surfaced", "silent", "no_match", "no_trigger", "already_delivered", "cooldown", "disabled", "late"]
+Reason = Literal[
+    "surfaced", "silent", "no_match", "no_trigger", "already_delivered", "cooldown", "disabled", "late", "paused"
+]
 
 
 class InProject(Params, frozen=True, kw_only=True):

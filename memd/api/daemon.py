@@ -61,6 +61,24 @@ class Vitality(Result):
     last_upkeep: float
 
 
+class NamedNote(Result):
+    """A note's id and title."""
+
+    id: str
+    title: str
+
+
+class Departures(Result):
+    """What is about to leave recall, and what has in the last 14 days of use. Each list has the first 10."""
+
+    soon: Annotated[list[NamedNote], means("Notes that GC will archive unless they are used, the next first")]
+    soon_count: int
+    archived: Annotated[list[NamedNote], means("Notes that it has archived, the latest first")]
+    archived_count: int
+    sessions_removed: Annotated[int, means("By retention, which keeps their digests and lessons")]
+    near_message_limit: Annotated[bool, means("Within a tenth of `upkeep.max_messages`")]
+
+
 class Report(Result, kw_only=True):
     """The result of `status`."""
 
@@ -72,9 +90,12 @@ class Report(Result, kw_only=True):
     data_dir: str
     transcripts: Annotated[list[str], means("The folders watched for agents' transcripts")]
     watching: Annotated[bool, means("Whether changes to files are noticed at once")]
+    paused: bool
+    paused_until: Annotated[float | None, means("Absent if a pause lasts until `resume`")] = None
     counts: Counts
     activity: Activity
     vitality: Vitality
+    fading: Departures
     index: IndexState
     model: ModelState
     reranker: ModelState

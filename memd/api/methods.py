@@ -11,6 +11,7 @@ from memd.api import (
     history,
     knowledge,
     lessons,
+    pausing,
     records,
     resources,
     turns,
@@ -267,6 +268,14 @@ CALL_TOOL = Method(
 STATUS = Method(
     "status", daemon.Status, daemon.Report, "Counts, state and problems.", READ_ONLY | URGENT | UNRESTRICTED
 )
+PAUSE = Method(
+    "pause",
+    pausing.Pause,
+    pausing.PauseState,
+    "Record no session and add nothing to prompts. What is said meanwhile is never recorded.",
+    UNRESTRICTED,
+)
+RESUME = Method("resume", Nothing, pausing.PauseState, "End a pause.", UNRESTRICTED)
 SETTLE = Method(
     "settle",
     daemon.Settle,

@@ -185,6 +185,7 @@ class Recalled(Result, kw_only=True):
     linked: Annotated[list[Record], means("Notes directly linked to the relevant hits")]
     mode: Annotated[Literal["hybrid", "words"], means("`words` when the model isn't there")]
     notice: Annotated[str, means("Why the results may be weaker than usual")] = ""
+    archived_match: Annotated[str, means("The id of an archived record that fits better than any hit")] = ""
     listing: Annotated[Listing | None, means("For a question that counts or lists: all such facts")] = None
 
 
@@ -193,6 +194,7 @@ class Get(Params, frozen=True, kw_only=True):
 
     id: Id
     archived: Annotated[bool, means("Return it even if it is archived")] = False
+    use: Annotated[bool, means("Someone is reading it, which reinforces it, at most once a day")] = False
     session: Reader = None
     namespace: Namespace = None
 

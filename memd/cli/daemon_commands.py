@@ -1,6 +1,7 @@
 """Commands that run, inspect and stop the daemon."""
 
 import sys
+from collections.abc import Iterator
 from concurrent.futures import wait
 from typing import Any
 
@@ -11,6 +12,7 @@ from memd import disk
 from memd.cli import output
 from memd.cli.options import json_option, store_options
 from memd.cli.output import Answer, say
+from memd.cli.pause_commands import pause_in_words
 from memd.core.errors import MemdError
 from memd.core.text.formatting import counted
 from memd_client import Client, socket_path
@@ -18,6 +20,7 @@ from memd_client.background import call_in_background
 from memd_client.client import stop_daemon
 from memd_client.launch import ALREADY_RUNNING, answers, is_forwarded
 
+_MOST_NAMED = 5
 _PROMPTS = "{prompts} seen, {fired} fired, {throttled} throttled, {characters} characters injected"
 
 
@@ -49,6 +52,7 @@ def _show_status(report: Answer) -> None:
     output.table(
         [
             ("daemon", f"memd {report['version']}, pid {report['pid']}, on {socket_path()}"),
+            ("paused", pause_in_words(report) if report["paused"] else None),
             ("notes", f"{counts['notes']} in {report['brain_dir']}, with {counted(counts['links'], 'link')}"),
             ("messages", f"{counts['messages']} in {counted(counts['sessions'], 'session')}"),
             ("facts", counts["facts"]),
@@ -60,6 +64,7 @@ def _show_status(report: Answer) -> None:
             ("use", "{reinforcements} reinforcements, {cross_domain_uses} across domains".format(**report["activity"])),
             ("strength", f"mean {vitality['mean_score']:.2f}, {counted(vitality['gc_candidates'], 'GC candidate')}"),
             ("by tag", by_tag),
+            *_fading_rows(report["fading"]),
             ("index", f"{counted(index['passages'], 'passage')}, {index['pending']} not embedded yet"),
             ("model", "{name}: {state}".format(**report["model"])),
             ("reranker", "{name}: {state}".format(**report["reranker"])),
@@ -67,6 +72,20 @@ def _show_status(report: Answer) -> None:
         ]
     )
     output.problems(report["problems"])
+
+
+def _fading_rows(fading: Answer) -> Iterator[tuple[str, str]]:
+    for row, key, what in (
+        ("fading", "soon", "will be archived unless used; `memd show ID` keeps one"),
+        ("faded", "archived", "archived lately; `memd restore ID` brings one back"),
+    ):
+        if count := fading[f"{key}_count"]:
+            yield row, f"{counted(count, 'note')} {what}"
+            yield from (("", f"{note['id']}  {note['title']}") for note in fading[key][:_MOST_NAMED])
+    if removed := fading["sessions_removed"]:
+        yield "retention", f"{counted(removed, 'old session')} removed lately, except for digests and lessons"
+    elif fading["near_message_limit"]:
+        yield "retention", "near upkeep.max_messages; past it, old sessions keep only their digests and lessons"
 
 
 @click.command()

@@ -14,6 +14,7 @@ from memd.cli import (
     knowledge_commands,
     lesson_commands,
     note_commands,
+    pause_commands,
     persona_commands,
     record_commands,
     resource_commands,
@@ -31,7 +32,7 @@ _SECTIONS = {
     "Knowledge": (*knowledge_commands.COMMANDS, *lesson_commands.COMMANDS, *resource_commands.COMMANDS),
     "Editing": note_commands.COMMANDS,
     "Rules and people": persona_commands.COMMANDS,
-    "Auto-recall": feedback_commands.COMMANDS,
+    "Auto-recall": (*feedback_commands.COMMANDS, *pause_commands.COMMANDS),
     "Upkeep": upkeep_commands.COMMANDS,
     "Daemon": daemon_commands.COMMANDS,
 }

@@ -152,7 +152,7 @@ def _show_list(answer: Answer) -> None:
 def show(ids: tuple[str, ...], **params: Any) -> None:
     """Print the record ID, whole."""
     for record_id in ids:
-        output.call("get", _show_record, id=record_id, **params)
+        output.call("get", _show_record, id=record_id, use=True, **params)
 
 
 def _show_record(record: Answer) -> None:

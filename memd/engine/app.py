@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from memd.config import Paths, Settings
 from memd.core.errors import MemdError
 from memd.core.model import Clock
+from memd.core.pauses import Pause, Pauses
 from memd.engine.model_loader import ModelSlot
 from memd.engine.priority import Foreground
 from memd.index.transformer import Embedder, Reranker
@@ -53,6 +54,7 @@ class App:
         self.projects = Projects(own.database, self.settings)
         # What `configure_auto_recall` has set, over the file and the environment.
         self.auto_recall = replace(self.settings.auto_recall, **choices.load(own.database, "auto_recall") or {})
+        self.pauses = Pauses(Pause(*saved) for saved in choices.load(own.database, "pauses") or ())
         self.last_upkeep: float = choices.load(own.database, "last upkeep") or self.started
         own.defer(partial(choices.save, name="last upkeep", value=self.last_upkeep))
 

@@ -4,24 +4,29 @@ import os
 from collections import defaultdict
 from statistics import fmean
 
+from msgspec.structs import asdict
+
 from memd import __version__
 from memd.api import daemon as api
 from memd.api import methods
 from memd.api.base import Nothing
 from memd.api.table import METHODS, schema
 from memd.core.lifecycle import decay
-from memd.core.model import Problem
+from memd.core.model import Note, Problem
 from memd.engine.app import App
 from memd.engine.handlers import Request, handles
 from memd.engine.ingest import indexing
 from memd.engine.ingest.documents import catch_up_documents
 from memd.engine.ingest.transcripts import catch_up_transcripts
+from memd.engine.pausing import pause_state
 from memd.engine.recall.calibration import is_approximate
 from memd.engine.serializers import printable, problem_views
-from memd.engine.upkeep.gc import faded_for
+from memd.engine.upkeep import fading
+from memd.engine.upkeep.gc import faded_for, soon_archived
 from memd.index.search_index import Tally
 
-_MOST_TAGS = 50
+_MOST_TAGS, _MOST_NAMED = 50, 10
+_NEAR = 0.9  # of a limit
 
 
 @handles(methods.STATUS)
@@ -38,6 +43,7 @@ def status(request: Request, _: api.Status) -> api.Report:
         brain_dir=printable(app.paths.brain),
         data_dir=printable(app.paths.data),
         transcripts=[printable(folder) for folder in app.paths.transcripts],
+        **asdict(pause_state(request)),
         counts=api.Counts(
             notes=len(request.viewer.live_notes()),
             messages=tally.messages,
@@ -50,6 +56,7 @@ def status(request: Request, _: api.Status) -> api.Report:
         ),
         activity=api.Activity(*(request.usage.counters[name] for name in api.Activity.__struct_fields__)),
         vitality=_vitality(request),
+        fading=_departures(request, tally),
         index=_index_state(tally),
         model=_model_state(app),
         reranker=api.ModelState(app.reranker.name, app.reranker.state),
@@ -103,6 +110,17 @@ def describe(_: Request, __: Nothing) -> api.Description:
 def stop(request: Request, _: Nothing) -> api.Stopping:
     request.app.stopping.set()
     return api.Stopping(os.getpid())
+
+
+def _departures(request: Request, tally: Tally) -> api.Departures:
+    soon, archived, shared = soon_archived(request), fading.lately_archived(request), request.viewer.within(None)
+
+    def named(notes: list[Note]) -> list[api.NamedNote]:
+        return [api.NamedNote(note.id, note.title) for note in notes if shared.sees(note.project)][:_MOST_NAMED]
+
+    near = 0 < _NEAR * request.settings.upkeep.max_messages <= tally.messages + tally.archived_messages
+    removed = fading.sessions_lately_removed(request)
+    return api.Departures(named(soon), len(soon), named(archived), len(archived), removed, near)
 
 
 def _vitality(request: Request) -> api.Vitality:

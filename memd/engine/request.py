@@ -38,6 +38,10 @@ class Request:
         return self.viewer.now
 
     @property
+    def paused(self) -> bool:
+        return self.app.pauses.in_force(self.now) is not None
+
+    @property
     def settings(self) -> Settings:
         return self.app.settings
 

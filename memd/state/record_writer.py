@@ -104,8 +104,8 @@ class RecordWriter:
     def delete(self, ids: Sequence[str]) -> None:
         erase.delete_rows(self._namespace, ids)
 
-    def replace_session(self, said: Sequence[Message], digest: Message | None) -> int:
-        """Delete a session's messages for good, and leave their digest. Returns by how many the store shrank."""
+    def replace_session(self, said: Sequence[Message], digest: Message | None, kept: Sequence[Message]) -> int:
+        """Delete a session's messages for good, and leave their digest and those `kept`. Returns how many fewer."""
         namespace, session, added = self._namespace, said[0].session, list[Message]()
         mark = erasure.mark("session", session)
         until = max(namespace.tombstones.get(mark, 0.0), *(message.time for message in said))
@@ -114,11 +114,14 @@ class RecordWriter:
             erasure.add_tombstones(write, {mark: until})  # or the next scan of its transcript would bring it all back
             session_digests.drop_digests(write, {session})
             session_details.drop(write, {session})
+            messages.update(write, kept)
             added.extend(messages.insert(write, filter(None, [digest]), self.now))
 
-        erase.delete_rows(namespace, [message.id for message in said], also)
-        namespace.index.add(added)
-        return len(said) - len(added)
+        gone = {message.id for message in said}.difference(message.id for message in kept)
+        erase.delete_rows(namespace, list(gone), also)
+        namespace.index.remove(list(map(index_key, kept)))
+        namespace.index.add([*kept, *added])
+        return len(gone) - len(added)
 
     def add_tombstones(self, marks: Mapping[str, float]) -> None:
         with self.transaction() as write:

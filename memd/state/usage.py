@@ -11,9 +11,11 @@ from msgspec.structs import replace
 
 from memd.core.lifecycle.decay import current_usage
 from memd.core.lifecycle.reinforcement import WEAKEST_LINK, Link, reinforced, strengthened
-from memd.core.model import DAY, Record, Usage
-from memd.store import counters, feedback, usage
+from memd.core.model import DAY, Note, Record, Usage
+from memd.store import choices, counters, feedback, usage
 from memd.store.database import Database, Transaction
+
+_READ = "days read"
 
 
 class UsageTracker:
@@ -26,6 +28,7 @@ class UsageTracker:
         self.days = usage.load_days(database)
         self.counters = counters.load(database)
         self.unhelpful = feedback.load(database)
+        self.days_read: dict[str, int] = choices.load(database, _READ) or {}  # the last, for each note
         self._defer = defer
 
     def of(self, record: Record) -> Usage:
@@ -35,6 +38,19 @@ class UsageTracker:
         with self._lock:
             used = reinforced(self.of(record), now, cross_domain=cross_domain)
             self.set_usage(record.id, replace(used, confirmations=used.confirmations + confirmed))
+
+    def mark_read(self, notes: Iterable[Note], now: float) -> None:
+        """Record that notes were read or found. That adds no strength, but upkeep counts their fading from here."""
+        today = int(now // DAY)
+        with self._lock:
+            if new := {note.id: today for note in notes if self.days_read.get(note.id, 0) < today}:
+                self.days_read = self.days_read | new
+                self._defer(partial(choices.save, name=_READ, value=self.days_read))
+
+    def since_read(self, note: Note) -> Usage:
+        """A note's usage as upkeep sees it: as if its last reading had been its last use."""
+        used = self.of(note)
+        return replace(used, last_used=max(used.last_used, self.days_read.get(note.id, 0) * DAY))
 
     def restart_fading(self, record: Record, now: float) -> None:
         """Let a record fade from now on. That is no use of it, and adds no strength."""
@@ -84,6 +100,7 @@ class UsageTracker:
             for record_id in ids:
                 self.by_id.pop(record_id, None)
                 self.unhelpful.pop(record_id, None)
+                self.days_read.pop(record_id, None)
                 for other in self.links.pop(record_id, {}):
                     self._unlink(other, record_id)
 

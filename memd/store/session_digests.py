@@ -5,6 +5,7 @@ from typing import NamedTuple
 from memd.store.database import Database, Transaction
 
 DIGEST = "digest"  # the role of the one message that stays when retention removes a session
+EXCERPT = "excerpt"  # the detail of a message of which retention has kept only the lessons and rules
 
 
 class Recorded(NamedTuple):
@@ -18,6 +19,7 @@ class Recorded(NamedTuple):
     messages: int
     archived: int
     digests: int  # messages that are a digest
+    excerpts: int
     last_seq: int
     digested_seq: int | None
     digest: str | None
@@ -27,9 +29,10 @@ def recorded_sessions(database: Database) -> list[Recorded]:
     """Every recorded session, oldest first."""
     rows = database.scan(
         "SELECT session, max(project), max(agent), min(time), max(time), count(*), sum(archived), sum(role = ?),"
-        " max(seq), last_seq, digests.text FROM messages LEFT JOIN digests USING (session)"
+        " sum(detail = ?), max(seq), last_seq, digests.text FROM messages LEFT JOIN digests USING (session)"
         " GROUP BY session ORDER BY max(time)",
         DIGEST,
+        EXCERPT,
     )
     return [Recorded(*row) for row in rows]
 

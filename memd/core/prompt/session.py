@@ -70,6 +70,7 @@ class SessionState(Struct, omit_defaults=True):
     prompts: int = 0
     briefed: bool = False
     unrecorded: bool = False  # nothing said in it may reach the disk
+    began_paused: bool = False  # its present turn did, so the reply isn't kept
     context_saved: float = 0.0  # the value of `active` when its context went to contexts.json
     topics: tuple[str, ...] = ()
     task_type: str = ""

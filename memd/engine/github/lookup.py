@@ -50,7 +50,7 @@ def get_resource(request: Request, params: api.GetResource) -> api.StoredResourc
 
 @handles(methods.BEFORE_FETCH)
 def before_fetch(request: Request, params: api.BeforeFetch) -> api.FetchNotice:
-    if not request.settings.resources.enabled:
+    if request.paused or not request.settings.resources.enabled:
         return api.FetchNotice()
     host, here = enabled_host(request), request.viewer.here
     refs = fetched_by(params.command, host, own_repository(here, host))

@@ -19,6 +19,7 @@ from memd.core.model import Message, Problem, SessionDetails
 from memd.core.text.sanitize import clean
 from memd.engine.app import App
 from memd.engine.handlers import Request, handles
+from memd.engine.ingest import withholding
 from memd.engine.serializers import absolute_path, problem_views
 from memd.sources.files import why_unread
 from memd.sources.transcripts.containers import find_transcripts
@@ -161,9 +162,12 @@ class _Reader:
         )
         try:
             modified = max(0.0, path.stat().st_mtime)
+            grew_in_pause = self._grew_in_pause(position, modified)
             shared = 0 if self.explicit else shared_with_original(path)
             for recorded, position, unfinished in read_new(path, position, TRANSCRIPT_FORMATS, store, shared):  # noqa: B020, B007
                 self.app.pause()
+                if self.app.pauses:
+                    self._withhold(recorded.messages.values(), grew_in_pause)
                 self._waiting.messages |= recorded.messages
                 self._waiting.rewound += recorded.rewound
                 self._waiting.details |= recorded.details
@@ -183,6 +187,17 @@ class _Reader:
         elif unfinished:
             causes.append(f"line {position.line + 1} is not whole JSON yet; it is read once it is")
         return causes
+
+    def _grew_in_pause(self, position: Position, modified: float) -> bool:
+        """Whether an agent has added to a known transcript in the present pause. Some date a line by its session."""
+        pause = self.app.pauses.in_force(self.app.clock())
+        return bool(pause and modified >= pause.start and position.format not in ("", "session"))
+
+    def _withhold(self, read: Iterable[Message], grew_in_pause: bool) -> None:
+        pauses, tombstones = self.app.pauses, self.namespace.tombstones
+        if marks := withholding.marks_for(read, pauses, tombstones, self._message, grew_in_pause=grew_in_pause):
+            with self.namespace.write(scan=False) as writer:
+                writer.add_tombstones(marks)
 
     def _label(self, path: str, override: str, row: Row, cursor: Cursor) -> str | None:
         """The project of a line, or None if it is not to be recorded."""

@@ -22,7 +22,9 @@ def call_tool(request: Request, params: api.CallTool) -> api.Text:
     if params.name not in TOOLS:
         raise MemdError("unknown_method", f"there is no tool {params.name!r}")
     method, given = METHODS[params.name], arguments_for(params.name, params.arguments, request.now, request.app.zone)
-    implied = {"cwd": params.cwd, "caller": params.caller, "origin": "agent-inferred"}
+    if request.paused and (params.name == "remember" or (params.name == "memory" and given.get("command") != "view")):
+        raise MemdError("forbidden", "the user has paused memd, so nothing is recorded")
+    implied: dict[str, object] = {"cwd": params.cwd, "caller": params.caller, "origin": "agent-inferred", "use": True}
     if method.read_only:
         implied["session"] = params.session or _session_of(request, params)
     given |= {name: value for name, value in implied.items() if name in method.params.__struct_fields__}

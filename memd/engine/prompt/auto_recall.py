@@ -16,6 +16,7 @@ from memd.engine.prompt.notices import notice_parts
 from memd.engine.prompt.past_answers import add_file_turns, is_unknown
 from memd.engine.prompt.recap import recap
 from memd.engine.prompt.selection import GIVEN, Selection, changed, in_use, select, throttled
+from memd.engine.prompt.session_events import mark_turn_as_paused
 from memd.engine.recall.ranking import Match, hit_view
 
 _NOTHING_RECORDED = "A search of earlier sessions and notes found nothing on this."
@@ -24,6 +25,10 @@ _ANALYSED = 2000  # characters of a prompt
 
 @handles(methods.AUTO_RECALL)
 def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
+    if request.paused:
+        if not params.dry_run:
+            mark_turn_as_paused(request, params.session)
+        return api.AutoRecalled(context="", hits=[], reason="paused")
     if not request.app.auto_recall.enabled:
         return api.AutoRecalled(context="", hits=[], reason="disabled")
     with prompt_context(request, params.session) as context:
@@ -38,7 +43,7 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
         if not state.last_reply and (replies := request.viewer.messages(params.session, "reply", last=True)):
             state.last_reply = replies[0].text
         analysis, text = decide(said, state, terms(here.name) if here else [])
-        state.prompts += 1
+        state.prompts, state.began_paused = state.prompts + 1, False
         state.take_in(analysis.context)
         selection = select(context, typed if text == said else text, analysis) if text else Selection()
         notices = notice_parts(context)  # first, since it brings the deliveries up to date

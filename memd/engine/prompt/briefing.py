@@ -9,6 +9,7 @@ from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt import lesson_parts, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
+from memd.engine.prompt.fading_parts import fading_parts
 from memd.engine.prompt.handover import handover
 from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
 from memd.engine.recall.ranking import hit_view, unasked
@@ -26,7 +27,7 @@ def session_start(request: Request, params: api.SessionStart) -> api.Briefing:
         if params.source == "compact":
             state.compact(context.now)
         wanted = settings.enabled and settings.mode != "silent" and request.settings.session_start.enabled
-        due = wanted and not (params.source == "resume" and state.briefed)
+        due = wanted and not request.paused and not (params.source == "resume" and state.briefed)
         parts, records = _parts(context, params.source) if due else ([], [])
         block = fit(parts, context.limit(params))
         context.situation()  # so that git has answered by the first prompt
@@ -55,7 +56,7 @@ def _parts(context: PromptContext, source: str) -> tuple[list[Part], list[Record
     if work:
         parts.append(work.part)
     taught, lessons = lesson_parts.briefing_parts(context)
-    parts += taught
+    parts += taught + fading_parts(context)
     notes = sorted(
         (note for kind in ("note", "summary", "rule") for note in context.viewer.notes_at_home(kind)),
         key=lambda note: -note.time,

@@ -43,7 +43,7 @@ def command_failed(request: Request, params: api.CommandFailed) -> api.EarlierFi
     agent, command = AGENTS.get(params.agent or ""), params.command[:_LONGEST_COMMAND]
     printed = error_excerpt(agent.command_output(params.output) if agent else params.output)
     error = error_in(printed)
-    if not request.app.auto_recall.enabled or error is None or is_everyday(command, printed):
+    if request.paused or not request.app.auto_recall.enabled or error is None or is_everyday(command, printed):
         return api.EarlierFix("")
 
     def fits(fix: Fix) -> bool:

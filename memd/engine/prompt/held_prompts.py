@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from memd.api import conversation as api
 from memd.api import methods
 from memd.engine.handlers import Request, forward, handles
+from memd.engine.prompt.session_events import mark_turn_as_paused
 
 _SHARE = 0.4  # of the agent's cap, each for the briefing and the block; a fix may come in the same answer
 _SMALLEST_CAP = 400
@@ -15,7 +16,9 @@ _SMALLEST_CAP = 400
 
 @handles(methods.HOLD_PROMPT)
 def hold_prompt(request: Request, params: api.HoldPrompt) -> api.Done:
-    request.namespace.sessions.hold_prompt(params.session, params.prompt)
+    if request.paused:
+        mark_turn_as_paused(request, params.session)
+    request.namespace.sessions.hold_prompt(params.session, "" if request.paused else params.prompt)
     return api.Done()
 
 

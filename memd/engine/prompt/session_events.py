@@ -20,6 +20,8 @@ def turn_end(request: Request, params: api.TurnEnd) -> api.Done:
     if len(reply) > _REPLY_START + _REPLY_END:
         reply = f"{reply[:_REPLY_START]} … {reply[-_REPLY_END:]}"
     with request.namespace.sessions.draft(params.session, request.now) as state:
+        if request.paused or state.began_paused:
+            return api.Done()
         state.last_reply, state.active = reply, request.now
         if not state.last_outcome or len(reply) > _SMALL_TALK:
             state.last_outcome = reply
@@ -43,6 +45,12 @@ def session_compact(request: Request, params: api.OfSession) -> api.Done:
 def session_end(request: Request, params: api.OfSession) -> api.Done:
     _save_context(request, params.session)
     return api.Done()
+
+
+def mark_turn_as_paused(request: Request, session: str) -> None:
+    with request.namespace.sessions.draft(session, request.now) as state:
+        state.began_paused = True
+        request.namespace.sessions.keep(session, state)
 
 
 def save_idle_sessions(request: Request) -> None:

@@ -9,7 +9,7 @@ from memd.api.base import Filters
 from memd.core.facts.entities import entities_in
 from memd.core.kinds import KINDS
 from memd.core.lifecycle.validity import is_withdrawn
-from memd.core.model import Message, Note, Record
+from memd.core.model import DAY, Message, Note, Record
 from memd.core.prompt.session import Depth
 from memd.engine.handlers import Request, handles
 from memd.engine.recall.turns import turn_view
@@ -27,7 +27,18 @@ def get(request: Request, params: api.Get) -> api.WholeRecord:
     read = [record, *(message for turn in turns for message in (turn.request, turn.reply) if message)]
     request.deliver((one, Depth.WHOLE) for one in read)
     turn = turn_view(request.viewer, turns[0]) if turns else None
-    return api.WholeRecord(**fields_of(request, record), linked=tuple(linked), entities=named, turn=turn)
+    whole = api.WholeRecord(**fields_of(request, record), linked=tuple(linked), entities=named, turn=turn)
+    if not is_withdrawn(record, request.now):
+        _count_reading(request, record, as_use=params.use)
+    return whole
+
+
+def _count_reading(request: Request, record: Record, *, as_use: bool) -> None:
+    usage = request.usage
+    usage.mark_read([record] if isinstance(record, Note) else [], request.now)
+    if as_use and request.now - usage.of(record).last_used >= DAY:
+        usage.reinforce(record, request.now)
+        usage.count("reinforcements")
 
 
 def linked_notes(

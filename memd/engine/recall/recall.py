@@ -1,4 +1,4 @@
-"""Explicit recall: the best matches, even weak ones, each with its relevance. It changes nothing."""
+"""Explicit recall: the best matches, even weak ones, each with its relevance. It reinforces nothing."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from memd.api import records as api
 from memd.core.errors import MemdError
 from memd.core.index_keys import index_key
 from memd.core.kinds import KINDS
-from memd.core.model import Context
+from memd.core.model import Context, Note
 from memd.core.prompt.session import Depth
 from memd.core.ranking.query import Query
 from memd.core.ranking.scoring import RELEVANT
@@ -24,6 +24,8 @@ from memd.index.scope import Scope
 from memd.index.transformer import Reranker
 
 _SPARE = 40  # candidates beyond the limit, since scoring reorders and merging removes
+_CLEARLY_BETTER = 0.01
+_ARCHIVED = "The best match is archived: if it is still wanted, `memd restore {}` brings it back."
 _DEFAULT_KINDS = tuple(kind.name for kind in KINDS.values() if kind.recalled_by_default)
 
 
@@ -50,13 +52,27 @@ def recall(request: Request, params: api.Recall) -> api.Recalled:
     hits = [hit_view(request, match, explain=params.explain) for match in matches]
     depths = (Depth.SUMMARY if hit.partial else Depth.WHOLE for hit in hits)
     request.deliver(zip((match.record for match in matches), depths, strict=True))
+    request.usage.mark_read((record for record in relevant if isinstance(record, Note)), request.now)
+    archived = _archived_match(request, query, scope, max((match.factors.relevance for match in matches), default=0))
     return api.Recalled(
         hits=hits,
         linked=linked_notes(request, relevant, lambda note: note.id not in shown),
         mode="hybrid" if found.by_meaning else "words",
-        notice=_notice(request, found.by_meaning),
+        notice=" ".join(filter(None, (archived and _ARCHIVED.format(archived), _notice(request, found.by_meaning)))),
+        archived_match=archived,
         listing=_listing(request, query, scope),
     )
+
+
+def _archived_match(request: Request, query: Query, scope: Scope, to_beat: float) -> str:
+    """The id of an archived record that is relevant, and more so than the best hit."""
+    among = scope._replace(archived=True, implied=None)
+    if scope.archived or not request.namespace.index.holds_any(among):
+        return ""
+    summarised = request.viewer.summary_keys()  # their summaries answer for them
+    found = search(request, query, among, _SPARE, least_relevance=max(RELEVANT, to_beat + _CLEARLY_BETTER)).candidates
+    keys = [one.key for one in found if one.key not in summarised][:1]
+    return next((record.id for record in request.viewer.records_by_key(keys).values()), "")
 
 
 def _listing(request: Request, query: Query, scope: Scope) -> api.Listing | None:

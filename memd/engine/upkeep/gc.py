@@ -10,6 +10,7 @@ from memd.core.lifecycle.reinforcement import review_priority
 from memd.core.model import DAY, Note
 from memd.engine.handlers import Request, handles
 from memd.engine.serializers import fields_of
+from memd.engine.upkeep.fading import record_departure
 from memd.store import versions
 
 _AT_ONCE = 25  # notes, so that other writers get their turn
@@ -29,6 +30,7 @@ def gc(request: Request, params: api.Gc) -> api.Collected:
             retired += [_retired(request, note) for note in step]
             if dry_run or not step:
                 return api.Collected(dry_run, retired, len(faded) - len(due))
+            record_departure(request, writer, step)
             writer.retire(step, "faded")
         request.app.pause()
 
@@ -37,11 +39,18 @@ def faded_for(request: Request, threshold: float, edits: Mapping[str, float] | N
     """The notes under `threshold`, each with the days of use that it has been so since it was found or edited."""
     now, days, faded = request.now, sorted(request.usage.days), []
     for note in request.viewer.live_notes():
-        if not exempt(note) and (since := falls_under(request.usage.of(note), threshold)) < now:
+        if not exempt(note) and (since := falls_under(request.usage.since_read(note), threshold)) < now:
             seen = request.namespace.locations.get(note.id)
             touched = max(seen.first_seen if seen else now, (edits or {}).get(note.id, 0.0))
             faded.append((note, days_of_use(days, max(since, touched), now)))
     return faded
+
+
+def soon_archived(request: Request) -> list[Note]:
+    """The notes whose last days before GC are running, the next to go first."""
+    settings = request.settings.upkeep
+    faded = faded_for(request, settings.gc_threshold) if settings.gc else []
+    return [note for note, _ in sorted(faded, key=lambda pair: -pair[1]) if not note.outdated(request.now)]
 
 
 @handles(methods.REVIEW)
@@ -52,7 +61,7 @@ def review(request: Request, params: api.Review) -> api.Reviewed:
     fading = []
     for note in notes[: params.limit]:
         fields = fields_of(request, note, (0, 1000))
-        left = (falls_under(request.usage.of(note), request.settings.upkeep.gc_threshold) - now) / DAY
+        left = (falls_under(request.usage.since_read(note), request.settings.upkeep.gc_threshold) - now) / DAY
         priority = review_priority(fields["strength"])
         fading.append(api.Fading(**fields, review_priority=priority, days_left=min(36_500.0, max(0.0, left))))
     return api.Reviewed(fading)
