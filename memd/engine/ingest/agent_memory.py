@@ -1,6 +1,7 @@
 """The files of the agents' own memory that are read as documents, each with its project."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memd.agents import AGENTS
@@ -18,10 +19,18 @@ def memory_documents(app: App) -> Iterator[tuple[Path, str, str]]:
     keeps_apart = settings.projects.isolated or settings.projects.excluded or settings.sources.excluded_paths
     for agent, list_files in ((agent, agent.memory_files) for agent in AGENTS.values() if agent.memory_files):
         for file in (file for root in app.paths.transcripts for file in list_files(root, known)):
+            if app.pauses and _changed_in_a_pause(app, file.path):
+                continue
             if file.folder is None and not keeps_apart:
                 yield file.path, "", agent.name
             elif file.folder and (label := _label_of(app, file.folder, file.path)):
                 yield file.path, label, agent.name
+
+
+def _changed_in_a_pause(app: App, file: Path) -> bool:
+    with suppress(OSError):
+        return app.pauses.cover(file.stat().st_mtime)
+    return False
 
 
 def _label_of(app: App, folder: str, file: Path) -> str:
