@@ -2,14 +2,16 @@
 
 from typing import Annotated, Any
 
-from memd.api.base import Namespace, Params, Result, means
+from memd.api.base import Cwd, Namespace, Params, Result, means
 from memd.api.records import Problem
+from memd.api.team import Repository
 
 
 class Status(Params, frozen=True, kw_only=True):
     """The parameters of `status`."""
 
     namespace: Namespace = None
+    cwd: Annotated[Cwd, means("A folder to look at for team notes, besides the known ones")] = None
 
 
 class Counts(Result):
@@ -100,6 +102,7 @@ class Report(Result, kw_only=True):
     model: ModelState
     reranker: ModelState
     problems: Annotated[list[Problem], means("The first 200")]
+    team: Annotated[tuple[Repository, ...], means("The repositories that offer team notes, or were accepted")] = ()
 
 
 class Settle(Params, frozen=True, kw_only=True):

@@ -14,6 +14,7 @@ from memd.api import (
     pausing,
     records,
     resources,
+    team,
     turns,
     upkeep,
 )
@@ -210,15 +211,22 @@ EXPORT = Method(
     "export",
     upkeep.Transfer,
     upkeep.Exported,
-    "Write a store to a new JSON Lines file.",
+    "Write a store, or one project, to a new JSON Lines file.",
     UNRESTRICTED | NEEDS_NAMESPACE,
 )
 IMPORT = Method(
     "import",
     upkeep.Transfer,
     upkeep.Imported,
-    "Add what is in an export, or in CortexGraph's store.",
+    "Add what is in an export, in another tool's memory, or in CLAUDE.md or AGENTS.md.",
     UNRESTRICTED | CREATES,
+)
+SHARE = Method(
+    "share", team.Share, team.Shared, "Write a note or lesson into its repository's `.memd` folder.", UNRESTRICTED
+)
+TEAM = Method("team", team.Team, team.Repositories, "The repositories that offer team notes.", READ_ONLY | UNRESTRICTED)
+ACCEPT_TEAM = Method(
+    "accept_team", team.AcceptTeam, team.Repository, "Follow a repository's team notes, or stop.", UNRESTRICTED
 )
 MEMORY = Method(
     "memory",

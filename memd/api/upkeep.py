@@ -118,6 +118,9 @@ class Transfer(Params, frozen=True, kw_only=True):
     """The parameters of `export` and `import`."""
 
     path: Annotated[PathText, means("An absolute path")]
+    project: Annotated[PathText | None, means("Export only this project, or import another tool's notes into it")] = (
+        None
+    )
     namespace: Namespace = None
 
 

@@ -10,9 +10,10 @@ from click.shell_completion import get_completion_class
 
 from memd import disk
 from memd.cli import output
-from memd.cli.options import json_option, store_options
+from memd.cli.options import current_folder, json_option, store_options
 from memd.cli.output import Answer, say
 from memd.cli.pause_commands import pause_in_words
+from memd.cli.team_commands import described
 from memd.core.errors import MemdError
 from memd.core.text.formatting import counted
 from memd_client import Client, socket_path
@@ -43,7 +44,7 @@ def serve() -> None:
 @store_options
 def status(**params: Any) -> None:
     """Show counts, the state of the index and the model, and problems."""
-    output.call("status", _show_status, **params)
+    output.call("status", _show_status, cwd=current_folder(), **params)
 
 
 def _show_status(report: Answer) -> None:
@@ -58,6 +59,7 @@ def _show_status(report: Answer) -> None:
             ("facts", counts["facts"]),
             ("documents", (counts["documents"] and counted(counts["documents"], "section")) or None),
             ("resources", counts["resources"] or None),
+            *(("team notes", described(repository)) for repository in report.get("team", ())),
             ("archived", counts["archived"]),
             ("transcripts", ", ".join(report["transcripts"]) or "none watched; `memd setup` finds them"),
             ("prompts", _PROMPTS.format(**report["activity"])),

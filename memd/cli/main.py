@@ -19,6 +19,7 @@ from memd.cli import (
     record_commands,
     resource_commands,
     setup_commands,
+    team_commands,
     ui_command,
     upkeep_commands,
 )
@@ -33,6 +34,7 @@ _SECTIONS = {
     "Editing": note_commands.COMMANDS,
     "Rules and people": persona_commands.COMMANDS,
     "Auto-recall": (*feedback_commands.COMMANDS, *pause_commands.COMMANDS),
+    "Sharing": team_commands.COMMANDS,
     "Upkeep": upkeep_commands.COMMANDS,
     "Daemon": daemon_commands.COMMANDS,
 }

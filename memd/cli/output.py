@@ -63,7 +63,7 @@ def moment(time: float) -> str:
 
 
 def source(record: Answer, **style: Any) -> None:
-    if record["kind"] in ("document", "resource"):
+    if record["kind"] in ("document", "resource", "team_note"):
         say(f"source: {record['source']}", **style)
 
 
@@ -74,7 +74,7 @@ def heading(record: Answer) -> str:
     elif record["kind"] == "fact":
         what = f"{record['type']} stated in {record['source']}"
     else:
-        what = record["kind"]
+        what = record["kind"].replace("_", " ")
     facts = [record["id"], day(record["time"]), what, record.get("project")]
     facts += [label for flag, label in _FLAGS.items() if record.get(flag)]
     if record.get("contested"):

@@ -104,6 +104,7 @@ def upkeep() -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
+@project_option("Only this project's.")
 @store_options
 def export(file: str, **params: Any) -> None:
     """Write notes, messages, versions, usage and links to the new FILE, as JSON Lines."""
@@ -114,9 +115,13 @@ def export(file: str, **params: Any) -> None:
 
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True))
+@project_option("The project for another tool's notes.")
 @store_options
 def import_(path: str, **params: Any) -> None:
-    """Add what is in an export, or in CortexGraph's store, at PATH. Nothing is overwritten."""
+    """Add an export, another tool's memory, or CLAUDE.md or AGENTS.md.
+
+    PATH may be from memd, mem0, CortexGraph or the reference MCP memory server. Nothing is overwritten.
+    """
     if output.call("import", _show_imported, path=os.path.abspath(path), **params)["problems"]:
         sys.exit(1)
 

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 NoteKind = Literal["note", "rule", "voice", "trait", "colleague", "topic", "summary"]
-ExtractKind = Literal["fact", "document", "resource"]
+ExtractKind = Literal["fact", "document", "resource", "team_note"]
 Kind = Literal[NoteKind, "message", ExtractKind]
 Lane = Literal["notes", "messages", "facts", "documents"]
 
@@ -43,5 +43,8 @@ _ROWS = (
     ),
     KindSpec("document", 9, "extracts", "documents", crosses_projects=True, searched_on_prompts=True, id_prefix="doc_"),
     KindSpec("resource", 10, "extracts", "documents", crosses_projects=True, id_prefix="res_"),
+    KindSpec(
+        "team_note", 11, "extracts", "documents", crosses_projects=False, searched_on_prompts=True, id_prefix="team_"
+    ),
 )
 KINDS: dict[str, KindSpec] = {row.name: row for row in _ROWS}

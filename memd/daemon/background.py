@@ -19,6 +19,7 @@ from memd.engine.ingest.transcripts import catch_up_transcripts, history_files, 
 from memd.engine.prompt.session_events import save_idle_sessions
 from memd.engine.recall.calibration import scale_of
 from memd.engine.request import Request
+from memd.engine.team.following import catch_up_team_notes
 from memd.engine.upkeep import schedule
 from memd.sources import documents
 from memd.sources.transcripts import containers
@@ -52,10 +53,11 @@ class Background:
         # Without a folder, one pass clears those of old. The agents' memory lies among or beside their transcripts.
         every = rescan if app.paths.documents or app.paths.transcripts else None
         self._documents = Job(app, "reading documents", read_documents, every, self._index.wake, gather_for=0.1)
+        self._team = Job(app, "reading team notes", partial(catch_up_team_notes, app), rescan, self._index.wake, 0.1)
         self._flush = Job(app, "saving state", self._flush_all, gather_for=0.1)
         self._upkeep = Job(app, "upkeep", self._keep_up, _LOOK_AT_CLOCK, self._index_after_upkeep)
         self._jobs: tuple[Job, ...] = (
-            *(self._index, self._notes, self._transcripts, self._documents, self._flush, self._upkeep),
+            *(self._index, self._notes, self._transcripts, self._documents, self._team, self._flush, self._upkeep),
             Job(app, "rescanning", lambda: self._changed_transcripts.add(None), rescan, self._transcripts.wake),
             Job(app, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
             Job(app, "fetching the reranker", lambda: app.reranker.prepare(retry=True), _RETRY_MODELS),
@@ -67,7 +69,7 @@ class Background:
             looking = Job(app, "checking histories", self._look_at_histories, _LOOK_AT_HISTORIES, self._read_if_changed)
             self._jobs = (*self._jobs, looking)
         roots = [app.paths.brain, *watched, *app.paths.documents]
-        self._watcher = Watcher(roots, self._on_change, app.own.report)
+        self._watcher = Watcher(roots, self._on_change, app.own.report, lambda: app.team_folders)
 
     def start(self, tasks: TaskGroup) -> None:
         tasks.start_soon(self._watcher.run)
@@ -99,6 +101,8 @@ class Background:
                 self._notes.wake()
             if path is None or self._may_hold_documents(path):
                 self._documents.wake()
+            if path is None or any(map(path.is_relative_to, self._app.team_folders)):
+                self._team.wake()
 
     def _look_at_histories(self) -> None:
         for file in history_files(self._app):

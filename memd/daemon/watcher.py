@@ -36,9 +36,11 @@ class Watcher:
         roots: Sequence[Path],
         changed: Callable[[set[Path] | None], None],
         report: Callable[[str, list[Problem]], None],
+        more_roots: Callable[[], Sequence[Path]] = tuple,
     ) -> None:
-        """`changed` gets the paths that events named, or None for "anything may have"."""
+        """`changed` gets the paths that events named, or None for "anything may have". `more_roots` may change."""
         self._roots = roots
+        self._more_roots = more_roots
         self._changed = changed
         self._report = report
         self._stop = threading.Event()
@@ -108,7 +110,7 @@ class Watcher:
 
     def _present(self) -> dict[Path, tuple[int, int]]:
         found = {}
-        for root in self._roots:
+        for root in (*self._roots, *self._more_roots()):
             try:
                 status = os.stat(root)
             except OSError:

@@ -43,6 +43,8 @@ class App:
         self.working_trees = WorkingTrees()
         # So that the background and a call don't do the same job at once.
         self.upkeep_lock, self.documents_lock, self.facts_lock = (threading.Lock() for _ in range(3))
+        self.team_lock = threading.Lock()
+        self.team_folders: list[Path] = []  # those that are followed, for the watcher
         models = settings.model
         self.embedder = ModelSlot(models.embedding, partial(Embedder, threads=models.threads), self.stopping)
         self.reranker = ModelSlot(models.reranker, partial(Reranker, threads=models.threads), self.stopping)

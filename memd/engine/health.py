@@ -21,6 +21,8 @@ from memd.engine.ingest.transcripts import catch_up_transcripts
 from memd.engine.pausing import pause_state
 from memd.engine.recall.calibration import is_approximate
 from memd.engine.serializers import printable, problem_views
+from memd.engine.team.accepting import repositories
+from memd.engine.team.following import catch_up_team_notes
 from memd.engine.upkeep import fading
 from memd.engine.upkeep.gc import faded_for, soon_archived
 from memd.index.search_index import Tally
@@ -30,7 +32,7 @@ _NEAR = 0.9  # of a limit
 
 
 @handles(methods.STATUS)
-def status(request: Request, _: api.Status) -> api.Report:
+def status(request: Request, params: api.Status) -> api.Report:
     app, namespace, viewer = request.app, request.namespace, request.viewer
     tally = namespace.index.tally()
     found = [problem for problems in list(request.namespace.problems.values()) for problem in problems]
@@ -60,6 +62,7 @@ def status(request: Request, _: api.Status) -> api.Report:
         index=_index_state(tally),
         model=_model_state(app),
         reranker=api.ModelState(app.reranker.name, app.reranker.state),
+        team=tuple(repositories(app, params.cwd)) if namespace is app.own else (),
         problems=problem_views([*_model_problems(app), *found]),
     )
 
@@ -73,6 +76,7 @@ def settle(request: Request, params: api.Settle) -> api.Settled:
             namespace.rescan()
     catch_up_transcripts(app)
     catch_up_documents(app)
+    catch_up_team_notes(app)
     if params.embedded:
         _embed_everything(app)
     return api.Settled(_index_state(app.own.index.tally()), _model_state(app))

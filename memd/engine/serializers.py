@@ -77,7 +77,7 @@ def _drawn(request: Request, extract: Extract) -> dict[str, Any]:
     return (_said(message) if isinstance(message, Message) else {}) | {
         "title": extract.title,
         "type": extract.type,
-        "path": extract.source if extract.kind == "document" else "",
+        "path": extract.source if extract.kind in ("document", "team_note") else "",
         "source": source_of(extract),
         "low_trust": extract.low_trust,
     }

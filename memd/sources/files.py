@@ -13,7 +13,7 @@ from memd.core.text.decoding import decode_text
 
 DEEPEST_FOLDER = 100
 LARGEST_CONVERTED = 100_000_000  # bytes; a file that isn't UTF-8 with line feeds is converted in memory
-_MOST_PROBLEMS = 1000
+MOST_PROBLEMS = 1000
 _PIECE = 1 << 20
 
 
@@ -52,7 +52,7 @@ def why_unread(path: Path | str, error: Exception) -> str:
 
 def note_problem(problems: list[Problem], file: Path, cause: str) -> None:
     """Add a problem, up to a limit: a file of the wrong kind has a fault on every line."""
-    if len(problems) < _MOST_PROBLEMS:
+    if len(problems) < MOST_PROBLEMS:
         problems.append(Problem(str(file), cause))
 
 

@@ -54,6 +54,7 @@ class Projects:
         self._excluded_paths = [os.path.realpath(absolute(path)) + "/" for path in settings.sources.excluded_paths]
         self._resolved: dict[str, Project | None] = {}  # the projects that the settings name
         self._asked_git: set[str] = set()  # so that a git that fails isn't run on every prompt
+        self.trees: set[str] = set()  # the checkouts seen since the start; a worktree or local clone is no root
         self._lock = threading.Lock()
         self._publish(folders.load(database))
 
@@ -69,6 +70,8 @@ class Projects:
         place = workspace_of(folder)
         found = self._folder(place, record and not self.excludes_path(folder))
         known = [found, *self._by_key.get(found.key, [])]
+        if record:
+            self.trees.add(place.tree)
         return _project(found.key, found.names[0], known)._replace(root=place.tree, cwd=folder)
 
     def of_transcript(self, cwd: str, remote: str, branch: str) -> Project | None:

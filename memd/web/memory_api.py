@@ -57,8 +57,8 @@ async def relevant(request: Request) -> JSONResponse:
     if not query.strip():
         raise HttpError("invalid_params", "`query` is missing or empty")
     found = await ask("recall", query=query, limit=_CANDIDATES, namespace=namespace)
-    # A resource is a stranger's text, and this answer can't mark it as such.
-    own = (hit for hit in found["hits"] if hit["kind"] != "resource")
+    # A resource or a team note is someone else's text, and this answer can't mark it as such.
+    own = (hit for hit in found["hits"] if hit["kind"] not in ("resource", "team_note"))
     hits = [hit for hit in own if hit["relevance"] >= _LEAST_RELEVANCE and not hit.get("outdated")]
     best = await _whole(sorted(hits, key=lambda hit: -hit["relevance"])[:limit], namespace)
     return JSONResponse(

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from memd.core.text.formatting import counted, shorten
 
+TEAM_NOTE = "team note from the repository"  # its label, wherever an agent reads one
+
 # memd's own tag, and those that agents wrap around a hook's text or trust in a prompt.
 _FRAME_TAG = re.compile(
     r"[<＜](?=[\s/\\\u00ad\u200c-\u200f]*"

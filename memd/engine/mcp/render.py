@@ -9,7 +9,7 @@ from memd.api import agents, conversation, editing, history, history_text, recor
 from memd.api.base import Result
 from memd.core.history.gists import files_line
 from memd.core.prompt.budget import framed
-from memd.core.prompt.quoting import inline, listing_line, quoted, source_line, titled
+from memd.core.prompt.quoting import TEAM_NOTE, inline, listing_line, quoted, source_line, titled
 from memd.core.text.formatting import counted, day
 from memd.engine.github.render import render_copy
 
@@ -112,7 +112,7 @@ def _framed(zone: tzinfo, found: Iterable[records.Record], if_none: str, *remark
 
 
 def _entry(record: records.Record, zone: tzinfo) -> str:
-    source = f"{source_line(record.source)}\n" if record.kind in ("document", "resource") else ""
+    source = f"{source_line(record.source)}\n" if record.kind in ("document", "resource", "team_note") else ""
     return f"[{' · '.join(_facts(record, zone))}]\n{source}{quoted(record.text)}"
 
 
@@ -120,6 +120,8 @@ def _facts(record: records.Record, zone: tzinfo) -> list[str]:
     facts = [inline(record.id), day(record.time, zone)]
     if record.kind == "fact":
         facts.append(f"{record.type} stated in {inline(record.source)}")
+    elif record.kind == "team_note":
+        facts.append(TEAM_NOTE)
     elif record.kind == "message":
         facts.append(
             f"{titled(record.name) if record.name else inline(record.role)} in session {inline(record.session)}"

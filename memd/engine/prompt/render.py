@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from memd.core.history.gists import Focus, repeats_request
 from memd.core.model import ACTION, Extract, Message, Note, Record
 from memd.core.prompt.budget import Form, Part
-from memd.core.prompt.quoting import identifier, inline, listing_line, quoted, source_line, titled
+from memd.core.prompt.quoting import TEAM_NOTE, identifier, inline, listing_line, quoted, source_line, titled
 from memd.core.prompt.session import Depth, Holding
 from memd.core.text.chunking import PASSAGE_LENGTH, Span
 from memd.core.text.excerpts import excerpt
@@ -103,7 +103,7 @@ def pointer_parts(context: PromptContext, fitting: list[Match], full: bool) -> l
 
 
 def _label(context: PromptContext, record: Record) -> str:
-    if isinstance(record, Extract) and record.kind == "document":
+    if isinstance(record, Extract) and record.kind in ("document", "team_note"):
         return source_line(source_of(record))
     if isinstance(record, Note):
         return titled(record.title)
@@ -141,7 +141,7 @@ def _entry(context: PromptContext, record: Record, body: str, remarks: list[str]
             rival = f" by {identifier(rivals[-1])}" if rivals[-1] else ""
             facts.append(f"contested{rival}; the user can settle it")
     lines = [f"[{' · '.join(facts)}]", body]
-    if isinstance(record, Extract) and record.kind == "document":
+    if isinstance(record, Extract) and record.kind in ("document", "team_note"):
         lines.insert(1, source_line(source_of(record)))
     since, cited = (record.updated or record.time, record.cites) if isinstance(record, Note) else (record.time, ())
     return "\n".join(filter(None, (*lines, changes_since(context, record, body, since, cited))))
@@ -150,6 +150,8 @@ def _entry(context: PromptContext, record: Record, body: str, remarks: list[str]
 def _source(context: PromptContext, record: Record) -> str:
     if isinstance(record, Extract) and record.kind == "fact":
         return f"{record.type} stated in {record.source}"
+    if record.kind == "team_note":
+        return TEAM_NOTE
     if not isinstance(record, Message):
         return record.kind if record.project else f"global {record.kind}"
     who = "an action" if record.role == ACTION else titled(record.name, 30) if record.name else inline(record.role, 20)

@@ -1,7 +1,8 @@
-"""Write everything that a store holds as JSON Lines."""
+"""Write everything that a store holds, or one project's part of it, as JSON Lines."""
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -30,6 +31,7 @@ from memd.sources.export_file import (
     StateLine,
     UsageFields,
 )
+from memd.state.projects import Project
 from memd.store import folders, session_details, versions
 
 
@@ -40,13 +42,55 @@ def export(request: Request, params: api.Transfer) -> api.Exported:
         raise MemdError("conflict", f"{path} exists; an export overwrites nothing")
     if not path.parent.is_dir():
         raise MemdError("not_found", f"no such folder: {path.parent}")
-    counts = api.Exported(0, 0)
+    counts, project = api.Exported(0, 0), _project_of(request, params.project)
     with request.namespace.write(), disk.replacing(path) as draft, draft.open("wb") as file:
-        for line in _lines(request):
+        for line in _project_lines(request, project) if project else _lines(request):
             file.write(export_file.encode(line))
             counts.notes += isinstance(line, NoteLine)
             counts.messages += isinstance(line, MessageLine)
+        if project and not (counts.notes or counts.messages):
+            raise MemdError("not_found", f"no note or message has the project {params.project!r}")
     return counts
+
+
+def _project_of(request: Request, named: str | None) -> Project | None:
+    if named is None:
+        return None
+    if (project := request.app.projects.resolve(named, record=False)) is None:
+        raise MemdError("invalid_params", "`project` is empty")
+    if len(keys := request.app.projects.namesakes(named)) > 1:
+        raise MemdError("conflict", f"{named!r} names several projects; give one's key: {', '.join(keys)}")
+    return project
+
+
+def _project_lines(whole: Request, project: Project) -> Iterator[Line]:
+    """One project's lines. Global records stay behind, as do links that lead out and the state of the whole store."""
+    request = replace(whole, viewer=whole.viewer.within(project).only_here())
+    ids = {note.id for note in request.viewer.notes()} | {
+        note_id
+        for note_id, seen in request.namespace.locations.items()
+        if not whole.viewer.find_note(note_id) and request.viewer.is_here(seen.project)
+    }
+    for line in _lines(request):
+        match line:
+            case NoteLine() if line.id in ids:
+                line.edges = {other: edge for other, edge in line.edges.items() if other in ids}
+                line.rivals = [rival for rival in line.rivals if not rival or rival in ids]
+                yield line
+            case MessageLine():
+                ids.add(line.id)
+                yield line
+            case export_file.SessionLine():  # a title may come from any part of its session
+                if all(request.viewer.is_here(said.project) for said in whole.viewer.session(line.session)):
+                    yield line
+            case FolderLine() if line.facts["key"] in project.keys:
+                yield line
+            case DeletedLine() if line.id in ids:
+                yield line
+            case LinkLine() if ids.issuperset(line.ids):
+                yield line
+            case Header():
+                yield line
 
 
 def _lines(request: Request) -> Iterator[Line]:

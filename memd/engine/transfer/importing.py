@@ -1,4 +1,4 @@
-"""Bring in an export, or CortexGraph's store. It adds, and never overwrites; a second time it adds nothing."""
+"""Bring in an export, or another tool's memory. It adds, and never overwrites; a second time it adds nothing."""
 
 from pathlib import Path
 
@@ -9,7 +9,9 @@ from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path
 from memd.engine.transfer.from_cortexgraph import import_cortexgraph
 from memd.engine.transfer.from_export import import_export
+from memd.engine.transfer.from_others import import_other
 from memd.sources import cortexgraph
+from memd.sources.imports.formats import format_of
 
 
 @handles(methods.IMPORT, check=lambda params: _file_at(params.path))
@@ -18,7 +20,12 @@ def import_memory(request: Request, params: api.Transfer) -> api.Imported:
     with request.namespace.write() as writer:
         writer.require_sound_index()
         try:
-            return (import_export if _is_export(file) else import_cortexgraph)(request, writer, file)
+            is_export = _is_export(file)
+            if not is_export and (source := format_of(file)):
+                return import_other(request, writer, file, source, params.project)
+            if params.project is not None:
+                raise ValueError("`project` is only for mem0's, the MCP memory server's and instruction files")
+            return (import_export if is_export else import_cortexgraph)(request, writer, file)
         except ValueError as error:
             raise MemdError("invalid_params", f"{file}: {error}") from None
         finally:

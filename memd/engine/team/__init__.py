@@ -1,0 +1,1 @@
+"""Notes that a team shares through its repository: writing one, accepting a repository, and following it."""

@@ -1,0 +1,81 @@
+"""Other tools' memories as notes. An id comes from the text and the project, so a second import adds nothing."""
+
+from itertools import islice
+from pathlib import Path
+
+from memd.api import upkeep as api
+from memd.core.errors import MemdError
+from memd.core.lifecycle.decay import first_usage
+from memd.core.model import Note, Problem, digest
+from memd.core.text.classify import context_of, note_type_of
+from memd.core.text.formatting import shorten, title_of
+from memd.core.text.sanitize import clean
+from memd.engine.notes.validation import labels, note_text
+from memd.engine.request import Request
+from memd.engine.serializers import problem_views
+from memd.sources import files
+from memd.sources.brain.note_files import ARCHIVE
+from memd.sources.imports.base import Memory
+from memd.sources.imports.formats import INSTRUCTIONS, Format
+from memd.sources.workspace import in_repository
+from memd.state.projects import Project
+from memd.state.writer import Writer
+
+MOST_MEMORIES = 50_000
+_MOST_TAGS = 50
+
+
+def import_other(request: Request, writer: Writer, file: Path, source: Format, named: str | None) -> api.Imported:
+    project, problems = _project_for(request, file, source, named), list[Problem]()
+    memories = list(islice(source.read(file, problems), MOST_MEMORIES + 1))
+    if len(memories) > MOST_MEMORIES:
+        raise ValueError(f"it has more than {MOST_MEMORIES:,} memories; split it")
+    keys = [project.label, *project.keys] if project else [""]  # a project's key changes when it gains a remote
+    added, known = set(), 0
+    for memory in memories:
+        request.app.check_running()
+        ids = [f"mem_{source.name}_{digest(key, memory.owner, ' '.join(memory.text.split()))[:12]}" for key in keys]
+        if any(one in added or request.viewer.find_note(one) or request.namespace.was_erased(one) for one in ids):
+            known += 1
+            continue
+        try:
+            note = _note(writer, ids[0], memory, source, project)
+        except MemdError as error:
+            files.note_problem(problems, file, f"{memory.place} was skipped: {error.message}")
+            continue
+        owner = shorten(clean(memory.owner), 200)
+        writer.create_note(note, {f"{source.name}_user": owner} if owner else None)
+        added.add(note.id)
+    return api.Imported(len(added), 0, known, problem_views(problems))
+
+
+def _project_for(request: Request, file: Path, source: Format, named: str | None) -> Project | None:
+    """The project that was named; for an instruction file, else that of its repository or isolated folder."""
+    projects, folder = request.app.projects, str(file.parent)
+    if named is None and source is INSTRUCTIONS:
+        here = projects.resolve(folder, record=False)
+        named = folder if in_repository(folder) or projects.confines(here) or not projects.records(here) else None
+    if not projects.records(projects.resolve(named, record=False)):
+        raise ValueError("its project is excluded, so nothing is kept for it")
+    return projects.resolve(named)
+
+
+def _note(writer: Writer, note_id: str, memory: Memory, source: Format, project: Project | None) -> Note:
+    text, _ = note_text(memory.text)
+    title, note_type = shorten(clean(memory.title), 200) or title_of(text) or "Note", note_type_of(text)
+    path = writer.free_path(project.name if project else "", title)
+    return Note(
+        id=note_id,
+        path=f"{ARCHIVE}/{path}" if memory.archived else path,
+        title=title,
+        text=text,
+        time=min(writer.now, memory.created or writer.now),
+        usage=first_usage(note_type, writer.now),  # these files don't record use, so fading starts now
+        project=project.label if project else "",
+        project_name=project.name if project else "",
+        tags=tuple(shorten(tag, 200) for tag in labels(memory.tags[:_MOST_TAGS])),
+        context=context_of(text),
+        type=note_type,
+        origin=source.origin,
+        expires_at=memory.expires_at,
+    )

@@ -1,0 +1,1 @@
+"""Readers of other tools' memory, each of which yields `Memory` values."""
