@@ -7,6 +7,7 @@ from memd.api import (
     conversation,
     daemon,
     editing,
+    erasing,
     fixes,
     history,
     knowledge,
@@ -84,6 +85,13 @@ FORGET = Method(
     records.Forgotten,
     "Archive a record, a session or a project, or erase it for good.",
     UNRESTRICTED,
+)
+ERASE_TEXT = Method(
+    "erase_text",
+    erasing.EraseText,
+    erasing.ErasedText,
+    "Erase one string from everything that memd holds, and keep it out.",
+    UNRESTRICTED | NEEDS_NAMESPACE,
 )
 INGEST = Method(
     "ingest",

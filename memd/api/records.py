@@ -233,6 +233,17 @@ class Forget(Params, frozen=True, kw_only=True):
     namespace: Namespace = None
 
 
+class Problem(Result):
+    """Something wrong with a file or a model."""
+
+    path: str
+    cause: str
+
+
+Left = Annotated[tuple[Problem, ...], means("Where memd or the Brain folder still has the text, or may have")]
+Untouched = Annotated[tuple[Problem, ...], means("Transcripts, documents and git history, which memd doesn't edit")]
+
+
 class Forgotten(Result, kw_only=True):
     """The result of `forget`."""
 
@@ -240,6 +251,8 @@ class Forgotten(Result, kw_only=True):
     count: Annotated[int, means("Of records")]
     id: str = ""
     copies_kept: Annotated[tuple[str, ...], means("Files that a purge left: edited copies of a purged note")] = ()
+    left: Left = ()
+    untouched: Untouched = ()
 
 
 class Ingest(Params, frozen=True, kw_only=True):
@@ -248,13 +261,6 @@ class Ingest(Params, frozen=True, kw_only=True):
     paths: Annotated[tuple[PathText, ...], Meta(min_length=1), means("Absolute paths of files or folders")]
     project: Annotated[PathText | None, means("Overrides the files' own project")] = None
     namespace: Namespace = None
-
-
-class Problem(Result):
-    """Something wrong with a file or a model."""
-
-    path: str
-    cause: str
 
 
 class Ingested(Result):

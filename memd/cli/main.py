@@ -8,6 +8,7 @@ from memd import __version__
 from memd.cli import (
     config_commands,
     daemon_commands,
+    erase_command,
     feedback_commands,
     history_commands,
     ingest_command,
@@ -28,7 +29,7 @@ from memd_client import MemdError, RemoteError
 
 _SECTIONS = {
     "Setting up": (*setup_commands.COMMANDS, *config_commands.COMMANDS),
-    "Records": (*record_commands.COMMANDS, *ingest_command.COMMANDS, *ui_command.COMMANDS),
+    "Records": (*record_commands.COMMANDS, *erase_command.COMMANDS, *ingest_command.COMMANDS, *ui_command.COMMANDS),
     "History": history_commands.COMMANDS,
     "Knowledge": (*knowledge_commands.COMMANDS, *lesson_commands.COMMANDS, *resource_commands.COMMANDS),
     "Editing": note_commands.COMMANDS,

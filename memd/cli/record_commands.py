@@ -10,6 +10,7 @@ from memd.api import turn_text
 from memd.api.records import NoteType
 from memd.api.turns import Turn
 from memd.cli import output
+from memd.cli.erase_command import show_leftovers
 from memd.cli.options import (
     current_folder,
     filter_options,
@@ -195,6 +196,7 @@ def _show_forgotten(answer: Answer) -> None:
     say(f"Purged {what}." if answer["action"] == "purged" else f"Archived {what}; `memd restore` undoes that.")
     for path in answer.get("copies_kept", ()):
         output.warn(f"Kept {path}: an edited copy, which may hold the purged text too. Edit, delete or purge it.")
+    show_leftovers(answer)
 
 
 COMMANDS = (remember, recall, list_, show, forget)

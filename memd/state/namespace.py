@@ -24,6 +24,7 @@ import structlog
 from memd import disk
 from memd.core.index_keys import FIRST_EXTRACT_KEY, index_key, message_id_of
 from memd.core.model import Clock, Problem, Record
+from memd.core.text.erased import ErasedTexts
 from memd.index.cache import IndexCache
 from memd.sources.brain.folder import BrainFolder
 from memd.state import reconcile
@@ -57,6 +58,7 @@ class Namespace:
         self.usage = UsageTracker(self.database, self.defer)
         self.locations = note_locations.load(self.database)
         self.tombstones = erasure.tombstones(self.database)
+        self._erased_texts = self.tombstones, ErasedTexts(self.tombstones)
         self.positions = transcripts.load(self.database)
         self.problems: dict[str, list[Problem]] = {}  # by what found them
         self._snapshot = NoteSnapshot(contests=contests.load(self.database))
@@ -101,6 +103,14 @@ class Namespace:
 
     def was_erased(self, record_id: str) -> bool:
         return erasure.mark("record", record_id) in self.tombstones
+
+    @property
+    def erased_texts(self) -> ErasedTexts:
+        """The strings that `erase_text` has erased, and that are kept out of what is stored later."""
+        known = self._erased_texts
+        if known[0] is not (tombstones := self.tombstones):
+            known = self._erased_texts = tombstones, ErasedTexts(tombstones)
+        return known[1]
 
     def defer(self, write: Callable[[Transaction], object]) -> None:
         """Queue a write of state that is already true in memory, so that a prompt doesn't wait on the disk."""

@@ -19,7 +19,7 @@ from memd.sources.brain import archive
 from memd.sources.brain.contexts import drop_contexts
 from memd.sources.brain.note_files import NoteFile
 from memd.sources.copy_names import conflicts_with
-from memd.state import erase
+from memd.state import erase, erase_text
 from memd.state.reconcile import reconcile_notes
 from memd.store import choices, erasure, recovery, session_details, session_digests, sessions
 from memd.store.database import Transaction
@@ -57,7 +57,7 @@ def adopt(namespace: Namespace, plan: Plan, marks: Mapping[str, float]) -> None:
 
 
 def is_unfinished(namespace: Namespace) -> bool:
-    return bool(_plans(namespace)) or erase.is_unfinished(namespace)
+    return bool(_plans(namespace)) or erase_text.is_unfinished(namespace) or erase.is_unfinished(namespace)
 
 
 def carry_out(namespace: Namespace) -> None:

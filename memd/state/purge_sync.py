@@ -46,11 +46,14 @@ def purge_repairs(namespace: Namespace, survey: Survey, contexts: list[SessionCo
             survey.erased.add(note_id)
             survey.notes.pop(note_id, None)
             repairs += [] if brain.erasures.fault else [partial(archive.record_erasure, brain, note_id, now)]
+    repairs += _for_returned_files(namespace, survey, now)
+    wrong = erasure.wrong_times(namespace.tombstones, {context.project for context in contexts}, now)
+    tombstones = namespace.tombstones | wrong if wrong else namespace.tombstones
     purged = {
         context.session
         for context in contexts
         if namespace.is_purged(context.session)
-        or context.time < namespace.tombstones.get(erasure.mark("project", context.project), -1) - 0.001
+        or context.time < erasure.purged_until(tombstones, context.project) - 0.001
     } - {""}
 
     def is_purged(record: dict[str, Any]) -> bool:
@@ -58,4 +61,18 @@ def purge_repairs(namespace: Namespace, survey: Survey, contexts: list[SessionCo
 
     if purged and not brain.contexts.fault:
         repairs.append(partial(drop_contexts, brain.contexts, is_purged))
+    return repairs
+
+
+def _for_returned_files(namespace: Namespace, survey: Survey, now: float) -> list[Repair]:
+    """Finish what was erased while the folder was away: delete purged notes' files, and plan to erase strings."""
+    repairs, erased = list[Repair](), namespace.erased_texts
+    for note_id, file in survey.files.items():
+        seen = namespace.locations.get(note_id)
+        if not seen and erasure.file_mark(file.path, file.digest) in namespace.tombstones:
+            survey.erased.add(note_id)
+            survey.notes.pop(note_id, None)
+            repairs.append(partial(archive.erase_note, namespace.brain, note_id, [file.path], now))
+        elif erased and seen and seen.gone_at and erased.found_in(f"{file.path} {file.fields} {file.body}"):
+            namespace.defer(erasure.plan_text_erasure)
     return repairs

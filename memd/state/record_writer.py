@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from memd.core.index_keys import index_key
 from memd.core.model import Extract, Message
-from memd.state import erase, purge_plan
+from memd.state import erase, erase_text, purge_plan
 from memd.state.recording import Recording, store
 from memd.store import (
     choices,
@@ -22,6 +22,7 @@ from memd.store import (
     note_locations,
     session_details,
     session_digests,
+    text_rows,
     transcripts,
     turns,
 )
@@ -71,6 +72,7 @@ class RecordWriter:
         """Make `drawn` all that is held of `sources`. What was archived stays so, and what was purged stays out."""
         namespace = self._namespace
         held = {extract.id: extract for extract in extracts.by_sources(namespace.database, sources)}
+        drawn = filter(None, map(self._without_erased, drawn))
         wanted = {
             extract.id: replace(extract, archived=held[extract.id].archived) if extract.id in held else extract
             for extract in drawn
@@ -86,6 +88,11 @@ class RecordWriter:
         namespace.usage.drop(gone)
         namespace.index.remove([index_key(old) for old in held.values() if old != wanted.get(old.id)])
         namespace.index.add(changed)
+
+    def _without_erased(self, extract: Extract) -> Extract | None:
+        kept = self._namespace.erased_texts.without_in(extract, *text_rows.EXTRACT_FIELDS)
+        kept = erasure.without_purged_lines(self._namespace.tombstones, kept)
+        return kept if kept.text or not extract.text else None
 
     def set_archived(self, records: Sequence[Message | Extract], archived: bool) -> None:
         said = [record for record in records if isinstance(record, Message)]
@@ -131,7 +138,12 @@ class RecordWriter:
     def plan_purge(self, plan: purge_plan.Plan, marks: Mapping[str, float]) -> None:
         purge_plan.adopt(self._namespace, plan, marks)
 
-    def finish_purges(self) -> None:
+    def plan_text_erasure(self, text: str) -> None:
+        erase_text.adopt(self._namespace, text)
+
+    def finish_purges(self, text: str = "") -> None:
+        """Carry out what is planned. `text` is the string that was just planned, which only the caller knows."""
+        erase_text.carry_out(self._namespace, self.now, text)
         purge_plan.carry_out(self._namespace)
 
     def set_locations(self, locations: Mapping[str, NoteLocation]) -> None:

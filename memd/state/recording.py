@@ -12,7 +12,7 @@ from memd.core.facts.statements import may_state_facts
 from memd.core.index_keys import index_key
 from memd.core.model import Message, SessionDetails
 from memd.state import erase
-from memd.store import erasure, extracts, messages, session_details, transcripts, turns
+from memd.store import erasure, extracts, messages, session_details, text_rows, transcripts, turns
 from memd.store.database import AMONG, Transaction, as_json
 
 if TYPE_CHECKING:
@@ -36,9 +36,13 @@ def store(namespace: Namespace, recording: Recording, now: float) -> tuple[list[
     read = recording.messages.values()
     touched = {one.session for one in read if namespace.was_erased(one.id)} if namespace.tombstones else set()
     marks = erasure.later_than(namespace.tombstones, {erasure.mark("summaries", session): now for session in touched})
+    marks |= erasure.wrong_times(namespace.tombstones, {one.project for one in read}, now)
     tombstones = namespace.tombstones | marks if marks else namespace.tombstones
     kept = {message.id: message for message in read if not erasure.forbids(tombstones, message)}
     details = {key: its for key, its in recording.details.items() if erasure.mark("summaries", key) not in tombstones}
+    if erased := namespace.erased_texts:
+        kept = {key: erased.without_in(one, *text_rows.MESSAGE_FIELDS) for key, one in kept.items()}
+        details = {key: erased.without_in(its, "title", "todos") for key, its in details.items()}
     with namespace.database.write() as write:
         erasure.add_tombstones(write, marks)
         known = {one.id: one for one in messages.where(write, f"id {AMONG}", as_json(list(kept)))}

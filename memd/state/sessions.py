@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _LOCKS = 32
 _KEPT_IN_MEMORY = 200
 _PROMPTS_HELD = 50
+_SAID = ("topics", "subject", "first_request", "last_request", "last_reply", "last_outcome")
 
 
 class Sessions:
@@ -40,6 +41,7 @@ class Sessions:
             yield known.copy() if known else SessionState(started=now, active=now)
 
     def keep(self, session: str, state: SessionState) -> None:
+        state = self._namespace.erased_texts.without_in(state, *_SAID)
         # In this order, so that `release` never drops a state whose write it has missed.
         self._namespace.defer(
             partial(sessions.save, session=session, state=state.without_text() if state.unrecorded else state)

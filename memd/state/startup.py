@@ -11,6 +11,7 @@ import structlog
 
 from memd import disk
 from memd.core.model import Clock
+from memd.core.text.erased import ErasedTexts
 from memd.state import purge_plan
 from memd.state.namespace import Namespace
 from memd.store import backups, choices, connections, erasure, integrity, messages, recovery, snapshot, tombstone_file
@@ -93,6 +94,9 @@ def _uphold_tombstones(namespace: Namespace, now: float) -> None:
             said = messages.by_ids(namespace.database, purged)
             plan = purge_plan.Plan(now, purged, set(), {message.session for message in said}, set())
             purge_plan.adopt(namespace, plan, unknown)
+        if ErasedTexts(unknown):
+            with namespace.database.write() as write:
+                erasure.plan_text_erasure(write)
         namespace.defer(partial(erasure.add_tombstones, marks=unknown))
     if marks != copied:
         tombstone_file.save(data, marks)

@@ -6,6 +6,7 @@ from memd.core.errors import MemdError
 from memd.core.model import Note
 from memd.engine.forget.archive import archive_records, chosen_by
 from memd.engine.forget.purge import left_traces, purge
+from memd.engine.forget.same_text import held_by_forks
 from memd.engine.handlers import Request, handles
 from memd.state.writer import Writer
 
@@ -16,6 +17,8 @@ _LIVE_SESSIONS = 1000
 def forget(request: Request, params: api.Forget) -> api.Forgotten:
     with request.namespace.write() as writer:
         chosen = chosen_by(request, params)
+        if params.purge and params.session:
+            chosen.messages.extend(held_by_forks(request, params.session))
         if not (
             chosen.notes or chosen.stored or ((params.purge or params.id is None) and left_traces(request, params))
         ):

@@ -4,7 +4,8 @@ from memd import disk
 from memd.api import records as api
 from memd.core.errors import MemdError
 from memd.core.history.actions import target_of
-from memd.core.model import Message, digest
+from memd.core.model import ACTION, Message, digest
+from memd.engine.forget import leftovers, same_text
 from memd.engine.forget.archive import Chosen
 from memd.engine.request import Request
 from memd.engine.serializers import printable
@@ -40,13 +41,18 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
     ids = list(dict.fromkeys([*note_ids, *(record.id for record in chosen.stored), *quoting]))
     marks = {erasure.mark("record", record_id): now for record_id in ids}
     marks |= {erasure.mark("summaries", session): now for session in their_sessions}
-    marks |= {erasure.mark("project", label): now for label in chosen.labels}
+    marks |= _project_marks(request, chosen)
+    marks |= dict.fromkeys(same_text.section_marks(request, chosen.extracts), now)
+    missing = [seen for note_id in note_ids if (seen := request.namespace.locations.get(note_id)) and seen.gone_at]
+    marks |= {erasure.file_mark(seen.path, seen.digest): now for seen in missing}
+    away = leftovers.folder_away(request.namespace) if missing else []
+    probes = same_text.probes(_texts(request, chosen, note_ids, their_sessions))
     if params.session:
         marks[erasure.mark("session", params.session)] = erasure.FOR_EVER
     copies, data = _copies_of(request, note_ids), request.namespace.folder
     plan = purge_plan.Plan(
         now,
-        ids,
+        [*ids, *same_text.earlier_names(request, note_ids)],
         note_ids,
         their_sessions,
         projects={label.casefold() for label in chosen.labels},
@@ -64,7 +70,46 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
         raise MemdError(
             "storage", f"the purge is unfinished, and memd finishes it once it can: {disk.cause(error)}{place}{left}"
         ) from None
-    return api.Forgotten(id=params.id or "", action="purged", count=len(ids), copies_kept=kept)
+    left = {place.path: place for place in leftovers.still_held(request, probes) + away if place.path not in kept}
+    if (contexts := request.namespace.brain.contexts).fault and (their_sessions or chosen.labels):
+        cause = f"it may quote what was purged, and can't be edited until it is mended or deleted: {contexts.fault}"
+        left[printable(contexts.path)] = api.Problem(printable(contexts.path), cause)
+    documents = sorted({one.source for one in chosen.extracts if one.kind == "document"})
+    transcripts = same_text.transcripts_of(request, their_sessions)
+    untouched = (
+        *(api.Problem(printable(path), leftovers.TRANSCRIPT) for path in transcripts),
+        *(api.Problem(path, leftovers.DOCUMENT) for path in documents),
+        *(leftovers.git_history(request.namespace) if note_ids else ()),
+    )
+    return api.Forgotten(
+        id=params.id or "",
+        action="purged",
+        count=len(ids),
+        copies_kept=kept,
+        left=(*left.values(),),
+        untouched=untouched,
+    )
+
+
+def _project_marks(request: Request, chosen: Chosen) -> dict[str, float]:
+    """The times up to which a project is purged. The second holds should the clock prove wrong."""
+    now, marks = request.now, {}
+    last = max((message.time for message in chosen.messages if message.time <= now), default=0.0)
+    for label in chosen.labels:
+        by_clock = erasure.mark("project", label)
+        marks[by_clock] = now
+        marks[erasure.mark("project's last", label)] = (
+            now if request.namespace.tombstones.get(by_clock, 0) > now else last
+        )
+    return erasure.later_than(request.namespace.tombstones, marks)
+
+
+def _texts(request: Request, chosen: Chosen, note_ids: set[str], sessions: set[str]) -> list[str]:
+    """What is about to be purged, apart from commands and edits, which many sessions have in common."""
+    texts = [version.text for note_id in note_ids for version in versions.history(request.database, note_id)[:1]]
+    texts += [one.text for one in chosen.stored if not (isinstance(one, Message) and one.role == ACTION)]
+    states = filter(None, map(request.namespace.sessions.peek, sessions))
+    return texts or [text for state in states for text in (state.first_request, state.last_request)]
 
 
 def _is_commit_by(message: Message, commands: list[Message]) -> bool:
