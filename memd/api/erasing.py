@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from memd.api.base import Namespace, Params, Result, means
 from memd.api.records import Left, Untouched
@@ -20,7 +20,7 @@ class ErasedText(Result, kw_only=True):
     """The result of `erase_text`. It never holds the string."""
 
     count: Annotated[int, means("Of the rows and files that held it")]
-    rows: Annotated[dict[str, int], means("How many of each sort, such as `messages`")] = {}
+    rows: Annotated[dict[str, int], means("How many of each sort, such as `messages`")] = field(default_factory=dict)
     ids: Annotated[tuple[str, ...], means("The first 100 records among them")] = ()
     files: Annotated[tuple[str, ...], means("In the Brain folder, by the paths that they have afterwards")] = ()
     left: Left = ()

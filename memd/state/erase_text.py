@@ -54,17 +54,25 @@ def carry_out(namespace: Namespace, now: float, text: str = "") -> None:
     _erase_in_database(namespace, spellings)
 
 
+def affected_files(namespace: Namespace, spellings: Spellings) -> dict[str, str]:
+    """The Brain folder's files that an erasure changes, each with the path that it is to have."""
+    database = namespace.database
+    versions = [row for row, text in text_rows.texts(database, "versions") if spellings.are_in(text)]
+    once_held = filter(None, map(namespace.locations.get, text_rows.ids_of(database, "versions", versions)))
+    return text_erasure.affected(namespace.brain, spellings, {seen.path for seen in once_held if not seen.gone_at})
+
+
 def _erase_in_folder(namespace: Namespace, spellings: Spellings, now: float) -> None:
     brain = namespace.brain
     dormant = {note_id: seen.dormant for note_id, seen in namespace.locations.items() if seen.dormant}
     drop_search_cache(brain)
-    affected = text_erasure.affected(brain, spellings)
-    if moved := text_erasure.rename(brain, affected):
+    moved = text_erasure.rename(brain, affected_files(namespace, spellings))
+    if any(old != new for old, new in moved.items()):
         text_erasure.rewrite_json(brain, spellings, moved)
         reconcile_notes(namespace, now)  # a plain file keeps its id through a move or an edit, but not both at once
-    for path in filter(is_note_path, affected):
-        text_erasure.rewrite(brain, moved.get(path, path), spellings)
-    text_erasure.rewrite_json(brain, spellings, {})
+    for path in filter(is_note_path, moved.values()):
+        text_erasure.rewrite(brain, path, spellings)
+    text_erasure.rewrite_json(brain, spellings, moved)
     reconcile_notes(namespace, now)
     woken = {
         note_id: replace(seen, dormant=dormant[note_id])

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from memd.core.errors import MemdError
 from memd.core.model import Note
+from memd.core.text.erased import Spellings, map_strings
 from memd.sources.brain import archive, contexts, links
 from memd.sources.brain import writer as files
 from memd.sources.brain.folder import BrainFolder
@@ -53,6 +54,7 @@ class Writer(RecordWriter):
 
     def create_note(self, note: Note, extra: Mapping[str, Any] | None = None) -> None:
         """Create the note's file. Its path is recorded first, so that a start after a crash can finish the write."""
+        note = self._note_without_erased(note)
         self.set_locations({note.id: NoteLocation(note.path, "", True, self.now, project=note.project)})
         self._wrote_notes = True
         files.create_note(self._namespace.brain, note, self.now, extra)
@@ -65,6 +67,7 @@ class Writer(RecordWriter):
         self, note: Note, changes: Mapping[str, object], *, body: str | None = None, title: str | None = None
     ) -> None:
         self._wrote_notes = True
+        changes, body, title = map_strings((dict(changes), body, title), self._namespace.erased_texts.without)
         files.edit_note(self._namespace.brain, note, changes, self.now, body=body, title=title)
         if note.archived:  # the archive's index has its fields too
             archive.amend_entries(self.brain, note.id, changes)
@@ -131,6 +134,20 @@ class Writer(RecordWriter):
         contexts.save_context(namespace.brain.contexts, context, started)
         saved, _ = contexts.read_contexts(namespace.brain.contexts.read())
         namespace._snapshot = changed(namespace._snapshot, contexts=saved)
+
+    def _note_without_erased(self, note: Note) -> Note:
+        if not (found := self._namespace.erased_texts.found_in("\n".join([note.title, note.text, *note.tags]))):
+            return note
+        spellings = Spellings(found)
+        path = spellings.path_without(note.path, starts=True)
+        return replace(
+            note,
+            path=path if path == note.path else archive.unused_path(self._namespace.brain, path),
+            title=spellings.without_starts(note.title),
+            text=spellings.without(note.text),
+            tags=tuple(map(spellings.without, note.tags)),
+            context=replace(note.context, topics=tuple(map(spellings.topic_without, note.context.topics))),
+        )
 
     def _set_dormant(self, ids: Iterable[str], reason: str) -> None:
         self._wrote_anything = True

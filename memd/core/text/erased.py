@@ -14,6 +14,8 @@ from memd.core.model import digest
 
 PLACEHOLDER = "ERASED"  # a bare word, which is as valid in YAML, JSON and a file's name as what it replaces
 _MARK = re.compile(r"text:([1-9]\d{0,4}):(\d{1,5}):(\w+):(\w+)")
+_WORD = re.compile(r"[^\W_]+")
+_UNIQUE_ENDING = re.compile(r"-[0-9a-f]{6}$")  # of a name that memd gave
 _WINDOWS_AT_ONCE = 1 << 20
 _SHORTEST_START = 4  # characters of a string that was cut off
 
@@ -78,7 +80,7 @@ class Spellings:
         quoted = (form for text in self.texts for form in (text, _escaped(text), text.replace("'", "''")))
         self.forms = list(dict.fromkeys(quoted))
         self._whole = re.compile("|".join(map(re.escape, self.forms)) or "(?!)", re.IGNORECASE)
-        words = [re.findall(r"[^\W_]+", folded(text)) for text in self.texts]
+        words = [_WORD.findall(folded(text)) for text in self.texts]
         self._slugs = ["-".join(its) for its in words if its]
         self._in_name = re.compile("|".join(r"[^\w/]?_?".join(its) for its in words if its) or "(?!)", re.IGNORECASE)
 
@@ -97,14 +99,22 @@ class Spellings:
         """A file's path without them. `starts` is for a file that holds one, whose name may end halfway through it."""
         stem, dot, suffix = path.rpartition(".") if "." in path.rpartition("/")[2] else (path, "", "")
         stem = self._in_name.sub(PLACEHOLDER.lower(), self._whole.sub(PLACEHOLDER.lower(), stem))
-        return (_without_start(stem, self._slugs, PLACEHOLDER.lower()) if starts else stem) + dot + suffix
+        if starts:
+            unique = found[0] if (found := _UNIQUE_ENDING.search(stem)) else ""
+            stem = _without_start(stem.removesuffix(unique), self._slugs, PLACEHOLDER.lower()) + unique
+        return stem + dot + suffix
+
+    def topic_without(self, topic: str) -> str:
+        """A topic is one word, so it can be a part of a string."""
+        is_part = any(f"-{'-'.join(_WORD.findall(folded(topic)))}-" in f"-{slug}-" for slug in self._slugs)
+        return PLACEHOLDER.lower() if is_part else self.without(topic)
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     """A JSON value or a tuple, with every string in it changed. Keys stay."""
     if isinstance(value, dict):
         return {key: map_strings(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if type(value) in (list, tuple):
         return type(value)(map_strings(item, change) for item in value)
     return change(value) if isinstance(value, str) else value
 

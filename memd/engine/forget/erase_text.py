@@ -16,7 +16,8 @@ from memd.core.text.terms import terms
 from memd.engine.forget import leftovers
 from memd.engine.handlers import Request, handles
 from memd.engine.serializers import printable
-from memd.sources.brain import text_erasure
+from memd.sources.brain import archive
+from memd.state.erase_text import affected_files
 from memd.store import documents, text_rows
 from memd.store.database import STORAGE_ERRORS
 
@@ -35,7 +36,8 @@ _SORTS = {
 # The values that tell memd and Brain how to treat a note. The names of fields are taken from the files.
 _FORMAT_WORDS = """agent-inferred tool-output external semantic episodic procedural decision insight experience learning
     relationship preference observation colleague summary sensitive quarantined _archived personal/notes
-    professional/projects memories sessions assistant"""
+    professional/projects memories sessions assistant session_id task_type topics timestamp started erasures
+    erased_files memory_count last_updated"""
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d(-\d\d)?(t[\d:.]*z?)?|[\d.]{0,3}(:[\d.]{2,6}z?)+")
 
 
@@ -83,6 +85,7 @@ def _unfit(request: Request, text: str) -> str:
     if PLACEHOLDER.lower() in lower or lower in "[redacted]":
         return "is what memd puts in the place of erased text"
     fields = {name for file in brain.files.found.values() for name in file.fields}
+    fields |= {name for entry in archive.entries(brain).values() for name in entry}
     if lower in _FORMAT_WORDS or _DATE_OR_TIME.fullmatch(lower) or any(lower in folded(name) for name in fields):
         return "is too common: it is part of the format of the notes' files"
     if any(lower in folded(note_id) for note_id in request.namespace.locations):
@@ -96,7 +99,7 @@ def _unfit(request: Request, text: str) -> str:
 def _survey(request: Request, spellings: Spellings) -> api.ErasedText:
     """What holds the string now. Raises if too much does."""
     database, brain = request.database, request.namespace.brain
-    rows, files = text_rows.holding(database, spellings), text_erasure.affected(brain, spellings)
+    rows, files = text_rows.holding(database, spellings), affected_files(request.namespace, spellings)
     notes = [note_id for note_id, seen in request.namespace.locations.items() if seen.path in files]
     ids = [
         *notes,

@@ -66,9 +66,9 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
         writer.finish_purges()
     except STORAGE_ERRORS as error:
         place = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
-        left = f"; it leaves these edited copies: {', '.join(kept)}" if kept else ""
+        leaves = f"; it leaves these edited copies: {', '.join(kept)}" if kept else ""
         raise MemdError(
-            "storage", f"the purge is unfinished, and memd finishes it once it can: {disk.cause(error)}{place}{left}"
+            "storage", f"the purge is unfinished, and memd finishes it once it can: {disk.cause(error)}{place}{leaves}"
         ) from None
     left = {place.path: place for place in leftovers.still_held(request, probes) + away if place.path not in kept}
     if (contexts := request.namespace.brain.contexts).fault and (their_sessions or chosen.labels):

@@ -26,7 +26,9 @@ def transcripts_of(request: Request, sessions: Collection[str]) -> list[Path]:
     found = []
     for path, (_, encoded) in list(request.namespace.positions.items()) if sessions else ():
         with suppress(msgspec.DecodeError):
-            if msgspec.json.decode(encoded, type=Position).cursor.session in sessions and path.exists():
+            position = msgspec.json.decode(encoded, type=Position)
+            its = {cursor.session for cursor in (position.cursor, *position.sessions.values())}
+            if any(session in sessions for session in its) and path.exists():
                 found.append(path)
     return found
 

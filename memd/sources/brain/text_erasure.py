@@ -1,7 +1,8 @@
 """Erasing a string from the files of a Brain folder: their names, their text and the values in its JSON files."""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from memd.sources.brain.json_files import LARGEST_JSON, JsonFile
 from memd.sources.brain.note_files import ARCHIVE, is_note_path
 
 _PATHS = ("path", "archived_path")
+_TOPICS = re.compile(r"^( +topics:)( *\[[^\]\n]*\]|(?:\r?\n +- .*)+)", re.MULTILINE)  # in front matter
+_TOPIC = re.compile(r"\w[\w.-]*")
 
 
 def contents(brain: BrainFolder) -> Iterator[tuple[str, str]]:
@@ -27,11 +30,14 @@ def contents(brain: BrainFolder) -> Iterator[tuple[str, str]]:
                 yield path, decode_text(files.read_at_most(entry.path, LARGEST_JSON))
 
 
-def affected(brain: BrainFolder, spellings: Spellings) -> dict[str, str]:
-    """The files that hold a string, in their text or name, each with the path that it is to have."""
+def affected(brain: BrainFolder, spellings: Spellings, once_held: Collection[str]) -> dict[str, str]:
+    """The files that hold a string, in their text or name, each with the path that it is to have.
+
+    `once_held` are the paths of notes with the string in an earlier version. A name or title may keep its start.
+    """
     found = {}
     for path, text in contents(brain):
-        holds = spellings.are_in(text)
+        holds = path in once_held or spellings.are_in(text)
         new = spellings.path_without(path, starts=holds) if is_note_path(path) else path
         if holds or new != path:
             found[path] = new
@@ -39,8 +45,8 @@ def affected(brain: BrainFolder, spellings: Spellings) -> dict[str, str]:
 
 
 def rename(brain: BrainFolder, wanted: Mapping[str, str]) -> dict[str, str]:
-    """Move the files. Returns the new path of each that moved."""
-    moved, numbers = {}, dict[str, int]()
+    """Move the files that get another path. Returns the present path of each file."""
+    moved, numbers = dict(wanted), dict[str, int]()
     for path, new in wanted.items():
         if new != path:
             number = numbers[new] = numbers.get(new, 0) + 1
@@ -59,32 +65,38 @@ def rewrite(brain: BrainFolder, path: str, spellings: Spellings) -> None:
     file = brain.root / path
     with suppress(FileNotFoundError):
         before, data = file.stat(), file.read_bytes()
-        if not spellings.are_in(text := decode_text(data)):
-            return
-        new = spellings.without_starts(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        text = decode_text(data)
+        new = _without(data.decode(errors="surrogateescape"), spellings).encode(errors="surrogateescape")
         if spellings.are_in(decode_text(new)):  # it is in another encoding, and becomes UTF-8
-            new = spellings.without_starts(text).encode()
+            new = _without(text, spellings).encode()
+        if new == data:
+            return
         with disk.replacing(file) as draft:
             draft.write_bytes(new)
             os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns + 10**9))  # later, for sync tools' sake
 
 
 def rewrite_json(brain: BrainFolder, spellings: Spellings, moved: Mapping[str, str]) -> None:
-    """Take the strings out of every JSON file, and follow the files that moved. A damaged one is edited as text."""
-    moved = {**{_live(old): _live(new) for old, new in moved.items()}, **moved}
+    """Take the strings out of every JSON file, and follow the files that moved. A damaged one is edited as text.
 
-    def changed(value: Any, key: str = "") -> Any:
+    `moved` has the present path of every affected file, by its old one.
+    """
+    moved = {**{_live(old): _live(new) for old, new in moved.items()}, **moved}
+    holders = {*moved, *moved.values()}
+
+    def changed(value: Any, key: str = "", starts: bool = True) -> Any:
         if isinstance(value, dict):
-            return {spellings.without(name): changed(item, name) for name, item in value.items()}
+            starts &= "path" not in value or str(value["path"]) in holders
+            return {spellings.without(name): changed(item, name, starts) for name, item in value.items()}
         if isinstance(value, list):
-            return [changed(item, key) for item in value]
+            return [changed(item, key, starts) for item in value]
         if not isinstance(value, str):
             return value
         if key in _PATHS:
             return moved.get(value) or spellings.path_without(value)
-        if key == "topics" and any(len(value) > 3 and value in text.lower() for text in spellings.texts):
-            return spellings.without(spellings.texts[0])  # a topic is one word of it
-        return spellings.without_starts(value)
+        if not starts:
+            return spellings.without(value)
+        return spellings.topic_without(value) if key == "topics" else spellings.without_starts(value)
 
     def change(content: Any) -> None:
         new = changed(content)
@@ -100,6 +112,13 @@ def rewrite_json(brain: BrainFolder, spellings: Spellings, moved: Mapping[str, s
             if not file.fault:
                 raise
             rewrite(brain, path, spellings)
+
+
+def _without(text: str, spellings: Spellings) -> str:
+    def in_topics(found: re.Match[str]) -> str:
+        return found[1] + _TOPIC.sub(lambda topic: spellings.topic_without(topic[0]), found[2])
+
+    return _TOPICS.sub(in_topics, spellings.without_starts(text), count=1)
 
 
 def _live(path: str) -> str:

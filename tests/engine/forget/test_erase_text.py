@@ -45,7 +45,7 @@ def test_a_string_goes_from_everything_and_the_rest_stays(memd):
     ]
     assert memd.ids("yard", kind="note") == [plain]
     assert (memd.brain / "yard/erased.md").read_bytes().endswith(b"The yard takes ERASED.\r\n")
-    assert memd.texts("shed lock", kind="note") == ["The shed lock is ERASED until May."]
+    assert memd.texts("shed", kind="note") == ["The shed lock is ERASED until May."]
     assert memd.texts("whiteboard", archived=True) == ["ERASED was on the whiteboard."]
     assert memd.texts("boathouse", kind="message") == ["We decided to use ERASED for the boathouse."]
     assert memd.call("status")["problems"] == []
@@ -59,6 +59,8 @@ def test_it_stays_out_when_its_sources_are_read_again_or_it_is_said_again(memd):
     say(memd, "two", f"Is {SECRET.lower()} for the jetty too?")
     memd.start()
     memd.remember(f"The slipway has {SECRET}.")
+    memd.hook("UserPromptSubmit", "live", memd.path, prompt=f"does {SECRET} open the slipway?")
+    memd.call("settle")
     assert memd.texts("jetty", kind="message") == ["Is ERASED for the jetty too?"]
     assert memd.texts("side gate", kind="document") == ["The side gate opens with ERASED at night."]
     assert memd.files_holding("plover") == []
