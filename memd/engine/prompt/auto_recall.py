@@ -34,7 +34,7 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
     with prompt_context(request, params.session) as context:
         typed = without_editor_state(params.prompt)
         # Whatever outlives this call comes from the cleaned text. The cut is wide, to halve no credential.
-        said = clean(typed[: 2 * _ANALYSED])[:_ANALYSED]
+        said = request.namespace.erased_texts.without(clean(typed[: 2 * _ANALYSED]))[:_ANALYSED]
         if is_automatic(typed) or from_another_agent(typed) is not None:
             if not params.dry_run:
                 log_untyped(context, said)
