@@ -37,8 +37,11 @@ class ErasedTexts:
     """The strings that some of these tombstones stand for, in any letter case."""
 
     def __init__(self, marks: Iterable[str]) -> None:
-        found = (_MARK.fullmatch(mark) for mark in marks if mark.startswith("text:"))
-        self._known = [(int(one[1]), int(one[2]), one[3], one[4]) for one in found if one]
+        self._known: dict[int, dict[int, list[tuple[str, str]]]] = {}  # salts and hashes, by length and sum
+        for found in filter(None, (_MARK.fullmatch(mark) for mark in marks if mark.startswith("text:"))):
+            self._known.setdefault(int(found[1]), {}).setdefault(int(found[2]), []).append((found[3], found[4]))
+        self._is_known_sum = np.zeros(1 << 16 if self._known else 0, bool)
+        self._is_known_sum[[total & 0xFFFF for by_sum in self._known.values() for total in by_sum]] = True
 
     def __bool__(self) -> bool:
         return bool(self._known)
@@ -62,13 +65,15 @@ class ErasedTexts:
         return msgspec.structs.replace(record, **changes)  # type: ignore[type-var]
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
-        longest = max((length for length, *_ in self._known), default=0)
+        longest = max(self._known, default=0)
         for offset in range(0, len(text) if longest else 0, _WINDOWS_AT_ONCE):
             piece = folded(text[offset : offset + _WINDOWS_AT_ONCE + longest])
             sums = _running_sums(piece)
-            for length, total, salt, hashed in self._known:
-                for at in np.flatnonzero(sums[length:] - sums[:-length] == total).tolist():
-                    if digest(salt, piece[at : at + length]) == hashed:
+            for length, by_sum in self._known.items():
+                windows = sums[length:] - sums[:-length]
+                for at in np.flatnonzero(self._is_known_sum[windows]).tolist():
+                    candidates = by_sum.get(int(windows[at]), ())
+                    if any(digest(salt, piece[at : at + length]) == hashed for salt, hashed in candidates):
                         yield offset + at, offset + at + length
 
 
