@@ -16,13 +16,17 @@ from memd.engine.prompt.revised_turns import was_corrected
 from memd.engine.recall.ranking import Match
 from memd.engine.recall.search import Candidate
 
+_MOST_WITH_REPEATS = 40
+
 
 def judged_turns(
     context: PromptContext, found: TurnEvidence, prompt: Prompt, threshold: float, most: int
 ) -> tuple[list[Candidate], str]:
     """The best turns with their relevance, and the gate's reason."""
     verdict = judge_turns(found, prompt, turn_weights.TURN_JUDGES, partial(was_corrected, context))
-    chances, order = chance(verdict.logits), np.argsort(-verdict.logits, kind="stable")[:most]
+    chances, order = chance(verdict.logits), np.argsort(-verdict.logits, kind="stable")
+    passing = order[: min(_MOST_WITH_REPEATS, int((chances >= threshold).sum()))]
+    order = order[: most + _repeats(context, found.key[passing].tolist(), most)]
     columns = (column[order].tolist() for column in (found.key, found.span, chances, nearest_cosine(found)))
     candidates = [
         Candidate(key, (span[0], span[1]), relevance, cosine or math.nan)
@@ -31,6 +35,19 @@ def judged_turns(
     if candidates[0].relevance >= threshold:
         return candidates, f"Earlier turns may help: {verdict.to_speak}."
     return candidates, silent_because(verdict.to_stay_silent)
+
+
+def _repeats(context: PromptContext, keys: list[int], most: int) -> int:
+    """How many copies come among the first `most` different messages.
+
+    Copies are merged later. If they counted, a question that is often asked would crowd out its answer.
+    """
+    texts: set[str] = set()
+    read = 0
+    while len(keys) > most and (batch := keys[read : read + most - len(texts)]):
+        texts.update(record.text for record in context.viewer.records_by_key(batch).values())
+        read += len(batch)
+    return read - len(texts)
 
 
 def silent_because(reason: str) -> str:

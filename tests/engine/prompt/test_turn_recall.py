@@ -164,6 +164,18 @@ def test_in_a_small_store_an_unrelated_turn_does_not_ride_along(memd):
     assert ANSWERED in block and "dark theme" not in block
 
 
+def test_a_question_that_was_often_asked_does_not_crowd_out_its_answer(memd):
+    decided, asked = (
+        "We chose Postgres for the fare tables, since SQLite locks.",
+        "Which database holds the fare tables?",
+    )
+    repeats = (session(memd, f"again{at}", 1).user(asked).says("I will look that up for you.") for at in range(8))
+    ingest(memd, session(memd, "choice", 2).user(decided).says("Noted, I will keep to that."), *repeats)
+    memd.call("settle")
+    block = agent(memd).ask(asked)
+    assert decided in block and block.count(asked) <= 1
+
+
 def test_an_old_verdict_on_the_same_request_is_marked_as_such(ferry):
     request = "audit the cabin booking form for accessibility problems"
     ingest(ferry, session(ferry, "audit", 3).user(request).says("No problems were found."))
