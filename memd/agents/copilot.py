@@ -3,13 +3,15 @@
 import re
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from itertools import takewhile
+from typing import Any, BinaryIO
 
 from memd.agents import base
 from memd.core.model import Outcome
 from memd.core.text.decoding import decode_text
 from memd.sources import coerce, files
 from memd.sources.brain.yaml_fields import read_fields
+from memd.sources.transcripts.databases import opened
 from memd.sources.transcripts.formats import TranscriptFormat, without_injections
 from memd.sources.transcripts.json_lines import moment_or_none, object_in, objects_in, parse_quickly, text_of
 from memd.sources.transcripts.recorder import Call, Recorder, Row
@@ -26,10 +28,12 @@ _EDITING_TOOLS = (
     *("create", "edit", "str_replace", "str_replace_editor", "create_file", "edit_notebook_file"),
     *("insert_edit_into_file", "replace_string_in_file", "multi_replace_string_in_file"),
 )
-_BOOKKEEPING_TOOLS = ("update_todo", "manage_todo_list", "report_intent", "task_complete")
+_BOOKKEEPING_TOOLS = ("update_todo", "manage_todo_list", "sql", "report_intent", "task_complete")
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _OPEN_TODO = re.compile(r"^[ \t]*[-*] \[ \] (.+)$", re.MULTILINE)
 _ANSWERED = re.compile(r"User (?:selected|responded): ")
+_ID = re.compile(rb'"id": ?"([^"]{1,40})')
+_LONGEST_LINE = 64_000_000  # bytes
 _FEEDBACK = re.compile(r"feedback: (.*)", re.DOTALL | re.IGNORECASE)
 
 
@@ -115,7 +119,7 @@ def _read_prompt(event: dict[str, Any], to_subagent: bool, out: Recorder) -> Non
     elif source not in ("", "user") or event.get("isAutopilotContinuation"):
         out.disown(text)
     elif text.strip() or event.get("attachments"):
-        out.prompt(text, during_turn=event.get("delivery") == "steering")
+        out.prompt(text, out.row.source_id[:40], during_turn=event.get("delivery") == "steering")
 
 
 def _read_call(call: dict[str, Any], out: Recorder) -> None:
@@ -158,6 +162,8 @@ def _read_result(event: dict[str, Any], out: Recorder) -> None:
         out.refuse(call, feedback[1] if feedback else "")
     elif call.ids:
         out.finish(call.ids, _outcome(call, event, output), _printed(output))
+    elif call.tool == "sql" and "todos" in coerce.text(_arguments_of(call_id, call, out).get("query")).lower():
+        _read_todos(out)
     elif call.tool == "ask_user" and (answered := _ANSWERED.match(output)):
         given = _arguments_of(call_id, call, out)
         out.answer(coerce.text(given.get("question") or given.get("message")), output[answered.end() :])
@@ -165,6 +171,22 @@ def _read_result(event: dict[str, Any], out: Recorder) -> None:
         out.add("plan", coerce.text(_arguments_of(call_id, call, out).get("summary")), "assistant")
     elif call.tool == "exit_plan_mode" and feedback:
         out.add("refusal", feedback[1], "user")
+
+
+def _read_todos(out: Recorder) -> None:
+    """Take the open to-dos from the database in which the model keeps them."""
+    with suppress(OSError), opened(out.path.with_name("session.db")) as database:
+        rows = database.execute("SELECT title FROM todos WHERE status IS NOT 'done' ORDER BY rowid LIMIT 100")
+        out.set_todos([(title, "") for (title,) in rows])
+
+
+def _read_cut(log: BinaryIO, out: Recorder) -> None:
+    """Take back the turns whose requests are gone from the log. A rewind deletes its events."""
+    log.seek(0)
+    lines = files.lines_of(log, _LONGEST_LINE)
+    if out.cursor.session.encode() in (next(lines, None) or b""):
+        left = {found for line in lines if line and b'"user.message"' in line for found in _ID.findall(line)}
+        out.rewind(len(list(takewhile(lambda turn: turn[0].encode() not in left, reversed(out.cursor.turns)))))
 
 
 def _outcome(call: Call, event: dict[str, Any], output: str) -> Outcome:
@@ -204,7 +226,10 @@ AGENT = base.Agent(
     title="Copilot CLI",
     program="copilot",
     transcript=TranscriptFormat(
-        recognises, partial(read_line, "copilot"), layouts={"session-state": ("*/events.jsonl", "*.jsonl")}
+        recognises,
+        partial(read_line, "copilot"),
+        layouts={"session-state": ("*/events.jsonl", "*.jsonl")},
+        read_cut=_read_cut,
     ),
     setup=_setup,
     # With Claude Code's event names it sends Claude Code's fields, and names the event.

@@ -21,6 +21,10 @@ _BOOKKEEPING = re.compile(r"agent_thought_chunk|\w+_update")
 _REFUSED = ("User rejected the execution", "User cancelled the execution")
 _ANSWER = re.compile(r'"([^"\n]{1,2000})"="(.{0,2000}?)"(?=, "|\. You can now| user notes:| selected )', re.DOTALL)
 _UUID_LENGTH = 36
+_LARGEST_CHECKPOINT = 20_000_000  # bytes
+_COMPACTED = re.compile(
+    r"This session is being continued[^\n]*\s+(?:Summary:)?(.*?)(?:\nFull verbatim rollouts|\Z)", re.DOTALL
+)
 
 
 def recognises(line: dict[str, object]) -> bool:
@@ -50,9 +54,9 @@ def _update(line: dict[str, object]) -> dict[str, Any]:
 def read_line(data: bytes, out: Recorder) -> None:
     line, marks = parse_quickly(data), out.cursor.marks
     update = _update(line)
-    kind = coerce.text(update.get("sessionUpdate"))
-    chunk = f"{kind[:20]} {object_in(update.get('_meta')).get('promptIndex')!s:.20}"
-    if marks.get("chunk") == chunk:
+    kind, meta = coerce.text(update.get("sessionUpdate")), object_in(update.get("_meta"))
+    chunk = f"{kind[:20]} {meta.get('promptIndex')!s:.20}"
+    if marks.get("chunk") == chunk and not meta.get("interjection"):
         marks["last chunk"] = str(out.offset)
         return
     _join_chunks(out)
@@ -68,6 +72,8 @@ def read_line(data: bytes, out: Recorder) -> None:
         out.set_todos((todo.get("content"), todo.get("status")) for todo in objects_in(update.get("entries")))
     elif kind == "rewind_marker":
         out.rewind_to(str(update.get("target_prompt_index")))
+    elif kind == "compaction_checkpoint":
+        _read_checkpoint(Path(coerce.text(update.get("checkpoint_file"))).name, out)
     elif kind == "turn_completed":
         if update.get("stop_reason") == "cancelled":
             out.interrupt()
@@ -112,13 +118,28 @@ def _join_chunks(out: Recorder) -> None:
 def _read_message(chunks: list[dict[str, Any]], out: Recorder) -> None:
     contents, meta = [object_in(chunk.get("content")) for chunk in chunks], object_in(chunks[0].get("_meta"))
     texts = [text if isinstance(text := content.get("text"), str) else "" for content in contents]
-    text, out.cursor.idle = without_injections("".join(texts)), False
+    text = without_injections("".join(texts))
+    if meta.get("hostTurn"):  # a command such as /compact, which the program answers itself
+        return
+    out.cursor.idle = False
     if chunks[0].get("sessionUpdate") == "agent_message_chunk":
         out.reply(text, id_text=texts[0])
     elif meta.get("hideFromScrollback"):
         out.disown(text)
+    elif meta.get("interjection"):  # its text is framed for the model
+        typed = without_injections(coerce.text(object_in(contents[0].get("_meta")).get("displayText")))
+        out.prompt(typed or text, during_turn=True, id_text=texts[0])
     elif text.strip() or contents[0].get("type") == "image":
         out.prompt(text, str(meta.get("promptIndex", ""))[:20], id_text=texts[0])
+
+
+def _read_checkpoint(name: str, out: Recorder) -> None:
+    """Record a compaction's summary, which is one of the messages that the model goes on from."""
+    with suppress(OSError, ValueError):
+        saved = files.read_at_most(out.path.parent / "compaction_checkpoints" / name, _LARGEST_CHECKPOINT)
+        for message in objects_in(parse_quickly(saved).get("compacted_history")):
+            if found := _COMPACTED.match(text_of(message.get("content"))):
+                out.add("summary", without_injections(found[1]), "assistant")
 
 
 def _read_call(update: dict[str, Any], out: Recorder) -> None:

@@ -3,6 +3,8 @@
 import html
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -20,6 +22,10 @@ ERROR = "error: the pier list is empty"
 def read(file):
     (batch,) = read_new(file, Position(), TRANSCRIPT_FORMATS)
     return batch
+
+
+def lines(rows):
+    return "".join(f"{json.dumps(row)}\n" for row in rows)
 
 
 def main_file(agent, folder=FIXTURES):
@@ -72,6 +78,52 @@ def test_a_reply_that_arrives_in_pieces_is_stored_whole(home):
     assert replies == ["I will try the build first.", "The timetable builds again."]
 
 
+def test_copilot_rewinds_by_cutting_its_log(home):
+    home.start(model=False)
+    shutil.copytree(FIXTURES / "copilot", home.path / "copilot")
+    ingest(home, file := main_file("copilot", home.path))
+    whole = file.read_text()
+    for text in (whole.replace("Sunday", "Monday").replace('"e37"', '"e99"'), ""):  # an empty log takes nothing back
+        file.write_text(text)
+        ingest(home, file)
+    assert [one["text"] for one in messages(home) if one.get("rewound")] == ["Add the Sunday sailings."]
+
+
+def test_copilot_keeps_its_to_dos_in_a_database(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "session.db")) as database:
+        database.execute("CREATE TABLE todos AS SELECT 'Paint' title, 'blocked' status UNION SELECT 'Sand', 'done'")
+    call = {"toolCallId": "c9", "toolName": "sql", "arguments": {"query": "UPDATE todos SET status = 'done'"}}
+    rows = [{"type": f"tool.execution_{step}", "data": call} for step in ("start", "complete")]
+    (file := tmp_path / "events.jsonl").write_text(main_file("copilot").read_text() + lines(rows))
+    assert list(read(file).recorded.details["s-copilot"].todos.values()) == ["Paint"]
+
+
+def test_grok_gives_summaries_and_what_was_typed_meanwhile_but_not_its_own_commands(tmp_path):
+    summary = (
+        "This session is being continued from before.\n\nSummary:\nNine piers.\n\nFull verbatim rollouts are near."
+    )
+    (tmp_path / "compaction_checkpoints").mkdir()
+    history = [{"content": [{"type": "text", "text": text}]} for text in ("<user_info>", summary)]
+    (tmp_path / "compaction_checkpoints/1.json").write_text(json.dumps({"compacted_history": history}))
+
+    def said(text, meta, **more):
+        return {"sessionUpdate": "user_message_chunk", "content": {"text": text, "_meta": more}, "_meta": meta}
+
+    updates = [
+        said("Count the piers.", {"promptIndex": 0}),
+        *(said(f"The user says: {text}", {"interjection": True}, displayText=text) for text in ("Twice.", "Aloud.")),
+        {"sessionUpdate": "compaction_checkpoint", "checkpoint_file": "compaction_checkpoints/1.json"},
+        said("/compact", {"hostTurn": True}),
+    ]
+    (file := tmp_path / "updates.jsonl").write_text(lines({"params": {"sessionId": "s", "update": u}} for u in updates))
+    assert [(one.part, one.text) for one in read(file).recorded.messages.values()] == [
+        ("request", "Count the piers."),
+        ("follow-up", "Twice."),
+        ("follow-up", "Aloud."),
+        ("summary", "Nine piers."),
+    ]
+
+
 @pytest.mark.parametrize(("agent", "version"), [("copilot", 1), ("pi", 3)])
 def test_a_newer_layout_is_reported(tmp_path, agent, version):
     file = tmp_path / "session.jsonl"
@@ -85,6 +137,6 @@ def test_an_escaped_fix_is_no_part_of_an_error_in_gemini(tmp_path):
     response = {"output": f"Output: {ERROR}\nExit Code: 2\n\n<hook_context>{fix}</hook_context>"}
     call = {"name": "run_shell_command", "status": "success", "args": {"command": "make"}}
     call["result"] = [{"functionResponse": {"response": response}}]
-    lines = [{"sessionId": "s", "projectHash": "0"}, {"id": "1", "type": "gemini", "toolCalls": [call]}]
-    (file := tmp_path / "session-1.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    rows = [{"sessionId": "s", "projectHash": "0"}, {"id": "1", "type": "gemini", "toolCalls": [call]}]
+    (file := tmp_path / "session-1.jsonl").write_text(lines(rows))
     assert [one.detail for one in read(file).recorded.messages.values()] == [ERROR]

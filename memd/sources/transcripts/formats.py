@@ -38,6 +38,8 @@ class TranscriptFormat(NamedTuple):
     may_lie_at: Callable[[Path], bool] = lambda _: True  # tells apart formats whose lines are alike
     # Before the first line: notes the session, folder or marks that the file's path or its neighbours give.
     begin: Callable[[Path, Cursor], None] = lambda _path, _cursor: None
+    # Before a file that was cut short is read again, with the cursor from before: notes what the cut took back.
+    read_cut: Callable[[BinaryIO, Recorder], None] = lambda _file, _out: None
     is_side_file: Callable[[Path], bool] = lambda _: False  # JSON Lines that the agent keeps beside its transcripts
     # By the name of a folder that holds much else: globs for its transcripts. Nothing else in it is looked at.
     layouts: Mapping[str, tuple[str, ...]] = {}

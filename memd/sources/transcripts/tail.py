@@ -68,9 +68,11 @@ def read_new(
             return Recorder(cursor, store or Store(), path, max(0.0, status.st_mtime), line_at)
 
         if position.is_outdated or position.whole_file or _check(file, position.offset) != position.check:
-            was_read, position = bool(position.offset), Position()
-            if was_read:
-                yield Batch(recorder(), position)  # its old faults go, even if it is empty now
+            before, out, position = position, recorder(), Position()
+            if before.offset:
+                if before.format in formats:
+                    formats[before.format].read_cut(file, out)
+                yield Batch(out, position)  # its old faults go, even if it is empty now
         while True:
             batch = _read_batch(file, position, path, formats, recorder(), read_elsewhere)
             if batch.position.offset == position.offset and not batch.unfinished:
