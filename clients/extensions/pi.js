@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 
 export default function (pi) {
   const nextBriefing = new Map(); // by session: its source, or null once it has been asked for
+  const caller = "arktype" in pi || "zod" in pi ? { oh_my_pi: true } : {}; // both may load the same file
 
   const textOf = (content) =>
     typeof content === "string" ? content : content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
@@ -16,7 +17,7 @@ export default function (pi) {
       event,
       safely((given, { cwd, sessionManager }) => {
         if (isSubagent(sessionManager) && event !== "tool_result") return undefined;
-        return handler(given, { session_id: sessionManager.getSessionId(), cwd });
+        return handler(given, { session_id: sessionManager.getSessionId(), cwd, ...caller });
       }),
     );
 

@@ -127,6 +127,7 @@ class Setup(NamedTuple):
     transcripts: tuple[Path, ...] = ()
     policy: tuple[Path, str, object] | None = None  # a file, key and value that allow the read-only tools
     own_memory: OwnMemory | None = None
+    trailing_commas: tuple[Path, ...] = ()  # the JSON files in which it allows them
 
     @property
     def files(self) -> list[Path]:

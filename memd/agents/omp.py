@@ -27,7 +27,7 @@ AGENT = base.Agent(
     program="omp",
     transcript=TranscriptFormat(recognises, partial(pi.read_line, "omp")),
     setup=_setup,
-    hook=pi.HOOK,
+    hook=pi.HOOK._replace(borrowing=base.Borrowing(("pi",), field="oh_my_pi")),
     mcp=base.McpDialect("^omp|oh-my-pi"),
     command_output=pi.printed,
 )

@@ -4,8 +4,10 @@ A message's parts are updated in place while it runs, so a part is read once it 
 credentials, in tables that are never queried.
 """
 
+import os
 import re
 import sqlite3
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -13,13 +15,14 @@ from typing import Any
 from memd.agents import base
 from memd.core.history import speakers
 from memd.core.model import Outcome
-from memd.sources import coerce
+from memd.sources import coerce, files
 from memd.sources.transcripts.databases import UNFINISHED, object_of
 from memd.sources.transcripts.formats import DatabaseFormat, TranscriptFormat, without_injections
 from memd.sources.transcripts.json_lines import moment_or_none, object_in, objects_in, text_of
 from memd.sources.transcripts.recorder import Call, Cursor, Recorder, Row
 
 _Part = tuple[str, dict[str, Any]]  # with its id
+_LARGEST_SETTINGS = 1_000_000  # bytes
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 _FORK = re.compile(r"\(fork #\d+\)$")
 _QUOTED_ARGUMENT = re.compile(r'"(?=.* )((?:\\"|[^"])*+)"', re.DOTALL)  # as `opencode run` stores one with a space
@@ -168,15 +171,22 @@ def _outcome(status: object, exit_code: object, output: str) -> Outcome:
     return "passed" if status == "completed" and exit_code == 0 else "failed"
 
 
+def _names_memd(settings: Path) -> bool:
+    with suppress(OSError):
+        return b'"memd"' in files.read_at_most(settings, _LARGEST_SETTINGS)
+    return False
+
+
 def _setup() -> base.Setup:
     folder = base.Place("XDG_CONFIG_HOME", "~/.config", "opencode").path
-    commented = folder / "opencode.jsonc"
-    settings = commented if commented.exists() and not (folder / "opencode.json").exists() else folder / "opencode.json"
+    both = (folder / "opencode.json", folder / "opencode.jsonc")
+    settings = max(both, key=lambda file: (_names_memd(file), os.path.exists(file)))  # it reads both
     return base.Setup(
         folder=folder,
         extension=base.Extension(folder / "plugins" / "memd.js", "opencode.js"),
         server=base.Server(settings, "mcp", {"type": "local"}, arguments_key="", variables_key="environment"),
         transcripts=(base.Place("XDG_DATA_HOME", "~/.local/share", "opencode/opencode.db").path,),
+        trailing_commas=both,
     )
 
 

@@ -40,6 +40,7 @@ def _setup() -> base.Setup:
         ),
         server=base.Server(folder / "User" / "mcp.json", "servers", {"type": "stdio"}),
         transcripts=(folder / "User" / "workspaceStorage",),
+        trailing_commas=(folder / "User" / "mcp.json", folder / "User" / "settings.json"),
     )
 
 

@@ -40,3 +40,17 @@ def test_an_agent_gets_everything_once_and_its_session_comes_back_as_a_turn(agen
     said = [one for one in home.call("list", kind="message")["records"] if one["session"] == session["session"]]
     assert {one["text"] for one in said} == {PROMPT, f"Ran: {COMMAND}\nIt failed: error: {ERROR}", REPLY}
     assert home.call("status")["problems"] == []
+
+
+def test_pi_and_its_fork_are_told_apart_where_they_share_one_extension(agents):
+    home, shared = agents.home, agents.home.path / ".omp/agent"
+    home.env |= {"MEMD_MODEL_EMBEDDING": "none", "PI_CODING_AGENT_DIR": str(shared)}
+    (home.path / ".pi/agent/models.json").rename(shared / "models.json")
+    assert home.run("memd", "setup", "pi", "omp", "--yes").returncode == 0
+    home.remember(f"# Backups\n\nThe offsite backup archive {LOOKED_UP}.")
+    for agent in ("pi", "omp"):
+        first, after_recall, *_ = agents.ask(agent, PROMPT, recall_call(agent, "offsite backup archive"))
+        assert first.count(BRIEFING) == 1 and LOOKED_UP in after_recall
+        # A tool's result is credited only to a session of the agent that called it.
+        session, asked = home.call("why", limit=1)["prompts"][0]["session"], "Where is the offsite backup archive kept?"
+        assert home.call("auto_recall", session=session, prompt=asked)["reason"] == "already_delivered"

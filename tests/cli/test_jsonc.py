@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -34,6 +35,12 @@ def test_any_member_can_be_replaced_or_removed(content, indent, comment, data):
     text, key = written(content, indent, comment), data.draw(st.sampled_from(sorted(content)))
     assert jsonc.loads(jsonc.put(text, [key], [1])) == {**content, key: [1]}
     assert jsonc.loads(jsonc.remove(text, [key])) == {other: value for other, value in content.items() if other != key}
+
+
+@pytest.mark.parametrize("text", ["{,}", '{"a": [,]}', '{"a": 1,,}'])
+def test_a_comma_after_nothing_is_no_trailing_comma(text):
+    with pytest.raises(ValueError):
+        jsonc.loads(text, trailing_commas=True)
 
 
 def test_line_ends_and_a_byte_order_mark_are_kept():

@@ -60,6 +60,41 @@ def test_each_agent_is_found_by_its_folder_and_a_file_that_is_not_ours_to_edit_i
     assert set(AGENTS) - wired == {"cursor", "pi"}
 
 
+@pytest.mark.parametrize("edited", [False, True])
+def test_trailing_commas_stay_where_the_agent_allows_them(home, edited):
+    text = '{\n  "servers": {\n    "a": {"args": ["x,]",],}, // mine\n  },\n}\n'
+    vscode = AGENTS["vscode"].setup().server.file
+    files = [home.write(file, text) for file in (vscode, ".config/opencode/opencode.jsonc")]
+    home.write(vscode.with_name("settings.json"), '{"editor.tabSize": 2,}')
+    assert home.run("memd", "setup", "vscode", "opencode", "--yes").returncode == 0
+    home.write(".config/opencode/opencode.json", "{}")  # which must not hide the entry in the other
+    states = doctor(home)
+    assert {states[f"{title} {part}"] for title in ("VS Code", "OpenCode") for part in ("hooks", "tools")} == {"ok"}
+    for file in files:
+        file.write_text(file.read_text() + "// later\n" * edited)
+    assert home.run("memd", "uninstall", "--yes").returncode == 0
+    assert [file.read_text() for file in files] == [text + "// later\n" * edited] * 2
+
+
+def test_folders_that_setup_made_are_not_taken_for_installed_agents(home):
+    AGENTS["vscode"].setup().folder.mkdir(parents=True)
+    assert home.run("memd", "setup", "--yes").returncode == 0
+    assert "Nothing to change" in home.run("memd", "setup", "--yes").stdout  # its hooks are in Copilot CLI's folder
+    assert home.run("memd", "setup", "pi", "--yes").returncode == 0
+    assert home.run("memd", "uninstall", "--yes").returncode == 0
+    assert not (home.path / ".copilot").exists() and not (home.path / ".pi").exists()
+    assert AGENTS["vscode"].setup().folder.is_dir()
+
+
+def test_pi_and_its_fork_share_a_folder_and_leave_no_empty_extension(home):
+    home.env["PI_CODING_AGENT_DIR"] = str(home.path / "both")
+    assert home.run("memd", "setup", "pi", "omp", "--yes").returncode == 0
+    assert "Nothing to change" in home.run("memd", "setup", "omp", "pi", "--yes").stdout
+    next(home.memd_home.rglob("setup.json")).unlink()  # as on a machine that the settings were copied to
+    assert home.run("memd", "uninstall", "--yes").returncode == 0
+    assert not (home.path / "both/extensions/memd.js").exists()
+
+
 def test_doctor_notices_an_extension_that_is_old_or_gone(home):
     assert home.run("memd", "setup", "pi", "--yes").returncode == 0
     module = home.path / ".pi/agent/extensions/memd.js"

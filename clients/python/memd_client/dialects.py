@@ -141,7 +141,7 @@ HOOKS: dict[str, dict] = (  # type: ignore[type-arg]
          'resume_keeps_briefing': True,
          'holds_prompts_before': ('', ()),
          'file': {'variable': '', 'folder': '', 'name': ''},
-         'borrowing': {'lenders': (), 'variable': '', 'field': '', 'common_field': ''}},
+         'borrowing': {'lenders': ('pi',), 'variable': '', 'field': 'oh_my_pi', 'common_field': ''}},
  'opencode': {'events': {'SessionStart': 'session_start',
                          'UserPromptSubmit': 'auto_recall',
                          'Stop': 'turn_end',

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from memd.agents import AGENTS
 from memd.agents.base import Agent, Server
 from memd.cli.setup import extensions
 from memd.cli.setup.hook_entries import HookEntries, hook_command, hook_events
@@ -36,7 +37,16 @@ class Plan(dict[Path, SettingsFile]):
 
 
 def is_installed(agent: Agent) -> bool:
-    return agent.setup().folder.is_dir() or shutil.which(agent.program) is not None
+    folder = agent.setup().folder
+    return (folder.is_dir() and not _holds_only_others_hooks(folder, agent)) or shutil.which(agent.program) is not None
+
+
+def _holds_only_others_hooks(folder: Path, agent: Agent) -> bool:
+    """Whether an agent's folder is there only for another's hooks, as Copilot CLI's is for VS Code's."""
+    others = [hooks.file for other in AGENTS.values() if other is not agent and (hooks := other.setup().hooks)]
+    return any(list(folder.iterdir()) == [file.parent] for file in others if file.parent.parent == folder) and not any(
+        file.exists() for file in agent.setup().files
+    )
 
 
 def is_set_up(agent: Agent) -> bool:
@@ -53,7 +63,9 @@ def add_entries(plan: Plan, agent: Agent, *, memory_tool: bool, resources: bool)
         if agent.hook.fetch_event and agent.hook.fetch_event not in events:
             hooks.remove("remove the hook for resources, which are off", agent.hook.fetch_event)
     if setup.extension:
-        extensions.add(plan[setup.extension.file], setup.extension, hook_command(agent))
+        # pi and Oh-My-Pi can share a folder. One module then serves both, and tells the hook which is running it.
+        first = next(other for other in AGENTS.values() if other.setup().extension == setup.extension)
+        extensions.add(plan[setup.extension.file], setup.extension, hook_command(first))
     if setup.server:
         _add_server(plan[setup.server.file], setup.server, memory_tool=memory_tool)
     if setup.policy:

@@ -13,6 +13,7 @@ _COMMENT = r"//[^\n]*|/\*.*?\*/"
 _STRING = r'"(?:[^"\\]|\\.)*"?|/\*(?!.*?\*/).*'
 _TOKEN = re.compile(rf"{_COMMENT}|({_STRING}|[{{}}\[\],:]|[^\s{{}}\[\],:/\ufeff]+)", re.DOTALL)
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|{_COMMENT}", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"({_STRING}|[\[{{,]\s*,)|,(?=\s*[\]}}])", re.DOTALL)  # or, in the group, what stays
 
 
 @dataclass
@@ -26,9 +27,11 @@ class _Node:
     children: dict[Step, "_Node"] = field(default_factory=dict)
 
 
-def loads(text: str) -> dict[str, Any]:
+def loads(text: str, *, trailing_commas: bool = False) -> dict[str, Any]:
     """Parse JSON with comments. Raises ValueError unless it is an object, or blank."""
     bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text.lstrip("\ufeff"))
+    if trailing_commas:
+        bare = _TRAILING_COMMA.sub(lambda found: found[1] or " ", bare)
     content = json.loads(bare) if bare.strip(" \t\r\n") else {}
     if not isinstance(content, dict):
         raise ValueError("not a JSON object")
@@ -37,7 +40,7 @@ def loads(text: str) -> dict[str, Any]:
 
 def put(text: str, path: Sequence[Step], value: object) -> str:
     """Set a member, making the objects above it. An index one past the end appends."""
-    if not (loads(text) or "{" in _STRING_OR_COMMENT.sub("", text)):
+    if not (loads(text, trailing_commas=True) or "{" in _STRING_OR_COMMENT.sub("", text)):
         ends_in_a_comment = text.rpartition("\n")[2].strip(" \t\ufeff")
         text += "\n{}\n" if ends_in_a_comment else "{}\n"
     node = _tree(text)
@@ -56,7 +59,7 @@ def put(text: str, path: Sequence[Step], value: object) -> str:
 
 def remove(text: str, path: Sequence[Step]) -> str:
     """Remove a member, and then each container above it that this leaves with nothing in it."""
-    if not loads(text):
+    if not loads(text, trailing_commas=True):
         return text
     parent = node = _tree(text)
     for step in path:
@@ -107,7 +110,11 @@ def _with_child(text: str, parent: _Node, step: Step, value: object) -> str:
     member = ("" if isinstance(step, int) else f"{json.dumps(step)}: ") + _written(text, value, indent)
     inside_end = len(text[: parent.end - 1].rstrip())  # after any comment on the last member
     closing = text[inside_end : parent.end - 1] if "\n" in text[inside_end : parent.end] else _newline(text) + outer
-    before = text[: last.end] + "," + text[last.end : inside_end] if last else text[:inside_end]
+    before = text[:inside_end]
+    if last and last.comma:  # a trailing one, so the new member gets one too
+        member += ","
+    elif last:
+        before = f"{before[: last.end]},{before[last.end :]}"
     return f"{before}{_newline(text)}{indent}{member}{closing}{text[parent.end - 1 :]}"
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ class Manifest(Struct):
     files: dict[str, EditedFile] = msgspec.field(default_factory=dict)
     # By agent's folder, of which a user may have several: what its own memory setting was before memd took over.
     backends: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
+    folders: list[str] = msgspec.field(default_factory=list)  # that setup made
 
     @staticmethod
     def load() -> "Manifest":
@@ -51,6 +53,7 @@ class Manifest(Struct):
             known.backup if known else str(backup) if backup else None,
             known is None or (known.only_ours and known.written == _hash(document.original or "")),
         )
+        self.folders += [str(folder) for folder in path.parents if not folder.exists()]
         self.save()
         write_privately(path, document.text.encode())
         return backup
@@ -65,13 +68,23 @@ class Manifest(Struct):
                 if first.original is not None and _substance(first) == _substance(document):
                     document.text = first.text
         backup = None
-        if known and known.backup is None and document.content.keys() <= {"version"} and not document.path.is_symlink():
+        is_ours = known and known.backup is None and not document.path.is_symlink()
+        # An agent refuses to start with an empty extension, so that goes whoever wrote it.
+        if (is_ours or document.is_script) and document.content.keys() <= {"version"}:
             document.path.unlink(missing_ok=True)
+            self._remove_empty_folders(document.path)
         else:
             backup = self.write(document)
         self.files.pop(str(document.path), None)
         self.save()
         return backup
+
+    def _remove_empty_folders(self, file: Path) -> None:
+        """Remove those above a file that setup made, or the agent would seem installed from then on."""
+        with suppress(OSError):
+            for folder in takewhile(lambda folder: str(folder) in self.folders, file.parents):
+                folder.rmdir()
+                self.folders.remove(str(folder))
 
 
 def back_up(path: Path) -> Path:

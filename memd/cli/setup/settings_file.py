@@ -11,6 +11,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from memd import disk
+from memd.agents import AGENTS
 from memd.cli.setup import jsonc
 from memd.cli.setup.jsonc import Step
 from memd.core.errors import MemdError
@@ -42,7 +43,12 @@ class SettingsFile:
             raise self._error(error) from None
         self.text = self.original or ""
         self._suffix = (like or path).suffix
+        self._trailing_commas = any((like or path) in agent.setup().trailing_commas for agent in AGENTS.values())
         self.content = self._parsed()
+
+    @property
+    def is_script(self) -> bool:
+        return self._suffix == ".js"
 
     def get(self, *path: Step) -> Any:
         value: Any = self.content
@@ -83,10 +89,12 @@ class SettingsFile:
             self.changes.append(change)
 
     def _parsed(self) -> dict[str, Any]:
-        if self._suffix == ".js":
+        if self.is_script:
             return {"script": self.text} if self.text else {}
         try:
-            return tomllib.loads(self.text.lstrip("\ufeff")) if self._suffix == ".toml" else jsonc.loads(self.text)
+            if self._suffix == ".toml":
+                return tomllib.loads(self.text.lstrip("\ufeff"))
+            return jsonc.loads(self.text, trailing_commas=self._trailing_commas)
         except (ValueError, RecursionError) as error:
             raise self._error(error) from None
 
