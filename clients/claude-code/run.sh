@@ -7,7 +7,8 @@ if [ "$1" = memd-mcp ]; then
     exec memd-mcp --plugin
 elif command -v memd-hook >/dev/null; then
     memd-hook claude-code --plugin 2>/dev/null
-elif [ "$1" = first-hook ]; then
+elif [ "$1" = first-hook ] && ! grep -qs memd-hook "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"; then
+    # Setup's own hook has a full path, and so works from an environment that isn't active.
     echo '{"systemMessage": "memd is not installed: run `pipx install .` in a clone of the repository that this plugin came from."}'
 fi
 exit 0

@@ -44,6 +44,13 @@ def test_it_works_alone_and_doubles_nothing_beside_setup(installed):
     assert home.call("status")["activity"]["prompts"] == 2
 
 
+def test_it_does_not_call_memd_missing_where_setup_has_named_it_by_its_path(installed):
+    assert installed.home.run("memd", "setup", "claude-code", "--yes").returncode == 0
+    installed.home.env["PATH"] = installed.home.env["PATH"].replace(f"{BIN}:", "")
+    done = installed.run("claude", "--output-format", "stream-json", "--verbose", "-p", PROMPT)
+    assert "To search earlier sessions" in done.stdout and "memd is not installed" not in done.stdout
+
+
 def test_without_memd_it_says_what_to_install_and_the_prompt_goes_through(installed):
     installed.home.env["PATH"] = installed.home.env["PATH"].replace(f"{BIN}:", "")
     done = installed.run("claude", "--output-format", "stream-json", "--verbose", "-p", PROMPT)

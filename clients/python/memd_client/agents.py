@@ -51,6 +51,8 @@ def _session_call(agent: str, payload: Payload, asking: Payload) -> Call | None:
     # A subagent's events carry its parent's session, whose deliveries they must not use up or reset.
     if method is None or payload.get("agent_id"):
         return None
+    if method == "turn_end" and payload.get("reason") == "shutdown":  # Grok Build ends the last turn again as it exits
+        return None
     field, version = dialect["holds_prompts_before"]
     if field and _version_in(payload.get(field)) < version:
         method = "hold_prompt" if method == "auto_recall" else method
