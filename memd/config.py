@@ -31,6 +31,8 @@ class Sources(Struct, frozen=True):
     documents: tuple[Place, ...] = ()
     agent_memory: bool = True
     excluded_paths: tuple[str, ...] = ()
+    on_request_paths: tuple[Place, ...] = ()
+    daily_notes: Literal["injected", "on-request", "excluded"] = "on-request"
     rescan_interval: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from memd.core.kinds import KINDS, ExtractKind
-from memd.core.model import Extract, Message, Record, digest
+from memd.core.model import Extract, Message, Note, Record, digest
 from memd.core.text.chunking import Span, passage_spans
+from memd.core.text.terms import terms
 
 # Raise this when terms, passages or the text below change: it retires every saved keyword index.
-RECIPE = 3
+RECIPE = 4
 NO_VECTOR = 0  # the digest of a passage that isn't to be embedded
 _EMBEDDED_FIRST, _EMBEDDED_LAST = 120, 30  # passages of a message
 _MESSAGE_PREFIX = KINDS["message"].id_prefix
@@ -39,9 +40,11 @@ def index_key(record: Record) -> int:
     """
     if isinstance(record, Message):
         return message_key(record.id)
+    labels = (record.names, record.tags, record.on_request)
     if isinstance(record, Extract):
-        return FIRST_EXTRACT_KEY + int(digest(record.id, record.title, record.text, repr(record.time))[:15], 16)
-    facts = repr((record.kind, record.project, record.time, record.archived, record.expires_at, record.tags))
+        more = [repr(labels)] if any(labels) else []  # the keys of stored extracts stay as they are
+        return FIRST_EXTRACT_KEY + int(digest(record.id, record.title, record.text, repr(record.time), *more)[:15], 16)
+    facts = repr((record.kind, record.project, record.time, record.archived, record.expires_at, labels))
     return -1 - int(digest(record.id, record.title, record.text, record.about, facts)[:15], 16)
 
 
@@ -55,10 +58,18 @@ def indexed_text(record: Record, span: Span) -> str:
     if isinstance(record, Message):
         return passage
     if isinstance(record, Extract):
-        return f"{record.title}\n{passage}" if record.title else passage
-    titled = record.title.removesuffix("…") in " ".join(passage.split())
-    lines = [record.about, "" if titled else record.title, passage, ", ".join(record.tags)]
+        heads = [record.title]
+    else:
+        titled = record.title.removesuffix("…") in " ".join(passage.split())
+        heads = [record.about, "" if titled else record.title]
+    lines = [", ".join(further_names(record)), *heads, passage, ", ".join(record.tags)]
     return "\n".join(line for line in lines if line)
+
+
+def further_names(record: Note | Extract) -> list[str]:
+    """The file name and aliases that say more than the title does."""
+    titled = set(terms(record.title)) if record.names else set()
+    return [name for name in record.names if not titled.issuperset(terms(name))]
 
 
 def passage_digests(texts: Sequence[str]) -> list[int]:

@@ -76,7 +76,10 @@ class Note(Struct, frozen=True, kw_only=True):
     summarises: tuple[str, ...] = ()
     cites: tuple[str, ...] = ()  # the files that it named and that existed when it was written
     restricted: bool = False  # sensitive or quarantined, and shown only by the user's leave
-    masked: bool = False  # its file holds credentials or private passages that `text` lacks
+    masked: bool = False  # its file holds credentials, private passages, comments or image data that `text` lacks
+    names: tuple[str, ...] = ()  # its file's name and its aliases
+    links: tuple[str, ...] = ()  # the targets of its wikilinks, as written
+    on_request: bool = False  # a search finds it, but it is never injected
 
     @property
     def low_trust(self) -> bool:
@@ -137,6 +140,12 @@ class Extract(Struct, frozen=True, kw_only=True):
     project: str = ""
     time: float
     archived: bool = False
+    # Only a section has these. They mean what they do for a note.
+    names: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    on_request: bool = False
+    opens_file: bool = False  # so a link to its file leads here
 
     @property
     def low_trust(self) -> bool:

@@ -10,13 +10,14 @@ from pathlib import Path
 from dateutil.tz import tzlocal
 from msgspec.structs import replace
 
-from memd.config import Paths, Settings
+from memd.config import Paths, Settings, absolute
 from memd.core.errors import MemdError
 from memd.core.model import Clock
 from memd.core.pauses import Pause, Pauses
 from memd.engine.model_loader import ModelSlot
 from memd.engine.priority import Foreground
 from memd.index.transformer import Embedder, Reranker
+from memd.sources.vaults import Rules
 from memd.sources.working_tree import WorkingTrees
 from memd.state import startup
 from memd.state.namespace import Namespace
@@ -45,14 +46,21 @@ class App:
         self.upkeep_lock, self.documents_lock, self.facts_lock = (threading.Lock() for _ in range(3))
         self.team_lock = threading.Lock()
         self.team_folders: list[Path] = []  # those that are followed, for the watcher
-        models = settings.model
+        sources, models = settings.sources, settings.model
+        self.folder_rules = Rules(
+            tuple(map(absolute, sources.excluded_paths)),
+            tuple(map(absolute, sources.on_request_paths)),
+            sources.daily_notes,
+        )
         self.embedder = ModelSlot(models.embedding, partial(Embedder, threads=models.threads), self.stopping)
         self.reranker = ModelSlot(models.reranker, partial(Reranker, threads=models.threads), self.stopping)
         startup.restoring(paths.data, clock(), self._open_own)
         self.registry = Registry(paths, clock)
 
     def _open_own(self) -> None:
-        self.own = own = startup.open_namespace(self.paths.data, self.paths.cache, self.paths.brain, self.clock)
+        self.own = own = startup.open_namespace(
+            self.paths.data, self.paths.cache, self.paths.brain, self.clock, self.folder_rules
+        )
         self.projects = Projects(own.database, self.settings)
         # What `configure_auto_recall` has set, over the file and the environment.
         self.auto_recall = replace(self.settings.auto_recall, **choices.load(own.database, "auto_recall") or {})

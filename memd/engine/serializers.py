@@ -78,6 +78,7 @@ def _drawn(request: Request, extract: Extract) -> dict[str, Any]:
         "title": extract.title,
         "type": extract.type,
         "path": extract.source if extract.kind in ("document", "team_note") else "",
+        "tags": extract.tags,
         "source": source_of(extract),
         "low_trust": extract.low_trust,
     }

@@ -69,6 +69,7 @@ class Catalog:
         self.expires = GrowingArray(np.float64)
         self.alive = GrowingArray(bool)
         self.archived = GrowingArray(bool)
+        self.on_request = GrowingArray(bool)
         self.part = GrowingArray(np.uint8)  # that of no part for what was rewound or is outdated
         self.turn = GrowingArray(np.int32)
         self.branch = GrowingArray(np.int32)
@@ -103,6 +104,7 @@ class Catalog:
         self.expires.extend([getattr(record, "expires_at", None) or math.inf for record in records])
         self.alive.extend([True] * len(entries))
         self.archived.extend([record.archived for record in records])
+        self.on_request.extend([not isinstance(record, Message) and record.on_request for record in records])
         self.first_passage.extend(len(self.record) + np.cumsum(counts) - counts)
         self.passage_count.extend(counts)
         self.record.extend(np.repeat(np.arange(first_row, len(self.key)), counts))

@@ -29,6 +29,7 @@ class Scope(NamedTuple):
     summarised: Collection[int] = ()  # keys of archived notes that are searched on their summary's behalf
     brought: Collection[int] = ()  # keys of messages that are candidates, however they match
     implied: Mapping[str, Collection[int]] | None = None  # keys of records that count as holding a term of the query
+    requested: bool = True  # someone asked for this search, so it also sees what is never injected
 
 
 def allowed_records(catalog: Catalog, scope: Scope) -> Array:
@@ -51,6 +52,8 @@ def allowed_records(catalog: Catalog, scope: Scope) -> Array:
         in_state[archived] = np.isin(catalog.key.values[archived], list(scope.summarised))
     allowed &= in_state
     allowed &= catalog.expires.values > scope.now
+    if not scope.requested:
+        allowed &= ~catalog.on_request.values
     if scope.since or scope.until < math.inf:
         allowed &= (catalog.time.values >= scope.since) & (catalog.time.values < scope.until)
     if scope.only_keys is not None:

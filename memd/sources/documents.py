@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from memd.core.model import Problem
+from memd.core.text import obsidian
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
 from memd.core.text.sections import Section, sections_of
 from memd.sources import copy_names, files
-from memd.sources.brain import front_matter
+from memd.sources.brain import front_matter, properties
 
 LARGEST_DOCUMENT = 5_000_000  # bytes
 MOST_HEADINGS = 50_000
@@ -24,6 +26,16 @@ SUFFIXES = (*_MARKDOWN, ".txt", ".text", ".rst")
 MEMORY_INDEX = "MEMORY.md"  # in an agent's memory folder
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[.*\]\([^)]+\.md\).*)?")
 _NOT_THE_USERS = {"node_modules", "site-packages", "__pycache__"}
+
+
+class Document(NamedTuple):
+    """A file's cleaned sections, and what its name and properties say of them all."""
+
+    sections: list[Section]
+    names: tuple[str, ...]
+    tags: tuple[str, ...]
+    links: tuple[str, ...]
+    markdown: bool
 
 
 def find_documents(root: Path, problems: list[Problem]) -> Iterator[Path]:
@@ -40,8 +52,8 @@ def find_documents(root: Path, problems: list[Problem]) -> Iterator[Path]:
             yield Path(entry.path)
 
 
-def read_document(path: Path) -> list[Section]:
-    """A file's cleaned sections. Raises OSError, or ValueError with the cause."""
+def read_document(path: Path) -> Document:
+    """Read one file. Raises OSError, or ValueError with the cause."""
     text, suffix = decode_text(files.read_at_most(path, LARGEST_DOCUMENT)), path.suffix.lower()
     if "\0" in text:
         raise ValueError("not a text file: it holds NUL bytes")
@@ -50,10 +62,17 @@ def read_document(path: Path) -> list[Section]:
         raise ValueError(f"more than {MOST_HEADINGS:,} headings")
     if has_headings and text.count("\n") > MOST_LINES:
         raise ValueError(f"more than {MOST_LINES:,} lines")
-    if suffix in _MARKDOWN and not (parsed := front_matter.parse(text)).fault:  # a broken one may hold prose
-        text = parsed.body
+    fields: dict[str, object] = {}
+    if markdown := suffix in _MARKDOWN:
+        if not (parsed := front_matter.parse(text)).fault:  # a broken one may hold prose
+            fields, text = parsed.fields, parsed.body
+        text = obsidian.visible(text)
     # Cleaned whole, since a private passage or a key can span a heading.
-    return sections_of(clean(text), markdown=has_headings)
+    text = clean(text)
+    if properties.says_nothing(text):
+        text = f"{text}\n{properties.text_of(fields)}"
+    labels = properties.names_of(path.name, fields), properties.tags_of(fields), properties.links_of(fields)
+    return Document(sections_of(text, markdown=has_headings), *labels, markdown)
 
 
 def is_memory_index(path: Path) -> bool:

@@ -8,8 +8,8 @@ from memd.core.errors import MemdError
 from memd.core.text.sanitize import clean
 
 _MOST_COMMITS, _TIMEOUT = 500, 10.0
-# A repository's settings must start no program, and a path is never a pattern.
-_GIT = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+# A repository's settings must start no program.
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 
 
 class Commit(NamedTuple):
@@ -48,12 +48,22 @@ def commit_of_line(tree: str, path: str, line: int) -> Commit | None:
 
 
 def _git(tree: str, *arguments: str) -> str:
+    return run_git(tree, "--literal-pathspecs", *arguments).decode(errors="replace")  # a path is never a pattern
+
+
+def run_git(tree: str, *arguments: str, given: bytes = b"", fine: tuple[int, ...] = (0,)) -> bytes:
+    """What git prints. Raises MemdError unless its exit status is among `fine`."""
     try:
         done = subprocess.run(
-            (*_GIT, *arguments), cwd=tree, capture_output=True, timeout=_TIMEOUT, env=os.environ | {"LC_ALL": "C"}
+            (*_GIT, *arguments),
+            cwd=tree,
+            input=given,
+            capture_output=True,
+            timeout=_TIMEOUT,
+            env=os.environ | {"LC_ALL": "C"},
         )
     except (OSError, subprocess.SubprocessError) as error:
         raise MemdError("unavailable", f"git did not run: {error}") from None
-    if done.returncode:
+    if done.returncode not in fine:
         raise MemdError("unavailable", done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: "))
-    return done.stdout.decode(errors="replace")
+    return done.stdout

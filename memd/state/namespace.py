@@ -27,6 +27,7 @@ from memd.core.model import Clock, Problem, Record
 from memd.core.text.erased import ErasedTexts
 from memd.index.cache import IndexCache
 from memd.sources.brain.folder import BrainFolder
+from memd.sources.vaults import Rules
 from memd.state import reconcile
 from memd.state.indexer import Indexer
 from memd.state.sessions import Sessions
@@ -43,14 +44,14 @@ QUIET_BEFORE_REPAIR = 2.0  # seconds
 class Namespace:
     """One store that no query crosses: the user's own, or that of one user of an application."""
 
-    def __init__(self, data: Path, cache: Path, brain: Path, clock: Clock) -> None:
+    def __init__(self, data: Path, cache: Path, brain: Path, clock: Clock, rules: Rules | None = None) -> None:
         for folder in (data, cache):
             with suppress(OSError):  # recall goes on, and status says what can't be written
                 disk.make_folder(folder)
                 folder.chmod(0o700)
         self.folder = data
         self.database = Database(data / "memd.db")
-        self.brain = BrainFolder(brain)
+        self.brain = BrainFolder(brain, rules)
         self.cache = IndexCache(cache)
         self.index = self.cache.load_words()
         self.indexer = Indexer(self)
@@ -61,6 +62,7 @@ class Namespace:
         self._erased_texts = self.tombstones, ErasedTexts(self.tombstones)
         self.positions = transcripts.load(self.database)
         self.problems: dict[str, list[Problem]] = {}  # by what found them
+        self.section_links: dict[str, dict[str, float]] | None = None  # None until the documents have been read
         self._snapshot = NoteSnapshot(contests=contests.load(self.database))
         self._clock = clock
         self._lock = threading.RLock()

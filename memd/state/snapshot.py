@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from memd.core.index_keys import index_key
 from memd.core.model import Note
+from memd.core.wikilinks import Linkable, linked_pairs
 from memd.sources.brain.contexts import SessionContext
-from memd.sources.brain.links import STATED_LINK_WEIGHT
+from memd.sources.brain.links import add_stated
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,10 @@ class NoteSnapshot:
         by_kind: dict[str, list[Note]] = {}
         for note in notes.values():
             by_kind.setdefault(note.kind, []).append(note)
-            for other in note.related:
-                if other != note.id:
-                    links.setdefault(note.id, {}).setdefault(other, STATED_LINK_WEIGHT)
-                    links.setdefault(other, {}).setdefault(note.id, STATED_LINK_WEIGHT)
+        add_stated(links, ((note.id, other) for note in notes.values() for other in note.related))
+        if any(note.links for note in notes.values()):
+            live = [Linkable(one.id, one.path, "", one.names, one.links) for one in notes.values() if not one.archived]
+            add_stated(links, linked_pairs(live))
         summary_keys = {
             keys[source]: keys[summary.id]
             for summary in by_kind.get("summary", ())

@@ -12,6 +12,7 @@ import structlog
 from memd import disk
 from memd.core.model import Clock
 from memd.core.text.erased import ErasedTexts
+from memd.sources.vaults import Rules
 from memd.state import purge_plan
 from memd.state.namespace import Namespace
 from memd.store import backups, choices, connections, erasure, integrity, messages, recovery, snapshot, tombstone_file
@@ -46,9 +47,9 @@ def restore_if_damaged(data: Path, now: float) -> bool:
     return bool(cause)
 
 
-def open_namespace(data: Path, cache: Path, brain: Path, clock: Clock) -> Namespace:
+def open_namespace(data: Path, cache: Path, brain: Path, clock: Clock, rules: Rules | None = None) -> Namespace:
     crashed = connections.wal_of(data / "memd.db").exists()  # a clean stop leaves none
-    namespace = Namespace(data, cache, brain, clock)
+    namespace = Namespace(data, cache, brain, clock, rules)
     if not snapshot.is_current(namespace.database, namespace.index.mark):
         namespace.indexer.sync_stored(namespace.index)
     with namespace.write() as writer:

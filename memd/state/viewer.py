@@ -77,7 +77,7 @@ class Viewer:
     def scope(self, kinds: Collection[str], *, for_prompt: bool = False, **more: Any) -> Scope:
         """What a search may look at. A prompt gets only some kinds from other projects, and those rank apart."""
         if for_prompt:
-            return Scope(self.now, self.sees, self.at_home, kinds, home=self.at_home, **more)
+            return Scope(self.now, self.sees, self.at_home, kinds, home=self.at_home, requested=False, **more)
         return Scope(self.now, self.sees, self.sees, kinds, **more)
 
     def find(self, record_id: str) -> Record | None:
@@ -123,8 +123,10 @@ class Viewer:
         return [note for note in self.notes() if not is_withdrawn(note, self.now)]
 
     def notes_at_home(self, kind: str) -> list[Note]:
-        """The current, trusted notes of a kind that hold here: this project's first, then the newest."""
-        found = (note for note in self.notes(kind) if is_current(note, self.now) and not note.low_trust)
+        """The current, trusted notes of a kind that hold here unasked: this project's first, then the newest."""
+        found = (
+            note for note in self.notes(kind) if is_current(note, self.now) and not (note.low_trust or note.on_request)
+        )
         return sorted((n for n in found if self.at_home(n.project)), key=lambda note: (not note.project, -note.time))
 
     def summary_keys(self) -> Mapping[int, int]:
@@ -136,9 +138,16 @@ class Viewer:
 
     def links(self, record_id: str) -> Mapping[str, float]:
         """The weights of a record's links, by id: Brain's or that of shared use, whichever is larger."""
-        stated = self._namespace._snapshot.links.get(record_id, {})
+        stated = self._namespace._snapshot.links.get(record_id) or self._section_links(record_id)
         by_use = self._namespace.usage.linked_with(record_id, self.now)
         return {other: max(stated.get(other, 0.0), by_use.get(other, 0.0)) for other in (*stated, *by_use)}
+
+    def linked_sections(self, record_id: str) -> dict[str, Record]:
+        """The sections that a section has a wikilink to or from."""
+        return self.records(self._section_links(record_id))
+
+    def tagged_sections(self) -> list[Extract]:
+        return self._shown(extracts.tagged_sections(self._namespace.database))
 
     def link_count(self) -> int:
         return (
@@ -274,6 +283,9 @@ class Viewer:
     def _narrowed(self, here: Project | None, wanted: Callable[[str], bool]) -> "Viewer":
         sees = cache(lambda label, outer=self.sees: outer(label) and wanted(label))
         return Viewer(self._namespace, self._projects, self.now, self.zone, here, sees)
+
+    def _section_links(self, record_id: str) -> Mapping[str, float]:
+        return (self._namespace.section_links or {}).get(record_id, {})
 
     def _shown(self, records: Iterable[Shown]) -> list[Shown]:
         return [record for record in records if self.sees(record.project)]

@@ -11,12 +11,15 @@ from memd.store.database import AMONG, Database, Transaction, as_json
 from memd.store.messages import Selection
 
 _FIELDS = ("id", "kind", "source", "title", "type", "project", "time", "archived", "text")
-_COLUMNS = ", ".join(_FIELDS)
+_DETAILS = ("names", "tags", "links", "on_request", "opens_file")  # those that are set, as one JSON object
+_COLUMNS = ", ".join((*_FIELDS, "details"))
 
 
 def save(write: Transaction, extracts: Iterable[Extract]) -> None:
-    rows = [(index_key(extract), *(getattr(extract, name) for name in _FIELDS)) for extract in extracts]
-    write.executemany(f"REPLACE INTO extracts (key, {_COLUMNS}) VALUES (?{', ?' * len(_FIELDS)})", rows)
+    rows = [
+        (index_key(extract), *(getattr(extract, name) for name in _FIELDS), _details(extract)) for extract in extracts
+    ]
+    write.executemany(f"REPLACE INTO extracts (key, {_COLUMNS}) VALUES (?, ?{', ?' * len(_FIELDS)})", rows)
 
 
 def by_ids(database: Database, ids: Sequence[str]) -> list[Extract]:
@@ -33,6 +36,19 @@ def by_sources(database: Database, sources: Sequence[str]) -> list[Extract]:
 
 def in_projects(database: Database, labels: Sequence[str]) -> list[Extract]:
     return _extracts(database.scan(f"SELECT {_COLUMNS} FROM extracts WHERE project {AMONG}", as_json(labels)))
+
+
+def tagged_sections(database: Database) -> list[Extract]:
+    query = f"SELECT {_COLUMNS} FROM extracts WHERE kind = 'document' AND instr(details, ?)"
+    return _extracts(database.scan(query, '"tags":'))
+
+
+def section_outlines(database: Database) -> list[Extract]:
+    """Every section without its text, or none if no section has a link."""
+    if not database.scan("SELECT 1 FROM extracts WHERE kind = 'document' AND instr(details, ?) LIMIT 1", '"links":'):
+        return []
+    columns = _COLUMNS.replace("text", "''")
+    return _extracts(database.scan(f"SELECT {columns} FROM extracts WHERE kind = 'document'"))
 
 
 def states(database: Database) -> list[tuple[int, str, int]]:
@@ -81,5 +97,11 @@ def _among(database: Database, column: str, values: Sequence[object]) -> list[Ex
     return _extracts(database.read(f"SELECT {_COLUMNS} FROM extracts WHERE {column} {AMONG}", as_json(values)))
 
 
+def _details(extract: Extract) -> str:
+    details = {name: value for name in _DETAILS if (value := getattr(extract, name))}
+    return msgspec.json.encode(details).decode() if details else ""
+
+
 def _extracts(rows: list[Any]) -> list[Extract]:
-    return msgspec.convert([dict(zip(_FIELDS, row, strict=True)) for row in rows], list[Extract], strict=False)
+    fields = [dict(zip(_FIELDS, row, strict=True)) | msgspec.json.decode(details or "{}") for *row, details in rows]
+    return msgspec.convert(fields, list[Extract], strict=False)

@@ -140,4 +140,7 @@ MIGRATIONS = (
 
     CREATE TABLE session_details (session TEXT PRIMARY KEY, details TEXT NOT NULL);
     """,
+    """
+    ALTER TABLE extracts ADD COLUMN details TEXT NOT NULL DEFAULT '';
+    """,
 )

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain
@@ -11,37 +11,44 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memd import disk
+from memd.core.errors import MemdError
 from memd.core.index_keys import extract_id
 from memd.core.model import Extract, Problem
-from memd.core.text.sections import Section
+from memd.core.text import obsidian
+from memd.core.wikilinks import Linkable, linked_pairs
 from memd.engine.app import App
 from memd.engine.ingest.agent_memory import memory_documents
 from memd.engine.request import Request
 from memd.engine.serializers import printable
-from memd.sources.documents import find_documents, read_document
+from memd.sources.brain.links import add_stated
+from memd.sources.documents import Document, find_documents, read_document
+from memd.sources.git_ignore import ignored_files
+from memd.sources.vaults import read_layout
 from memd.sources.workspace import in_repository
-from memd.store import documents
+from memd.store import documents, extracts
 from memd.store.database import Transaction
 
 _SECTIONS_PER_COMMIT = 500
+_READER = 2  # raised when a file would be read differently, so that all are read again
 
 
 def catch_up_documents(app: App) -> None:
     with app.documents_lock:
         known, problems = documents.load(app.own.database), list[Problem]()
         batch, present = _Batch(app), set()
-        for path, project, agent in chain(memory_documents(app), _named_documents(app, problems)):
+        memories = ((path, project, agent, False) for path, project, agent in memory_documents(app))
+        for path, project, agent, on_request in chain(memories, _named_documents(app, known, problems)):
             app.check_running()
             name = printable(path)
             if name in present:
                 continue
             try:
                 status = path.stat()
-                seen = repr((signature := disk.signature(status), project))
+                seen = repr((signature := disk.signature(status), project, on_request, _READER))
                 if signature is None or seen != known.get(name):
                     app.foreground.step_aside()
                     sections = _extracts(name, read_document(path), project, max(0.0, status.st_mtime))
-                    batch.add(name, seen, [replace(section, type=agent) for section in sections])
+                    batch.add(name, seen, [replace(one, type=agent, on_request=on_request) for one in sections])
                 present.add(name)
             except FileNotFoundError:
                 continue  # a dangling link, or gone since it was listed
@@ -50,15 +57,43 @@ def catch_up_documents(app: App) -> None:
         for name in known.keys() - present:
             batch.add(name, None, [])
         batch.commit()
+        if app.own.section_links is None:
+            app.own.section_links = _section_links(app)
         app.own.report("documents", problems)
 
 
-def _named_documents(app: App, problems: list[Problem]) -> Iterator[tuple[Path, str, str]]:
-    """Each file in `sources.documents`, with its project's label. It is no agent's memory."""
+def _named_documents(
+    app: App, known: Collection[str], problems: list[Problem]
+) -> Iterator[tuple[Path, str, str, bool]]:
+    """Each file in `sources.documents`, with its project's label, no agent, and whether it is only for requests."""
     project_of = cache(partial(_project_of, app))
-    for path in (path for root in app.paths.documents for path in find_documents(root, problems)):
-        if (project := project_of(path.parent)) is not None:
-            yield path, project, ""
+    for root in app.paths.documents:
+        paths = list(find_documents(root, problems))
+        try:
+            left_out = ignored_files(root, paths)
+        except MemdError as error:
+            problems.append(Problem(str(root), f"new files aren't read until git says which it ignores: {error}"))
+            left_out = {path for path in paths if printable(path) not in known}
+        below = {path: path.relative_to(root) for path in paths if path not in left_out}
+        folders = {
+            str(folder) for parent in {one.parent for one in below.values()} for folder in (parent, *parent.parents)
+        }
+        layout = read_layout(root, app.folder_rules, folders, problems)
+        for path, relative in below.items():
+            use = layout.use_of(str(relative))
+            if use != "excluded" and (project := project_of(path.parent)) is not None:
+                yield path, project, "", use == "on-request"
+
+
+def _section_links(app: App) -> dict[str, dict[str, float]]:
+    """The wikilinks between sections. None leads out of its documents folder."""
+    links: dict[str, dict[str, float]] = {}
+    sections = sorted(extracts.section_outlines(app.own.database), key=lambda section: not section.opens_file)
+    for root in app.paths.documents:
+        inside = (one for one in sections if one.source.startswith(f"{printable(root)}/"))
+        ends = [Linkable(one.id, one.source, one.title.rpartition(" > ")[2], one.names, one.links) for one in inside]
+        add_stated(links, linked_pairs(ends))
+    return links
 
 
 def _project_of(app: App, folder: Path) -> str | None:
@@ -72,16 +107,21 @@ def _project_of(app: App, folder: Path) -> str | None:
     return (app.projects.resolve(None, str(folder)) or here).label
 
 
-def _extracts(name: str, sections: list[Section], project: str, modified: float) -> list[Extract]:
+def _extracts(name: str, document: Document, project: str, modified: float) -> list[Extract]:
     """Sections as records. An id comes from the section's place, so that an edit doesn't make a new record."""
-    found, repeats = [], Counter[str]()
-    for headings, text in sections:
+    found: list[Extract] = []
+    repeats = Counter[str]()
+    for headings, text in document.sections:
         title = " > ".join(headings)
         repeats[title] += 1
         section_id = extract_id("document", name, title, str(repeats[title]))
-        found.append(
-            Extract(id=section_id, kind="document", source=name, title=title, text=text, project=project, time=modified)
+        section = Extract(
+            id=section_id, kind="document", source=name, title=title, text=text, project=project, time=modified
         )
+        if document.markdown:
+            tags = obsidian.distinct_labels([*document.tags, *obsidian.tags_in(text)])
+            section = replace(section, tags=tags, links=(*obsidian.links_in(text), *(() if found else document.links)))
+        found.append(replace(section, names=document.names, opens_file=not found))
     return found
 
 
@@ -115,4 +155,5 @@ class _Batch:
                 documents.save_forgotten(write, forgotten.difference(new.id for new in sections))
 
             writer.replace_extracts(names, sections, also)
+        namespace.section_links = None
         self.files, self.sections = {}, []

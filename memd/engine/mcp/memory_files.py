@@ -56,7 +56,8 @@ class _Files:
             return self._listing(path)
         text = self._read(path)
         self._saw(path, text)
-        return f"/{path}, with line numbers:\n{file_edits.numbered(_cleaned(text), self._params.view_range)}"
+        shown = _cleaned(self._brain.files.shown(path, text))
+        return f"/{path}, with line numbers:\n{file_edits.numbered(shown, self._params.view_range)}"
 
     def create(self) -> str:
         path = self._destination("path")
@@ -163,8 +164,9 @@ class _Files:
 
     def _editable(self, path: str) -> str:
         text = self._read(path)
-        if _cleaned(text) != text:
-            raise MemdError("conflict", f"/{path} holds private passages or credentials, so only the user can edit it")
+        if _cleaned(self._brain.files.shown(path, text)) != text:
+            held = "private passages, credentials, comments or image data"
+            raise MemdError("conflict", f"/{path} holds {held}, so only the user can edit it")
         if self._app.files_seen.get((self._params.caller, path), digest(text)) != digest(text):
             raise MemdError("conflict", f"/{path} has changed since you last saw it; view it again")
         return text

@@ -23,7 +23,7 @@ def peers(viewer: Viewer, note: Note) -> list[Note]:
         for other in viewer.notes(note.kind)
         if (viewer.is_here(other.project) if viewer.here else not other.project)
         and is_current(other, note.time)
-        and not other.low_trust
+        and not (other.low_trust or other.on_request)
         and (other.about == note.about or name_key(other.about) == name_key(note.about))
     )
     return sorted(found, key=lambda other: -other.time)
@@ -68,6 +68,7 @@ def related(request: Request, note: Note, but: Collection[str]) -> list[Note]:
     found = search(request, request.query(note.text), scope, 3 * _MOST, least_relevance=_RELATED).candidates
     records = request.viewer.records_by_key(candidate.key for candidate in found)
     others = (other for candidate in found if isinstance(other := records.get(candidate.key), Note))
+    others = (other for other in others if not other.on_request)
     return [other for other in others if other.id not in (note.id, *but) and is_current(other, request.now)][:_MOST]
 
 

@@ -100,7 +100,7 @@ def _rewrite(
 ) -> None:
     if text is not None:
         if note.masked:
-            cause = "holds private passages or credentials that memd never kept, and a new text would lose them"
+            cause = "holds private passages, credentials, comments or image data, which a new text would lose"
             raise MemdError("conflict", f"{request.namespace.brain.root / note.path} {cause}; edit the file by hand")
         changes = {**changes, "updated": timestamp(request.now)}
         # A title that nobody chose follows the text, even if a hand edit has left it behind.

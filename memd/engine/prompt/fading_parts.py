@@ -22,7 +22,8 @@ def fading_parts(context: PromptContext) -> list[Part]:
             f"Faded and archived lately. To undo: {command_line('restore', 'ID')}.",
         ),
     ):
-        if here := [note for note in notes if context.viewer.at_home(note.project) and not note.low_trust]:
+        shown = (note for note in notes if not (note.low_trust or note.on_request))
+        if here := [note for note in shown if context.viewer.at_home(note.project)]:
             parts.append(Part(name, KEEP_POINTERS, [Form(_listing(heading, here))]))
     return parts
 

@@ -66,4 +66,4 @@ def _successor(context: PromptContext, note: Note) -> Note | None:
 
 def _current(context: PromptContext, note_id: str) -> Note | None:
     note = context.viewer.find_note(note_id)
-    return note if note and is_current(note, context.now) else None
+    return note if note and is_current(note, context.now) and not note.on_request else None

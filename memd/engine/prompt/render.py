@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from memd.core.history.gists import Focus, repeats_request
+from memd.core.index_keys import further_names
 from memd.core.model import ACTION, Extract, Message, Note, Record
 from memd.core.prompt.budget import Form, Part
 from memd.core.prompt.quoting import TEAM_NOTE, identifier, inline, listing_line, quoted, source_line, titled
@@ -17,6 +18,7 @@ from memd.engine.serializers import project_name, source_of
 
 KEEP_POINTERS, KEEP_EXTRAS, KEEP_RECORDS, KEEP_NOTICES = range(4)
 _WHOLE_UP_TO, _EXCERPT, _LINE, _GLIMPSE = 900, PASSAGE_LENGTH, 320, 140  # characters
+_MOST_NAMES = 4
 _POINTED_AT = (25, 10, 3, 0)
 
 
@@ -141,6 +143,10 @@ def _entry(context: PromptContext, record: Record, body: str, remarks: list[str]
             rival = f" by {identifier(rivals[-1])}" if rivals[-1] else ""
             facts.append(f"contested{rival}; the user can settle it")
     lines = [f"[{' · '.join(facts)}]", body]
+    if not isinstance(record, Message):
+        shown = (source_of(record) if isinstance(record, Extract) else body).casefold()
+        if names := [titled(name) for name in further_names(record) if name.casefold() not in shown][:_MOST_NAMES]:
+            lines.insert(1, f"named: {', '.join(names)}")
     if isinstance(record, Extract) and record.kind in ("document", "team_note"):
         lines.insert(1, source_line(source_of(record)))
     since, cited = (record.updated or record.time, record.cites) if isinstance(record, Note) else (record.time, ())

@@ -9,7 +9,7 @@ from memd.api.base import Filters
 from memd.core.facts.entities import entities_in
 from memd.core.kinds import KINDS
 from memd.core.lifecycle.validity import is_withdrawn
-from memd.core.model import DAY, Message, Note, Record
+from memd.core.model import DAY, Extract, Message, Note, Record
 from memd.core.prompt.session import Depth
 from memd.engine.handlers import Request, handles
 from memd.engine.recall.turns import turn_view
@@ -42,19 +42,29 @@ def _count_reading(request: Request, record: Record, *, as_use: bool) -> None:
 
 
 def linked_notes(
-    request: Request, records: Iterable[Record], wanted: Callable[[Note], bool] = lambda _: True
+    request: Request, records: Iterable[Record], wanted: Callable[[Record], bool] = lambda _: True
 ) -> list[api.Record]:
     found = {}
     for record in records:
+        sections = request.viewer.linked_sections(record.id)
         for other, _ in sorted(request.viewer.links(record.id).items(), key=lambda link: -link[1]):
-            note = request.viewer.find_note(other)
-            if note and not (is_withdrawn(note, request.now) or note.low_trust or other in found) and wanted(note):
+            note = request.viewer.find_note(other) or sections.get(other)
+            # A daily note links to much, and must not come along with it.
+            if not isinstance(note, Note | Extract) or (note.on_request and not getattr(record, "on_request", False)):
+                continue
+            if not (is_withdrawn(note, request.now) or note.low_trust or other in found) and wanted(note):
                 found[other] = brief_view(request, note, linked_to=record.id)
     return list(found.values())[:_MOST_LINKED]
 
 
-def has_tags(note: Note, tags: Iterable[str]) -> bool:
-    return {tag.casefold() for tag in tags} <= {tag.casefold() for tag in note.tags}
+def has_tags(record: Note | Extract, tags: Iterable[str]) -> bool:
+    """Whether it has every tag, or one nested in it."""
+    return all(any(f"{own}/".casefold().startswith(f"{tag}/".casefold()) for own in record.tags) for tag in tags)
+
+
+def tagged(request: Request, tags: Iterable[str]) -> list[Note | Extract]:
+    labelled: list[Note | Extract] = [*request.viewer.notes(), *request.viewer.tagged_sections()]
+    return [record for record in labelled if has_tags(record, tags)]
 
 
 def time_range(filters: Filters) -> tuple[float, float]:
@@ -71,6 +81,9 @@ def list_records(request: Request, params: api.List) -> api.Listed:
         and (note.archived == params.archived and not note.expired(request.now))
         and (since <= note.time < until and has_tags(note, params.tags))
     ]
+    if params.tags and not params.session and ("document" in params.kinds or not params.kinds):
+        sections = (one for one in viewer.tagged_sections() if has_tags(one, params.tags))
+        found += [one for one in sections if one.archived == params.archived and since <= one.time < until]
     drawn: list[str] = [kind for kind in params.kinds if KINDS[kind].table == "extracts"]
     said = ["message"] if "message" in params.kinds or (params.session and not drawn) else []
     tables = [kinds for kinds in (drawn, said) if kinds and not params.tags]

@@ -16,7 +16,7 @@ from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
 from memd.engine.ingest import fact_extraction
 from memd.engine.recall.aggregation import listed_for, listing_view
-from memd.engine.recall.browse import has_tags, linked_notes, time_range
+from memd.engine.recall.browse import linked_notes, tagged, time_range
 from memd.engine.recall.query_expansion import implied_matches
 from memd.engine.recall.ranking import distinct, hit_view, scored
 from memd.engine.recall.search import search
@@ -83,11 +83,9 @@ def _listing(request: Request, query: Query, scope: Scope) -> api.Listing | None
 
 def _scope(request: Request, params: api.Recall) -> Scope:
     since, until = time_range(params)
-    tagged = (
-        [index_key(note) for note in request.viewer.notes() if has_tags(note, params.tags)] if params.tags else None
-    )
+    keys = list(map(index_key, tagged(request, params.tags))) if params.tags else None
     kinds = params.kinds or _DEFAULT_KINDS
-    return request.viewer.scope(kinds, archived=params.archived, since=since, until=until, only_keys=tagged)
+    return request.viewer.scope(kinds, archived=params.archived, since=since, until=until, only_keys=keys)
 
 
 def _context(request: Request, query: str) -> Context:

@@ -78,7 +78,7 @@ def _by_project(request: Request, notes: Iterable[Note]) -> list[list[Note]]:
     groups: dict[str, list[Note]] = {}
     edits = versions.last_edits(request.database)
     for note in sorted(notes, key=lambda note: note.time):
-        plain = note.kind == "note" and not (exempt(note) or note.low_trust or note.restricted)
+        plain = note.kind == "note" and not (exempt(note) or note.low_trust or note.restricted or note.on_request)
         # A summary would outlive an end date, and present what is in dispute as settled.
         settled = not (note.expires_at or note.valid_until or request.viewer.standing(note))
         written = max(note.updated or note.time, edits.get(note.id, 0.0))

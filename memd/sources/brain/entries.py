@@ -9,9 +9,9 @@ from memd.core.text.formatting import title_of
 from memd.sources import coerce
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_merge import MIRROR
-from memd.sources.brain.note_conflicts import VERBATIM, quotes_markers
+from memd.sources.brain.note_conflicts import needs_verbatim
 from memd.sources.brain.note_fields import OWN_SOURCE, note_from
-from memd.sources.brain.note_files import NoteFile
+from memd.sources.brain.note_files import VERBATIM, NoteFile
 
 _FILE_ONLY_FIELDS = ("id", "recall_history", "source", VERBATIM)
 _TRUST_FIELDS = ("quarantined", "quarantine_reasons", "sensitivity")
@@ -90,7 +90,7 @@ def fields_of(note: Note) -> dict[str, object]:
         "cites": list(note.cites) or None,
         "tags": list(note.tags),
         "related": list(note.related),
-        VERBATIM: quotes_markers(note.text) or None,
+        VERBATIM: needs_verbatim(note.text) or None,
         "source": OWN_SOURCE,
         "encoding_context": made_in,
     }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memd.disk import CLOCK_TICK_NS
 from memd.sources.brain.note_files import is_note_path
+from memd.sources.vaults import SETTINGS_FOLDER
 
 
 @dataclass
@@ -17,6 +18,7 @@ class FileStats:
     notes: dict[str, int] = field(default_factory=dict)  # by path, a hash of its inode, size and times
     others: set[str] = field(default_factory=set)  # all else, by name alone
     meta_files: list[str] = field(default_factory=list)
+    vaults: list[str] = field(default_factory=list)  # the folders that hold Obsidian's settings
     newest_change: int = 0
     too_fresh: set[str] = field(default_factory=set)  # a second write could still leave these the same times
 
@@ -58,6 +60,7 @@ def _stat_folder(stats: FileStats, folder: str, descriptor: int) -> list[str]:
     with os.scandir(descriptor) as listing:
         for entry in listing:
             if (name := entry.name)[0] == "." or name == "node_modules":
+                stats.vaults += [folder] * (name == SETTINGS_FOLDER)
                 continue
             path = folder + name
             if entry.is_dir(follow_symlinks=False):

@@ -17,6 +17,8 @@ from memd.sources.brain.json_files import JsonFile, items, members
 from memd.sources.brain.note_fields import Consent, consent_in, note_from, withheld
 from memd.sources.brain.note_files import ARCHIVE, NoteFile
 from memd.sources.brain.scanning import NoteScanner
+from memd.sources.brain.vault_notes import as_in_obsidian
+from memd.sources.vaults import Layout, Rules
 
 _UNLISTED = "not recalled: index.json doesn't list it; run `memd restore {}`, or remove its id line to make it a note"
 _ERASED = "not recalled: it was purged; delete the file, or remove its id line to make it a new note"
@@ -49,7 +51,7 @@ class _CachedNote(NamedTuple):
 class BrainFolder:
     """One Brain folder: its note files and JSON files, each read again only when it changes."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, rules: Rules | None = None) -> None:
         self.root = root
         self.index = JsonFile(root / "index.json")
         self.archive_index = JsonFile(root / ARCHIVE / "index.json")
@@ -57,13 +59,14 @@ class BrainFolder:
         self.associations = JsonFile(root / "associations.json", keeps_both=True)
         self.contexts = JsonFile(root / "contexts.json", (dict, list), keeps_both=True)
         self.config = JsonFile(root / "config.json")
-        self.files = NoteScanner(root)
+        self.files = NoteScanner(root, rules or Rules())
         self.consent = Consent()
         self.settled: object = None  # what `reconcile_notes` last left nothing to do for
         self._read = (self.index, self.archive_index, self.erasures, self.associations, self.contexts, self.config)
         self._others: dict[str, JsonFile] = {}
         self._identities = Identities(root)
         self._made: dict[str, _CachedNote] = {}
+        self._made_under = Layout()
         self._index_at_last_look = -1
 
     def look(self, *, own_writes: bool = False) -> object:
@@ -80,7 +83,8 @@ class BrainFolder:
         self._others = {name: self._others.get(name) or JsonFile(self.root / name) for name in names}
         contents = [(file.read(), file.fault, file.conflicted) for file in self.mergeable_files()]
         self._index_at_last_look = self.index.outside_changes
-        return self.files.found, self.files.problems, contents, self.config.read(), self.config.fault, self.obstacle()
+        notes = self.files.found, self.files.problems, self.files.layout, self.files.layout_problems
+        return notes, contents, self.config.read(), self.config.fault, self.obstacle()
 
     def mergeable_files(self) -> list[JsonFile]:
         """The JSON files that programs write, and that nobody should have to merge by hand."""
@@ -99,12 +103,12 @@ class BrainFolder:
     def survey(self, known: Mapping[str, LastLocation], *, looked: bool = False) -> Survey:
         if not looked:
             self.look()
-        found = Survey(problems=list(self.files.problems))
+        found = Survey(problems=self.files.problems + self.files.layout_problems)
         has_index = (index := self.index.read()) is not None
         entries, archived = members(index, "memories"), members(self.archive_index.read(), "memories")
         found.erased = {coerce.text(item.get("erased_id")) for item in items(self.erasures.read(), "erasures")}
-        if (consent := consent_in(self.config.read())) != self.consent:
-            self.consent, self._made = consent, {}
+        if (consent := consent_in(self.config.read())) != self.consent or self.files.layout != self._made_under:
+            self.consent, self._made_under, self._made = consent, self.files.layout, {}
 
         made, unvouched = {}, 0
         found.files = self._identities.assign(self.files.found, entries, archived, known, found.problems)
@@ -175,9 +179,14 @@ class BrainFolder:
             return before
         fields = coerce.mapping(entry)
         behind = is_behind(fields, file)
-        if withheld(file, fields, self.consent):
+        layout = self.files.layout
+        use = layout.use_of(file.live_path, handwritten=file.handwritten)
+        if use == "excluded" or withheld(file, fields, self.consent):
             return _CachedNote(file, entry, None, [], behind)
         note, faults = note_from(note_id, file, without_mirrored(fields) if behind else fields)
+        note = as_in_obsidian(note, file, in_vault=layout.vault_of(file.live_path) is not None)
+        if use == "on-request":
+            note = replace(note, on_request=True)
         return _CachedNote(file, entry, note if note.text else None, faults, behind)
 
 

@@ -22,6 +22,14 @@ def read_links(content: object) -> dict[str, dict[str, float]]:
     return links
 
 
+def add_stated(links: dict[str, dict[str, float]], pairs: Iterable[tuple[str, str]]) -> None:
+    """Add the links that records state themselves, in both directions."""
+    for one, other in pairs:
+        if one != other:
+            links.setdefault(one, {}).setdefault(other, STATED_LINK_WEIGHT)
+            links.setdefault(other, {}).setdefault(one, STATED_LINK_WEIGHT)
+
+
 def add_links(file: JsonFile, note_id: str, others: Iterable[str], now: float) -> None:
     edge = {"weight": STATED_LINK_WEIGHT, "co_retrievals": 0, "last_activated": timestamp(now), "origin": "manual"}
 

@@ -6,12 +6,13 @@ from functools import reduce
 
 from msgspec.structs import asdict, replace
 
+from memd.core.text import obsidian
 from memd.core.text.sanitize import clean, was_masked
 from memd.sources import coerce
 from memd.sources.brain import conflict_markers, front_matter
-from memd.sources.brain.note_files import NoteFile
+from memd.sources.brain.note_files import VERBATIM, NoteFile, with_text
+from memd.sources.vaults import Layout
 
-VERBATIM = "verbatim"  # the field which says that the markers in a text are part of it
 _FENCED = re.compile(r"^(`{3,}+|~{3,}+)(?s:.*?)(?:^\1|\Z)", re.MULTILINE)
 _MOST_LINES_ALIGNED = 3000
 _UNRESOLVED = "it holds a merge conflict, and says what both sides say until you edit it"
@@ -43,27 +44,26 @@ def quotes_markers(body: str) -> bool:
     return len(conflict_markers.sides_of(_FENCED.sub("", body))) > 1
 
 
-def read_conflict(file: NoteFile, text: str) -> NoteFile:
+def needs_verbatim(body: str) -> bool:
+    """Whether part of a text that memd saves would be read as a conflict or a comment."""
+    return quotes_markers(body) or obsidian.without_comments(body) != body
+
+
+def read_conflict(file: NoteFile, text: str, layout: Layout) -> NoteFile:
     if len(texts := sides_of(text)) == 1:
         return file
-    sides = tuple(_read_as(file, side) for side in texts)
+    sides = tuple(with_text(file, side, layout) for side in texts)
     whole = ConflictedFile(**asdict(sides[0]), sides=sides, texts=tuple(texts))
     if whole.holds_several_notes:
         return whole
     fault = _UNRESOLVED if len({front_matter.parse(side).body for side in texts}) > 1 else ""
-    united = replace(_read_as(file, resolved(text)), fault=fault)
+    united = replace(with_text(file, resolved(text), layout), fault=fault)
     return ConflictedFile(**asdict(united), sides=sides, texts=tuple(texts))
 
 
 def resolved(text: str) -> str:
     """One text without markers, which has the fields and the lines of every side."""
     return reduce(_united, sides_of(text))
-
-
-def _read_as(file: NoteFile, text: str) -> NoteFile:
-    fields, body, fault = front_matter.parse(text)
-    cleaned = clean(body)
-    return replace(file, fields=fields, body=cleaned, fault=fault, masked=was_masked(body, cleaned))
 
 
 def _united(one: str, other: str) -> str:
@@ -81,8 +81,9 @@ def _united(one: str, other: str) -> str:
 
 def _both(one: str, other: str) -> str:
     ours, theirs = one.rstrip("\n").split("\n"), other.rstrip("\n").split("\n")
-    # Interleaving could take a line out of its private passage.
-    if len(ours + theirs) > _MOST_LINES_ALIGNED or any(was_masked(body, clean(body)) for body in (one, other)):
+    # Interleaving could take a line out of its private passage or its comment.
+    masked = (was_masked(body, clean(obsidian.visible(body))) for body in (one, other))
+    if len(ours + theirs) > _MOST_LINES_ALIGNED or any(masked):
         return "\n".join([*ours, "", *theirs])
     lines = []
     for kind, start, end, their_start, their_end in SequenceMatcher(None, ours, theirs).get_opcodes():

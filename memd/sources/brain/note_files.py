@@ -5,17 +5,21 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memd import disk
 from memd.core.model import Problem, digest
+from memd.core.text import obsidian
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean, was_masked
 from memd.sources import coerce, copy_names, files
 from memd.sources.brain import front_matter
 from memd.sources.brain.memory_paths import is_memory_file
+from memd.sources.vaults import Layout
 
 ARCHIVE = "_archived"
 LARGEST_NOTE = 2_000_000  # bytes
+VERBATIM = "verbatim"  # the field which says that the markers in a text are part of it
 _NOT_NOTES = {"_skills", "node_modules", "_expertise.md"}
 _SHARED_WORDS_OF_A_COPY = 0.6
 
@@ -50,12 +54,31 @@ class NoteFile(Struct, frozen=True):
         given = coerce.text(self.fields.get("id"))
         return given if given.startswith("mem_") or "cognitive_type" in self.fields else ""
 
+    @property
+    def live_path(self) -> str:
+        return self.path.removeprefix(f"{ARCHIVE}/")
+
+    @property
+    def handwritten(self) -> bool:
+        """Whether it is a person's file, and not one that an agent saved."""
+        return not (self.brain_id or is_memory_file(self.live_path))
+
+
+def with_text(file: NoteFile, text: str, layout: Layout) -> NoteFile:
+    """`file` with the fields and the cleaned body of `text`. In what an agent saved, %% is text, except in a vault."""
+    fields, body, fault = front_matter.parse(text)
+    file = replace(file, fields=fields, fault=fault)
+    commented = file.handwritten or (layout.vault_of(file.live_path) and not coerce.flag(fields.get(VERBATIM)))
+    cleaned = clean(obsidian.visible(body) if commented else obsidian.without_inline_data(body))
+    return replace(file, body=cleaned, masked=was_masked(body, cleaned))
+
 
 class NoteFiles:
     """A cache of the folder's parsed note files, which leaves out the copies that sync tools make."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
+        self.layout = Layout()
         self._known: dict[str, tuple[disk.Signature | None, NoteFile]] = {}
         self._compared: dict[tuple[str, str], _Likeness] = {}
 
@@ -77,6 +100,10 @@ class NoteFiles:
         self._known = found
         return self._without_copies({path: file for path, (_, file) in found.items()}, problems)
 
+    def shown(self, path: str, text: str) -> str:
+        """The text of one of the memory tool's files, without image data and, in a vault, without comments."""
+        return obsidian.visible(text) if self.layout.vault_of(path) else obsidian.without_inline_data(text)
+
     def with_copies(self) -> list[NoteFile]:
         """All that the last scan read."""
         return [file for _, file in self._known.values()]
@@ -92,10 +119,8 @@ class NoteFiles:
             return signature, known
         if "\0" in text:
             raise ValueError("not a text file: it holds NUL bytes")
-        fields, body, fault = front_matter.parse(text)
-        cleaned, modified = clean(body), max(0, status.st_mtime)
-        masked = was_masked(body, cleaned)
-        return signature, NoteFile(path, fields, cleaned, digest(text), modified, fault, masked)
+        unread = NoteFile(path, {}, "", digest(text), max(0, status.st_mtime), "", masked=False)
+        return signature, with_text(unread, text, self.layout)
 
     def _without_copies(self, found: dict[str, NoteFile], problems: list[Problem]) -> dict[str, NoteFile]:
         """The files that aren't copies.

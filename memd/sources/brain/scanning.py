@@ -11,6 +11,7 @@ from memd.sources.brain import conflict_markers
 from memd.sources.brain.file_stats import FileStats, stat_files
 from memd.sources.brain.note_conflicts import read_conflict
 from memd.sources.brain.note_files import LARGEST_NOTE, NoteFile, NoteFiles
+from memd.sources.vaults import Rules, read_layout
 
 _RETRY_EVERY = 10  # looks, for a file that could not be read and hasn't changed
 _FEW = 50  # files
@@ -19,8 +20,10 @@ _FEW = 50  # files
 class NoteScanner(NoteFiles):
     """The current note files of a folder, kept up to date by reading only what changed."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, rules: Rules) -> None:
         super().__init__(root)
+        self._rules = rules
+        self.layout_problems: list[Problem] = []
         self.found: dict[str, NoteFile] = {}  # a new object only when something has changed
         self.problems: list[Problem] = []
         self.written: set[str] = set()  # by memd, since the last look
@@ -33,6 +36,9 @@ class NoteScanner(NoteFiles):
         self._looks += 1
         stats = stat_files(self._root)
         changed = stats.changed_since(self.stats)
+        self.layout_problems = []
+        if (layout := read_layout(self._root, self._rules, stats.vaults, self.layout_problems)) != self.layout:
+            self.layout, self._known, changed = layout, {}, None  # it decides what is a comment
         retry = self._unread and self._looks % _RETRY_EVERY == 0
         same_files = changed is not None and changed <= self._known.keys() <= stats.notes.keys()
         if retry or not same_files or not self._read_only(self.written.union(changed or ())):
@@ -82,5 +88,5 @@ class NoteScanner(NoteFiles):
             with open(entry.path, "rb", buffering=0) as opened:
                 data = opened.read(min(entry.stat().st_size, LARGEST_NOTE))
             if conflict_markers.OPENING in data:
-                file = read_conflict(file, decode_text(data))
+                file = read_conflict(file, decode_text(data), self.layout)
         return signature, file

@@ -22,10 +22,11 @@ from memd.sources.brain import front_matter
 from memd.sources.brain.entries import entry_of, fields_of, mirror_digest, stated_title, token_estimate
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.identity import is_plain_id
 from memd.sources.brain.json_files import members
 from memd.sources.brain.json_merge import MIRROR
-from memd.sources.brain.note_conflicts import VERBATIM, quotes_markers, resolved
-from memd.sources.brain.note_files import ARCHIVE, NoteFile
+from memd.sources.brain.note_conflicts import needs_verbatim, quotes_markers, resolved
+from memd.sources.brain.note_files import ARCHIVE, VERBATIM, NoteFile
 from memd.sources.brain.pins import record_pin
 
 _BRAIN_MERGES_UNDER, _WORTH_TELLING = 0.6, 0.05  # strength
@@ -145,7 +146,7 @@ def edit_note(
     path = brain.root / note.path
     before = path.read_bytes()
     in_file = {**changes, "title": stated_title(title, body or note.text)} if title else changes
-    if body is not None and quotes_markers(body):
+    if body is not None and (quotes_markers if is_plain_id(note.id) else needs_verbatim)(body):
         in_file = {**in_file, VERBATIM: True}
     text = resolved(decode_text(before))
     edited = front_matter.edit(text, in_file, body)
