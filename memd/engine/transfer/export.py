@@ -1,7 +1,7 @@
 """Write everything that a store holds, or one project's part of it, as JSON Lines."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,8 @@ from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean_values
 from memd.engine.handlers import Request, handles
 from memd.engine.serializers import absolute_path, printable
-from memd.sources import export_file
+from memd.sources import coerce, export_file
+from memd.sources.brain import front_matter
 from memd.sources.brain.identity import is_plain_id
 from memd.sources.brain.json_files import members
 from memd.sources.export_file import (
@@ -33,6 +34,8 @@ from memd.sources.export_file import (
 )
 from memd.state.projects import Project
 from memd.store import folders, session_details, versions
+
+_LINK_FIELDS = ("related", "supersedes", "superseded_by", "consolidated_from")
 
 
 @handles(methods.EXPORT)
@@ -74,8 +77,7 @@ def _project_lines(whole: Request, project: Project) -> Iterator[Line]:
     for line in _lines(request):
         match line:
             case NoteLine() if line.id in ids:
-                line.edges = {other: edge for other, edge in line.edges.items() if other in ids}
-                line.rivals = [rival for rival in line.rivals if not rival or rival in ids]
+                _cut_links(line, ids)
                 yield line
             case MessageLine():
                 ids.add(line.id)
@@ -91,6 +93,25 @@ def _project_lines(whole: Request, project: Project) -> Iterator[Line]:
                 yield line
             case Header():
                 yield line
+
+
+def _cut_links(line: NoteLine, ids: set[str]) -> None:
+    """Take every id that isn't among `ids` out of a note's links, in its file and its index entries."""
+
+    def cut(fields: Mapping[str, object]) -> dict[str, object]:
+        named = {key: coerce.texts(fields.get(key)) for key in _LINK_FIELDS}
+        return {
+            key: [one for one in its if one in ids] or None for key, its in named.items() if not ids.issuperset(its)
+        }
+
+    line.edges = {other: edge for other, edge in line.edges.items() if other in ids}
+    line.rivals = [rival for rival in line.rivals if not rival or rival in ids]
+    for entry in (line.entry, line.archive_entry):
+        for key, kept in cut(entry).items():
+            del entry[key]
+            entry.update({key: kept} if kept else {})
+    if changes := cut(coerce.mapping(front_matter.parse(line.file).fields)):
+        line.file = front_matter.edit(line.file, changes)
 
 
 def _lines(request: Request) -> Iterator[Line]:

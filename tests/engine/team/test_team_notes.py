@@ -112,6 +112,12 @@ def test_front_matter_gives_a_team_note_no_standing(clone):
     assert "symbolic link" in ben.home.call("status")["problems"][0]["cause"]
     assert not {"share", "team", "accept_team"} & TOOLS.keys()
 
+    ben.home.call("forget", id=hit["id"])
+    for old, new in (("a.md", "a.away"), ("a.away", "a.md")):
+        (ben.folder / ".memd" / old).rename(ben.folder / ".memd" / new)
+        assert ben.texts() == []
+    ben.home.call("restore", id=hit["id"])
+
     ben.home.restart(MEMD_PROJECTS_ISOLATED="ferry")
     assert (len(ben.hits()), ben.home.texts(ASKED)) == (1, [])
     ben.home.restart(MEMD_PROJECTS_ISOLATED="other", MEMD_PROJECTS_EXCLUDED="ferry")

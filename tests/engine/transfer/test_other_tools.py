@@ -58,7 +58,7 @@ def test_a_project_is_exported_with_nothing_of_any_other(make_home):
     home, other = make_home().start(model=False), make_home().start(model=False)
     ferry, canary = Repository(home), Repository(home, "canary")
     foreign = home.remember("The canary sings.", project=str(canary.folder))
-    own = home.remember("The ferry sails.", project=str(ferry.folder))
+    own = home.remember("The ferry sails.", project=str(ferry.folder), related=[foreign])
     home.remember("A global canary.")
     home.write_session("s", {"text": "ferry talk", "project": "ferry"}, {"text": "canary talk", "project": "canary"})
     home.call("settle")
