@@ -31,8 +31,8 @@ def read(file: Path, problems: list[Problem]) -> Iterator[Memory]:
     if not (parsed := front_matter.parse(text)).fault:
         text = parsed.body
     # Cleaned whole, since a private passage or a key can span a heading.
-    for number, (headings, body) in enumerate(sections_of(clean(text)), 1):
-        title = " > ".join(headings)
+    for number, (headings, section) in enumerate(sections_of(clean(text)), 1):
+        title, body = " > ".join(headings), re.sub(r"\A\s*\n", "", section)
         yield Memory(f"section {number}", f"{title}:\n{body}" if title else body, title)
 
 
