@@ -36,6 +36,7 @@ def status(request: Request, params: api.Status) -> api.Report:
     app, namespace, viewer = request.app, request.namespace, request.viewer
     tally = namespace.index.tally()
     found = [problem for problems in list(request.namespace.problems.values()) for problem in problems]
+    unmatched = app.projects.unmatched(Request.unrestricted(app, app.own).viewer.labels())
     return api.Report(
         version=__version__,
         pid=os.getpid(),
@@ -63,7 +64,7 @@ def status(request: Request, params: api.Status) -> api.Report:
         model=_model_state(app),
         reranker=api.ModelState(app.reranker.name, app.reranker.state),
         team=tuple(repositories(app, params.cwd)) if namespace is app.own else (),
-        problems=problem_views([*_model_problems(app), *found]),
+        problems=problem_views([*_model_problems(app), *unmatched, *found]),
     )
 
 

@@ -160,12 +160,13 @@ class SearchIndex:
             self.vectors.link(slot)
 
     def latest_sessions(self, wanted: Callable[[str], bool], count: int) -> list[tuple[str, float]]:
-        """The latest sessions of the `wanted` projects, newest first, each with the time of its last message."""
+        """The latest sessions in the `wanted` projects, newest first, each with the time of its last message there."""
         with self.lock:
-            catalog, last = self.catalog, self.catalog.last_message.values
+            catalog, of_row = self.catalog, self.catalog.session.values
             in_project = np.array([wanted(label) for label in catalog.projects.by_number], bool)
-            sessions = np.flatnonzero(in_project[catalog.project.values[last]])
-            times = catalog.time.values[last[sessions]]
+            rows = np.flatnonzero(in_project[catalog.project.values] & (catalog.kind.values == MESSAGE))[::-1]
+            sessions, last = np.unique(of_row[rows], return_index=True)
+            times = catalog.time.values[rows[last]]
             latest = sorted(best(times, count), key=lambda at: -times[at])
             return [(catalog.sessions.by_number[sessions[at]], float(times[at])) for at in latest]
 

@@ -7,11 +7,15 @@ import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-COMMIT_MARK = "commit "
+from memd.core.model import digest
+from memd.core.text.sanitize import storable
+from memd.sources.birth_time import birth_time
+
+COMMIT_MARK, BIRTH_MARK = "commit ", "born "
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".jj", ".svn")
 _ORIGIN_URL = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
 _URL = re.compile(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?(/.*)?")
@@ -29,7 +33,7 @@ class Workspace(NamedTuple):
 
 def workspace_of(folder: str, hops: int = 3) -> Workspace:
     folder = os.path.realpath(folder)
-    chain = _with_parents(folder)
+    chain = with_parents(folder)
     for candidate in chain:
         if git_dir := _git_dir(candidate):
             root = _main_tree(git_dir, candidate)
@@ -45,31 +49,69 @@ def workspace_of(folder: str, hops: int = 3) -> Workspace:
 
 
 def in_repository(folder: str) -> bool:
-    return any(map(_git_dir, _with_parents(os.path.realpath(folder))))
+    return any(map(_git_dir, with_parents(os.path.realpath(folder))))
+
+
+def is_checkout(folder: str) -> bool:
+    return bool(_git_dir(folder))
+
+
+def worktrees_of(root: str) -> list[str]:
+    """The linked worktrees that git has on record for a repository."""
+    git_dir = _git_dir(root) or root
+    pointers = ((entry, _read(str(entry)).strip()) for entry in Path(git_dir).glob("worktrees/*/gitdir"))
+    return [os.path.dirname(os.path.realpath(entry.parent / pointer)) for entry, pointer in pointers if pointer]
 
 
 def former_checkout(folder: str, branch: str) -> str:
     """The repository that a folder which is gone was most likely a worktree of, or nothing.
 
-    Git forgets a removed worktree, so this goes by where people put them: `app-fix` or `app.worktrees/fix` beside
-    `app`, and `worktrees/app/fix`. A worktree can't have been on the branch that its repository is on.
+    A worktree can't have been on the branch that its repository is on.
     """
-    for path in _with_parents(folder):
-        parent, name = os.path.split(path)
-        named = []
-        if not os.path.lexists(path) or _HOLDS_WORKTREES.search(name):
-            named += [f"{parent}/{name[: mark.start()]}" for mark in re.finditer(r"(?<=.)[-_.+@]", name)][::-1]
-        if _HOLDS_WORKTREES.search(parent):
-            named.append(f"{os.path.dirname(parent)}/{name}")
-        for candidate in named:
-            if (git_dir := _git_dir(candidate)) and _read(f"{git_dir}/HEAD").strip() != f"ref: refs/heads/{branch}":
-                return candidate
+    for candidate in likely_checkouts(folder):
+        if (git_dir := _git_dir(candidate)) and _read(f"{git_dir}/HEAD").strip() != f"ref: refs/heads/{branch}":
+            return candidate
     return ""
+
+
+def likely_checkouts(folder: str) -> Iterator[str]:
+    """Where the repository may be, if a folder which is gone was a worktree.
+
+    Git forgets a removed worktree, so this goes by where people put them: `app-fix` or `app.worktrees/fix` beside
+    `app`, and `worktrees/app/fix`.
+    """
+    for path in with_parents(folder):
+        parent, name = os.path.split(path)
+        if not os.path.lexists(path) or _HOLDS_WORKTREES.search(name):
+            yield from [f"{parent}/{name[: mark.start()]}" for mark in re.finditer(r"(?<=.)[-_.+@]", name)][::-1]
+        if _HOLDS_WORKTREES.search(parent):
+            yield f"{os.path.dirname(parent)}/{name}"
+
+
+def folder_name(root: str) -> str:
+    return storable(os.path.basename(root)).removesuffix(".git") or "root"
+
+
+def key_for(name: str) -> str:
+    """A remote or a folder's name in the characters that a project's key may have."""
+    key = re.sub(r"/|[^A-Za-z0-9._/-]+", "_", name).strip("._") or "project"
+    # Without the hash, all of an owner's repositories that are named in another script would be one.
+    return key if name.isascii() else f"{key}_{digest(name)[:8]}"
 
 
 def folder_with_hash(sha256: str, folders: Iterable[str]) -> str:
     """The one of these folders whose path has this hash, or nothing."""
     return next((folder for folder in folders if hashlib.sha256(os.fsencode(folder)).hexdigest() == sha256), "")
+
+
+def birth_marks(root: str) -> tuple[str, ...]:
+    """The mark that only this folder has, under any name on its disk; none if the file system can't give one."""
+    try:
+        status = os.stat(root)
+    except OSError:
+        return ()
+    born = birth_time(root, status)
+    return (f"{BIRTH_MARK}{status.st_ino} {born}",) if born else ()
 
 
 def fingerprints(root: str) -> list[str]:
@@ -79,7 +121,7 @@ def fingerprints(root: str) -> list[str]:
     except OSError:
         return []
     # Inodes are reused, so one counts only along with the folder's name.
-    marks = [f"inode {status.st_dev} {status.st_ino} {os.path.basename(root)}"]
+    marks = [*birth_marks(root), f"inode {status.st_dev} {status.st_ino} {os.path.basename(root)}"]
     if _git_dir(root):
         command = ["git", "-C", root, "rev-list", "--max-parents=0", "HEAD"]
         try:
@@ -101,7 +143,7 @@ def has_commits(root: str) -> bool:
     return bool(git_dir) and os.path.exists(f"{git_dir}/logs/HEAD")
 
 
-def _with_parents(folder: str) -> list[str]:
+def with_parents(folder: str) -> list[str]:
     """A folder and those above it.
 
     Stops short of the home folder: a repository of dotfiles there would swallow every project.

@@ -134,7 +134,10 @@ class Viewer:
 
     def contexts(self) -> list[SessionContext]:
         """This project's past sessions in `contexts.json`, oldest first."""
-        return [past for past in self._namespace._snapshot.contexts if self.is_here(past.project)]
+        found = (past for past in self._namespace._snapshot.contexts if self.is_here(past.project))
+        # The file has only a project's name, which one that has been isolated since may share.
+        peek = self._namespace.sessions.peek
+        return [past for past in found if not (state := peek(past.session)) or self.sees(state.project)]
 
     def links(self, record_id: str) -> Mapping[str, float]:
         """The weights of a record's links, by id: Brain's or that of shared use, whichever is larger."""
@@ -195,7 +198,7 @@ class Viewer:
 
     def turns_of(self, session: str, limit: int, *, brief: bool = False) -> list[Turn]:
         """A session's last turns, the newest first."""
-        return self.turns(messages.last_turns(self._namespace.database, session, limit), brief=brief)
+        return self.turns(messages.last_turns(self._namespace.database, self.labels(), session, limit), brief=brief)
 
     def turns_after(self, opener: Message, limit: int) -> list[str]:
         return messages.turns_after(self._namespace.database, opener, limit)
@@ -204,7 +207,7 @@ class Viewer:
         return self._shown(messages.actions_after(self._namespace.database, action, limit))
 
     def session_details(self, session: str) -> SessionDetails:
-        """A session's title and to-dos. Both are hidden if its start is, and the to-dos if any part is."""
+        """A session's title and to-dos. They may speak of any part of it, so they are hidden if one is."""
         requests = self.messages(session, "request", 10)
         first = self._shown(messages.in_session(self._namespace.database, session, limit=1))
         details = (
@@ -212,9 +215,10 @@ class Viewer:
             if first and not first[0].archived
             else SessionDetails()
         )
-        parts = messages.standings(self._namespace.database, session) if details.todos else []
+        parts = messages.standings(self._namespace.database, session) if details.todos or details.title else []
         whole = all(self.sees(project) and not archived for project, archived in parts)
-        return replace(details, title=details.title or title_from(requests), todos=details.todos if whole else {})
+        title = details.title if all(self.sees(project) for project, _ in parts) else ""
+        return replace(details, title=title or title_from(requests), todos=details.todos if whole else {})
 
     def messages_after(self, seq: int, limit: int) -> list[Message]:
         return self._shown(messages.after(self._namespace.database, seq, limit))

@@ -17,6 +17,11 @@ class Folder(Struct, frozen=True):
     fingerprints: tuple[str, ...] = ()
     has_remote: bool = False
     moved_away: bool = False
+    places: tuple[str, ...] = ()  # other paths that it has had: worktrees, local clones, and its root before a move
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.key, *self.former_keys)
 
 
 def load(database: Database) -> dict[str, Folder]:

@@ -110,11 +110,11 @@ def of_part(database: Database, session: str, part: Part, limit: int, *, last: b
     )
 
 
-def last_turns(database: Database, session: str, limit: int) -> list[str]:
-    """The ids of a session's last live turns, the newest first, without rewound and outdated ones."""
+def last_turns(database: Database, projects: Sequence[str], session: str, limit: int) -> list[str]:
+    """The ids of a session's last live turns in some projects, the newest first, without rewound and outdated ones."""
     source = f"messages INDEXED BY turns_by_session WHERE turn = id AND session = ? AND {_HOLDS}"
-    rows = database.read(f"SELECT id FROM {source} ORDER BY time DESC, seq DESC LIMIT ?", session, limit)
-    return [turn for (turn,) in rows]
+    query = f"SELECT id FROM {source} AND project {AMONG} ORDER BY time DESC, seq DESC LIMIT ?"
+    return [turn for (turn,) in database.read(query, session, as_json(projects), limit)]
 
 
 def turns_after(database: Database, opener: Message, limit: int) -> list[str]:

@@ -35,7 +35,8 @@ def _changed_in_a_pause(app: App, file: Path) -> bool:
 
 def _label_of(app: App, folder: str, file: Path) -> str:
     """The label of a folder's project; empty if the project or the file is excluded."""
-    here = app.projects.resolve(None, folder, record=False)
+    set_apart = app.projects.set_apart_at(folder)
+    here = set_apart or app.projects.resolve(None, folder, record=False)
     if here is None or not app.projects.records(here) or app.projects.excludes_path(str(file)):
         return ""
-    return (app.projects.resolve(None, folder) or here).label
+    return (set_apart or app.projects.resolve(None, folder) or here).label

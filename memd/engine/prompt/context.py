@@ -78,10 +78,10 @@ def prompt_context(request: Request, session: str) -> Iterator[PromptContext]:
 
 
 def _move(projects: Projects, state: SessionState, here: Project) -> None:
-    """Put a session in a project. What was said in an excluded or isolated one doesn't follow it out."""
+    """Put a session in a project. Its words don't follow it out of an excluded one, or across isolation."""
     unrecorded = not projects.records(here)
-    moved = here.label != state.project or unrecorded != state.unrecorded
-    if moved and state.prompts and (state.unrecorded or projects.isolated(state.project)):
+    moved = not projects.belongs(state.project, here) or unrecorded != state.unrecorded
+    if moved and state.prompts and (state.unrecorded or projects.isolated(state.project) or projects.confines(here)):
         state.drop_text()
     state.project, state.unrecorded = here.label, unrecorded
 
