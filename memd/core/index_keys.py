@@ -62,14 +62,14 @@ def indexed_text(record: Record, span: Span) -> str:
     else:
         titled = record.title.removesuffix("…") in " ".join(passage.split())
         heads = [record.about, "" if titled else record.title]
-    lines = [", ".join(further_names(record)), *heads, passage, ", ".join(record.tags)]
+    lines = [", ".join(further_names(record, record.title)), *heads, passage, ", ".join(record.tags)]
     return "\n".join(line for line in lines if line)
 
 
-def further_names(record: Note | Extract) -> list[str]:
-    """The file name and aliases that say more than the title does."""
-    titled = set(terms(record.title)) if record.names else set()
-    return [name for name in record.names if not titled.issuperset(terms(name))]
+def further_names(record: Note | Extract, said: str) -> list[str]:
+    """The file name and aliases that have a word which `said` lacks."""
+    known = set(terms(said)) if record.names else set()
+    return [name for name in record.names if not known.issuperset(terms(name))]
 
 
 def passage_digests(texts: Sequence[str]) -> list[int]:

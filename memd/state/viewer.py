@@ -152,6 +152,10 @@ class Viewer:
     def tagged_sections(self) -> list[Extract]:
         return self._shown(extracts.tagged_sections(self._namespace.database))
 
+    def section_outlines(self) -> list[Extract]:
+        """The sections without their text, if any has a wikilink."""
+        return self._shown(extracts.section_outlines(self._namespace.database))
+
     def link_count(self) -> int:
         return (
             sum(len(self.links(one)) for one in {*self._namespace._snapshot.links, *self._namespace.usage.links}) // 2

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from memd.core.model import Extract, Message, digest
+from memd.core.text.obsidian import links_in, tags_in
 from memd.store import choices, resources
 from memd.store.database import AMONG, Database, Transaction, as_json
 
@@ -89,7 +90,11 @@ def without_purged_lines(tombstones: Mapping[str, float], extract: Extract) -> E
         return extract
     lines = zip(extract.text.split("\n"), line_marks(extract), strict=True)
     text = "\n".join(line for line, its in lines if its not in tombstones)
-    return extract if text == extract.text else replace(extract, text=text.strip())
+    if text == extract.text:
+        return extract
+    gone = {*tags_in(extract.text), *links_in(extract.text)} - {*tags_in(text), *links_in(text)}
+    tags, links = (tuple(one for one in labels if one not in gone) for labels in (extract.tags, extract.links))
+    return replace(extract, text=text.strip(), tags=tags, links=links)
 
 
 def file_mark(path: str, content: str) -> str:

@@ -12,10 +12,10 @@ from memd.store import extracts, messages, sessions
 from memd.store.database import AMONG, Database, Transaction, as_json
 
 MESSAGE_FIELDS = ("text", "detail", "name", "branch", "source_id")
-EXTRACT_FIELDS = ("title", "text")
+EXTRACT_FIELDS = ("title", "text", "names", "tags", "links")
 _WORDS = {
     "messages": MESSAGE_FIELDS,
-    "extracts": EXTRACT_FIELDS,
+    "extracts": ("title", "text", "details"),
     "versions": ("text",),
     "digests": ("text",),
     "session_details": ("details",),
@@ -64,7 +64,7 @@ def rewrite(
     """Take the strings out of `rows`, of which `records` are the messages and extracts. Returns those, changed."""
     without = spellings.without_starts
     changed = [
-        replace(one, **{name: without(getattr(one, name)) for name in fields})
+        replace(one, **{name: map_strings(getattr(one, name), without) for name in fields})
         for one in records
         for fields in [MESSAGE_FIELDS if isinstance(one, Message) else EXTRACT_FIELDS]
     ]

@@ -77,6 +77,18 @@ def test_daily_notes_are_found_but_not_injected_until_that_is_asked_for(home, va
     assert set(listed(home)) == {"Electric kiln", "Monday", "2026-03-04"}
 
 
+def test_an_erased_alias_is_gone_from_the_store(home):
+    home.write("vault/Kiln.md", "---\naliases: [Salamander77]\n---\nBisque firing takes nine hours.")
+    home.start(model=False, MEMD_SOURCES_DOCUMENTS=str(home.path / "vault"))
+    assert home.files_holding("Salamander77")
+
+    home.call("erase_text", text="Salamander77")
+    home.write("vault/Kiln.md", "---\naliases: [Salamander77]\n---\nBisque firing takes ten hours.")
+    home.call("settle")
+
+    assert "ten hours" in listed(home)["Kiln"]["text"] and not home.files_holding("Salamander77")
+
+
 def test_an_edit_loses_no_comment_and_remembered_text_has_none(home):
     file = home.write(".brain/Kiln.md", KILN)
     (home.brain / ".obsidian").mkdir()

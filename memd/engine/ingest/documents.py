@@ -25,7 +25,7 @@ from memd.sources.documents import Document, find_documents, read_document
 from memd.sources.git_ignore import ignored_files
 from memd.sources.vaults import read_layout
 from memd.sources.workspace import in_repository
-from memd.store import documents, extracts
+from memd.store import documents
 from memd.store.database import Transaction
 
 _SECTIONS_PER_COMMIT = 500
@@ -88,7 +88,8 @@ def _named_documents(
 def _section_links(app: App) -> dict[str, dict[str, float]]:
     """The wikilinks between sections. None leads out of its documents folder."""
     links: dict[str, dict[str, float]] = {}
-    sections = sorted(extracts.section_outlines(app.own.database), key=lambda section: not section.opens_file)
+    outlines = Request.unrestricted(app, app.own).viewer.section_outlines()
+    sections = sorted(outlines, key=lambda section: not section.opens_file)
     for root in app.paths.documents:
         inside = (one for one in sections if one.source.startswith(f"{printable(root)}/"))
         ends = [Linkable(one.id, one.source, one.title.rpartition(" > ")[2], one.names, one.links) for one in inside]

@@ -143,10 +143,9 @@ def _entry(context: PromptContext, record: Record, body: str, remarks: list[str]
             rival = f" by {identifier(rivals[-1])}" if rivals[-1] else ""
             facts.append(f"contested{rival}; the user can settle it")
     lines = [f"[{' · '.join(facts)}]", body]
-    if not isinstance(record, Message):
-        shown = (source_of(record) if isinstance(record, Extract) else body).casefold()
-        if names := [titled(name) for name in further_names(record) if name.casefold() not in shown][:_MOST_NAMES]:
-            lines.insert(1, f"named: {', '.join(names)}")
+    shown = source_of(record) if isinstance(record, Extract) else body
+    if not isinstance(record, Message) and (names := further_names(record, shown)):
+        lines.insert(1, f"named: {', '.join(map(titled, names[:_MOST_NAMES]))}")
     if isinstance(record, Extract) and record.kind in ("document", "team_note"):
         lines.insert(1, source_line(source_of(record)))
     since, cited = (record.updated or record.time, record.cites) if isinstance(record, Note) else (record.time, ())

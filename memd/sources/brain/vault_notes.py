@@ -22,9 +22,10 @@ def as_in_obsidian(note: Note, file: NoteFile, *, in_vault: bool) -> Note:
             text = "\n".join(filter(None, [text or "".join(names[:1]), stated]))
     more = obsidian.distinct_labels([*properties.tags_of(file.fields), *obsidian.tags_in(file.body)])
     known = {tag.casefold() for tag in note.tags}
+    untitled = in_vault and file.handwritten and not (file.body.startswith("# ") or file.fields.get("title"))
     return replace(
         note,
-        title=note.title or title_of(text),
+        title=names[0] if untitled and names else note.title or title_of(text),
         text=text,
         names=names,
         tags=(*note.tags, *(tag for tag in more if tag.casefold() not in known)),
