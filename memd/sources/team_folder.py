@@ -83,5 +83,6 @@ def refuse_detour(folder: Path, path: Path) -> None:
 def write(folder: Path, path: Path, text: str) -> None:
     refuse_detour(folder, path)
     folder.mkdir(exist_ok=True)
+    disk.sweep_drafts(folder)  # one that a crash left could be committed
     disk.write_atomically(path, text.encode(), 0o644)
     disk.sync(folder.parent)

@@ -64,6 +64,7 @@ def erase_text(request: Request, params: api.EraseText) -> api.ErasedText:
     untouched = [
         *leftovers.files_holding(list(namespace.positions), probes, leftovers.TRANSCRIPT),
         *leftovers.files_holding(map(Path, documents.load(request.database)), probes, leftovers.DOCUMENT),
+        *leftovers.shared_copies(request, probes),
         *(leftovers.git_history(namespace) if answer.files else ()),
     ]
     answer.left, answer.untouched = (

@@ -9,6 +9,8 @@ from memd.api.records import Problem
 from memd.core.text.formatting import counted
 from memd.engine.request import Request
 from memd.engine.serializers import printable
+from memd.engine.team.checkouts import known_trees
+from memd.sources import team_folder
 from memd.sources.workspace import in_repository
 from memd.state.namespace import Namespace
 from memd.store import text_rows
@@ -47,6 +49,13 @@ def folder_away(namespace: Namespace) -> list[Problem]:
     if lost or (namespace.locations and not namespace.brain.files.found):
         return [Problem(printable(root), "its files are missing; if they come back, memd erases the text there too")]
     return []
+
+
+def shared_copies(request: Request, probes: Sequence[str]) -> list[Problem]:
+    """The files in repositories' team folders that hold one of `probes`."""
+    folders = (Path(tree, team_folder.FOLDER) for tree in known_trees(request.app) if probes)
+    shared = (path for folder in folders if os.path.isdir(folder) for path in team_folder.find(folder, []))
+    return files_holding(shared, probes, "a shared note; memd edits neither it nor the repository's history")
 
 
 def git_history(namespace: Namespace) -> list[Problem]:

@@ -79,6 +79,7 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
     untouched = (
         *(api.Problem(printable(path), leftovers.TRANSCRIPT) for path in transcripts),
         *(api.Problem(path, leftovers.DOCUMENT) for path in documents),
+        *leftovers.shared_copies(request, probes),
         *(leftovers.git_history(request.namespace) if note_ids else ()),
     )
     return api.Forgotten(

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.home import eventually
+from tests.support.repository import Repository
 
 WORDS = "Marramgrass is the name of the bid."
 
@@ -70,6 +71,13 @@ def test_a_damaged_file_and_a_stray_copy_are_named(memd):
     stray = put(memd, ".brain/.trash/bid.txt", WORDS)
     shown = memd.run("memd", "forget", "--session", "live", "--purge").stderr
     assert f"Left in {contexts}" in shown and f"Left in {stray}" in shown
+
+
+def test_a_copy_that_was_shared_is_named(memd):
+    folder = str(Repository(memd).folder)
+    note = memd.remember(WORDS, project=folder)
+    path = memd.call("share", id=note, cwd=folder)["path"]
+    assert [place["path"] for place in memd.call("forget", id=note, purge=True)["untouched"]] == [path]
 
 
 def test_a_purge_is_finished_when_the_folder_returns(memd):

@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import time
+from functools import cache
 from pathlib import Path
 
 from memd.daemon.start import serve
@@ -18,6 +19,11 @@ from memd.daemon.start import serve
 # For each aim, a function that is on the stack meanwhile. Of two that are, the first here counts.
 AIMS = {
     "start": "open_namespace",
+    "erase": "erase_text",
+    "import": "import_memory",
+    "share": "share",
+    "pause": "pause",
+    "resume": "resume",
     "purge": "purge",
     "backup": "back_up",
     "summary": "_combine",
@@ -33,18 +39,26 @@ AIMS = {
     "remember": "remember",
 }
 _WRITING = ("disk.py", "backups.py", "archive.py", "json_files.py:update", "checksums.py", "vector_file.py")
-_PATIENCE = 20.0  # seconds, after which any moment will do
+_SAMPLES = dict.fromkeys(("start", "snapshot", "vectors", "graph", "pause", "resume", "share"), 3) | {"erase": 40}
+_PATIENCE = 10.0  # seconds, after which any moment will do
+
+
+@cache
+def _facts(filename, name):
+    """A function's name, whether it writes, and whether it does so itself while it is the innermost."""
+    file = os.path.basename(filename)
+    writes = name != "signature" and (file in _WRITING or f"{file}:{name}" in _WRITING)
+    # `App.pause` is a break in long work, and not the method.
+    return "" if file == "app.py" else name, writes, file == "database.py" and name in ("write", "scrub")
 
 
 def doing(frame):
     """The aim that this thread is writing for, if any."""
-    names, writes = set(), False
-    innermost = frame.f_code.co_name
+    names, writes = set(), _facts(frame.f_code.co_filename, frame.f_code.co_name)[2]
     while frame:
-        file, name = os.path.basename(frame.f_code.co_filename), frame.f_code.co_name
+        name, its, _ = _facts(frame.f_code.co_filename, frame.f_code.co_name)
         names.add(name)
-        writes |= name != "signature" and (file in _WRITING or f"{file}:{name}" in _WRITING)
-        writes |= file == "database.py" and name == innermost and name in ("write", "scrub")
+        writes |= its
         frame = frame.f_back
     aim = next((aim for aim, name in AIMS.items() if name in names), None)
     return aim if writes or aim == "start" else None
@@ -57,7 +71,7 @@ def kill_during(aim, seed, armed):
     while aim != "start" and not armed.exists():
         time.sleep(0.005)
     # Counting samples spreads the kills over the operation's steps.
-    left = chance.randint(1, 3 if aim in ("start", "snapshot", "vectors", "graph") else 12)
+    left = chance.randint(1, _SAMPLES.get(aim, 12))
     give_up = time.monotonic() + _PATIENCE
     while True:
         time.sleep(chance.uniform(0, 0.002))

@@ -31,6 +31,7 @@ class Harness:
         self.debris_cleared = 0
         self._clock = threading.Lock()
         self._debris = set()
+        home.advance(days=1)  # a line without a time gets its file's, which no pause is to cover
         self.writers = [Writer(home, number, seed, self._pass_days) for number in range(CLIENTS)]
         for folder in ("watched", "unwatched"):
             (home.path / folder).mkdir()
@@ -101,6 +102,7 @@ class Harness:
             self.home.advance(days=days)
 
     def _check(self):
+        self.writers[0].check_pause()
         files = {file["path"]: file["text"] for file in self.home.call("memory_files")["files"]}
         for namespace in dict.fromkeys(writer.namespace for writer in self.writers):
             records = self._listed(namespace, ["note", "message"])

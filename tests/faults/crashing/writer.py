@@ -5,12 +5,20 @@ import random
 import re
 from collections import defaultdict
 from contextlib import contextmanager
+from pathlib import Path
 
+import msgspec
+
+from memd.sources import export_file
 from memd_client import DaemonUnavailable, RemoteError
 from tests.support.upkeep import FACTS
 
 MARK = re.compile("zq[b-df-hj-np-tv-xz]{10}x")  # one word, which stemming leaves alone
 OPERATIONS = ("remember", "update", "memory file", "forget", "restore", "ingest", "gc", "summary", "backup", "purge")
+OPERATIONS += ("erase", "import", "share")
+_METHODS = {"memory file": "memory_file", "import": "import_notes"}
+# A pause is everyone's, so one client makes them, and the others record nothing and leave the clock alone meanwhile.
+_BESIDE_PAUSES = ("remember", "update", "memory file", "forget", "restore")
 # A purge has the vectors written anew. It also drops the graph and keeps snapshots from being saved for a while.
 _LEADING_TO = {"vectors": ("purge", 0.1), "graph": ("ingest", 1.0)}
 _MOST_NOTES, _LINES, _MOST_LINES = 7, 10, 60
@@ -25,15 +33,22 @@ class Writer:
         # For each mark, the states that it may be in: two while a call is unanswered. None is "not there".
         self.notes, self.sessions, self.files = {}, {}, {self.name: {()}}
         self.ids, self.fading, self.lines, self.purged, self.purging = {}, set(), {}, set(), set()
+        self.erasing, self.importing, self.shared, self.paused = None, None, {}, {"paused": {False}}
+        self.checkout = home.path / "checkouts" / self.name
+        self.checkout.mkdir(parents=True)
+        assert home.run("git", "init", "-q", cwd=self.checkout).returncode == 0
 
     def work(self, aim):
         """Until the daemon dies."""
-        favourite, share = _LEADING_TO.get(aim, (aim, 0.4))
+        favourite, share = _LEADING_TO.get(aim, (aim, 0.7))
         with self.home.client() as self.client:
             try:
                 while True:
                     often = favourite in OPERATIONS and self.chance.random() < share
-                    getattr(self, (favourite if often else self.chance.choice(OPERATIONS)).replace(" ", "_"))()
+                    name = favourite if often else self.chance.choice(OPERATIONS)
+                    if aim in ("pause", "resume"):
+                        name = "pause_and_resume" if self.name == "c0" else self.chance.choice(_BESIDE_PAUSES)
+                    getattr(self, _METHODS.get(name, name))()
             except DaemonUnavailable:
                 pass
             except RemoteError as error:
@@ -57,16 +72,20 @@ class Writer:
         marks = [mark for mark, (state,) in self.notes.items() if state and state[1] is archived]
         return self.chance.choice(marks) if marks else None
 
-    def remember(self, fading=False):
-        if sum(states != {None} for states in self.notes.values()) >= _MOST_NOTES:
+    def make_room(self):
+        while sum(states != {None} for states in self.notes.values()) >= _MOST_NOTES:
             self.purge_note()
+
+    def remember(self, fading=False, words=""):
+        self.make_room()
         mark = self.new_mark()
-        text = f"{mark} {self.chance.choice(FACTS)} {self.chance.choice(FACTS)}"
+        text = f"{mark} {words}{self.chance.choice(FACTS)} {self.chance.choice(FACTS)}"
         how = {"type": "observation", "project": self.name} if fading else {"pinned": True}
         if fading:
             self.fading.add(mark)
         with self.changing(self.notes, mark, (text, None if fading else False)):
             self.ids[mark] = self.call("remember", text=text, **how)["id"]
+        return mark
 
     def update(self):
         if not (mark := self.a_note(archived=False)):
@@ -109,13 +128,15 @@ class Writer:
         """The daemon's own store also watches its folder, so two readers race."""
         return self.home.path / ("unwatched" if self.namespace else "watched") / f"{self.name}-{self.ids[mark]}.jsonl"
 
-    def ingest(self):
+    def ingest(self, words=""):
         going_on = [mark for mark, count in self.lines.items() if count < _MOST_LINES and mark not in self.purged]
         mark = going_on[0] if going_on else self.new_mark()
         self.ids.setdefault(mark, f"{self.name}-{len(self.ids)}")
         first = self.lines.get(mark, 0)
         self.lines[mark] = first + _LINES
-        said = (f"{mark} {line}: we decided to use Redis on port {line}." for line in range(first, first + _LINES))
+        said = (
+            f"{mark} {line}: {words}we decided to use Redis on port {line}." for line in range(first, first + _LINES)
+        )
         lines = (json.dumps({"session": self.ids[mark], "role": "user", "text": text}) + "\n" for text in said)
         with self.changing(self.sessions, mark, self.lines[mark]):
             with self.transcript(mark).open("ab", buffering=0) as file:
@@ -156,6 +177,82 @@ class Writer:
             self.call("forget", purge=True, **which)
         self.purged.add(mark)
 
+    def erase(self):
+        """A secret in a note's text, title and file name, in messages, and in a transcript that is read again."""
+        secret = self.new_mark()
+        self.ingest(f"{secret} ")
+        mark = self.remember(words=f"{secret} ")
+        ((text, _),) = self.notes[mark]
+        self.erasing = mark, secret
+        with self.changing(self.notes, mark, (text.replace(secret, "ERASED"), False)):
+            answer = self.call("erase_text", text=secret)
+        assert "left" not in answer, answer
+        self.purged.add(secret)
+        self.erasing = None
+
+    def import_notes(self):
+        """From an instruction file, or from an export."""
+        self.make_room()
+        texts = {mark: f"{mark} notes:\n{self.chance.choice(FACTS)}" for mark in (self.new_mark(), self.new_mark())}
+        if self.chance.random() < 0.5:
+            sections = ("# " + text.replace(":\n", "\n\n", 1) + "\n" for text in texts.values())
+            file = self.home.write(f"imports/{self.name}.md", "".join(sections))
+        else:
+            notes = (
+                export_file.NoteLine(id=f"note_{key:012x}", path=f"in/{key:x}.md", file=text, modified=self.home.now)
+                for text in texts.values()
+                for key in [self.chance.getrandbits(48)]
+            )
+            lines = msgspec.json.Encoder().encode_lines([export_file.Header(export_file.FORMAT), *notes])
+            file = self.home.write(f"imports/{self.name}.jsonl", lines)
+        self.fading |= texts.keys()
+        self.notes |= {mark: {None, (text, None)} for mark, text in texts.items()}
+        self.importing = file, texts
+        self._import(self.client)
+
+    def _import(self, caller):
+        file, texts = self.importing
+        assert caller.call("import", path=str(file), namespace=self.namespace)["problems"] == []
+        self.notes |= {mark: {(text, None)} for mark, text in texts.items()}
+        self.importing = None
+        self.acknowledged += 1
+        for archived in (False, True):
+            listed = caller.call("list", kind="note", archived=archived, limit=10_000, namespace=self.namespace)
+            self.ids |= {mark: one["id"] for one in listed["records"] if (mark := one["text"].split()[0]) in texts}
+
+    def share(self):
+        if self.namespace or not (mark := self.a_note(archived=False)):
+            return self.remember()
+        asked = {"id": self.ids[mark], "cwd": str(self.checkout)}
+        shown = self.client.call("share", dry_run=True, **asked)
+        with self.changing(self.shared, Path(shown["path"]), shown["text"]):
+            return self.client.call("share", **asked)
+
+    def pause_and_resume(self):
+        with self.changing(self.paused, "paused", True):
+            self.client.call("pause")
+        self.pass_days(1e-4)
+        mark = self.new_mark()
+        self.purged.add(mark)  # no file may ever hold it
+        with (self.home.path / "watched/paused.jsonl").open("a") as file:
+            file.write(json.dumps({"text": f"{mark} was said in a pause.", "time": self.home.now}) + "\n")
+        self.pass_days(1e-4)
+        with self.changing(self.paused, "paused", False):
+            self.client.call("resume")
+
+    def check_pause(self):
+        paused = self.home.call("status").get("paused", False)
+        assert paused in self.paused["paused"], f"paused is {paused}"
+        if paused:
+            self.home.call("resume")
+        self.paused["paused"] = {False}
+
+    def _check_shared(self):
+        for path, allowed in self.shared.items():
+            assert (path.read_text() if path.exists() else None) in allowed, f"{path} is not one of {allowed}"
+            path.unlink(missing_ok=True)
+        self.shared = {}
+
     def check(self, records, files):
         """Compare what the restarted daemon has with what it acknowledged, and settle what was in doubt."""
         by_mark = defaultdict(list)
@@ -181,8 +278,15 @@ class Writer:
         # A purge that was cut short is done wholly or not at all.
         self.purged |= {mark for mark in self.purging if not by_mark[mark]}
         self.purging = set()
+        # So is an erasure.
+        if self.erasing and "ERASED" in by_mark[self.erasing[0]][0]["text"]:
+            self.purged.add(self.erasing[1])
+        self.erasing = None
+        self._check_shared()
 
     def repeat_ingests(self):
+        if self.importing:
+            self._import(self.home)
         for mark, count in self.lines.items():
             if mark not in self.purged and self.sessions[mark] != {count}:
                 self.home.call("ingest", paths=[str(self.transcript(mark))], namespace=self.namespace)
