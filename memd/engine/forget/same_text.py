@@ -14,7 +14,7 @@ from memd.engine.request import Request
 from memd.sources.transcripts.position import Position
 from memd.sources.transcripts.recorder import Store
 from memd.sources.transcripts.tail import read_new
-from memd.store import erasure, extracts, messages, versions
+from memd.store import erasure, versions
 
 _ONE_CHANGE = 60.0  # seconds between a file's going and another's coming
 _SHARED_WORDS = 0.6
@@ -40,7 +40,8 @@ def held_by_forks(request: Request, session: str) -> list[Message]:
         with suppress(OSError):
             for recorded, _, _ in read_new(path, Position(), TRANSCRIPT_FORMATS, Store(), 0):
                 ids += [one.id for one in recorded.messages.values() if one.session == session]
-    return [one for one in messages.by_ids(request.database, ids) if one.session != session]
+    stored = request.viewer.records(ids).values()
+    return [one for one in stored if isinstance(one, Message) and one.session != session]
 
 
 def earlier_names(request: Request, note_ids: set[str]) -> list[str]:
@@ -69,7 +70,7 @@ def earlier_names(request: Request, note_ids: set[str]) -> list[str]:
 def section_marks(request: Request, purged: Iterable[Extract]) -> set[str]:
     """The tombstones that keep documents' purged lines out when an edit moves them into another section."""
     sections = {one.id: one for one in purged if one.kind == "document"}
-    siblings = extracts.by_sources(request.database, list({one.source for one in sections.values()}))
+    siblings = request.viewer.extracts_of(list({one.source for one in sections.values()}))
     staying = {mark for one in siblings if one.id not in sections for mark in erasure.line_marks(one)}
     return {mark for one in sections.values() for mark in erasure.line_marks(one) if mark} - staying
 
