@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -131,7 +132,7 @@ def _read_vault(root: Path, problems: list[Problem]) -> Vault:
 
 def _pattern_of(date_format: str) -> re.Pattern[str] | None:
     """The names that a Moment.js format gives."""
-    tokens = _MOMENT_TOKEN.findall(date_format.strip("/"))
+    tokens = _MOMENT_TOKEN.findall(_composed(date_format).strip("/"))
     if sum(bool(word or number) for _, word, number, _ in tokens) > _MOST_TOKENS:
         return None
     parts = (
@@ -142,7 +143,7 @@ def _pattern_of(date_format: str) -> re.Pattern[str] | None:
 
 
 def _place(path: str) -> str:
-    return path.strip("/").casefold().removesuffix(".md")
+    return _composed(path).strip("/").casefold().removesuffix(".md")
 
 
 def _places(values: Iterable[object]) -> tuple[str, ...]:
@@ -150,4 +151,9 @@ def _places(values: Iterable[object]) -> tuple[str, ...]:
 
 
 def _within(path: str, places: Iterable[str]) -> bool:
-    return any(f"{path}/".startswith(f"{place.rstrip('/')}/") for place in places)
+    return any(_composed(f"{path}/").startswith(_composed(f"{place.rstrip('/')}/")) for place in places)
+
+
+def _composed(name: str) -> str:
+    """macOS may list an accented letter as two characters, where a setting has one."""
+    return unicodedata.normalize("NFC", name)

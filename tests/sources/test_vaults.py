@@ -114,7 +114,7 @@ def test_a_folder_has_one_use_at_a_time(home):
 
 def test_obsidians_settings_and_date_names_tell_daily_notes(tmp_path):
     periodic = {
-        "weekly": {"enabled": True, "folder": "Weeks", "template": "Week form"},
+        "weekly": {"enabled": True, "folder": "Wöchen", "template": "Week form"},
         "monthly": {"enabled": False, "folder": "Months"},
         "calendarSets": [{"day": {"enabled": True, "folder": "/", "format": "YYYY/[Log] Do MMMM"}}],
     }
@@ -123,8 +123,15 @@ def test_obsidians_settings_and_date_names_tell_daily_notes(tmp_path):
     (tmp_path / ".obsidian/daily-notes.json").write_text("{broken")
     layout = read_layout(tmp_path, Rules(), (), problems := [])
     uses = {
-        "on-request": ["weeks/a", "2026/Log 3rd May", "a/02.11.2026", "Nov 2, 2026", "2026-W45", "2026-11-02 Monday"],
-        "injected": ["Months/a", "Weekship/a", "2026-11-02 Outage", "1.2.3", "2026/Logging"],
+        "on-request": [
+            "wo\u0308chen/a",
+            "2026/Log 3rd May",
+            "a/02.11.2026",
+            "Nov 2, 2026",
+            "2026-W45",
+            "2026-11-02 Monday",
+        ],
+        "injected": ["Months/a", "Wöchentlich/a", "2026-11-02 Outage", "1.2.3", "2026/Logging"],
         "excluded": ["Week form", "Templates/a"],
     }
     for use, names in uses.items():
