@@ -64,7 +64,6 @@ class Projects:
         self._coverages = [*self._isolated, *self._excluded]
         self._excluded_paths = [os.path.realpath(absolute(path)) for path in settings.sources.excluded_paths]
         self._asked_git: set[str] = set()  # so that a git that fails isn't run on every prompt
-        self.trees: set[str] = set()  # the checkouts seen since the start; a worktree or local clone is no root
         self._unsaved: dict[str, Folder] = {}
         self._lock = threading.Lock()
         self._index = FolderIndex()
@@ -84,8 +83,6 @@ class Projects:
             name = os.path.basename(os.path.normpath(folder)).strip(".")
             return self.named(name) if name else None
         place = workspace_of(folder)
-        if record:
-            self.trees.add(place.tree)
         found = self._owner(place, record and not self.excludes_path(folder))
         known = {place.root: found} if not self._index.has_key(found.key) else self._index.with_key(found.key)
         return self._project(found.key, found.names[0], known, found)._replace(root=place.tree, cwd=folder)

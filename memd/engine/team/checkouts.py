@@ -7,6 +7,7 @@ from pathlib import Path
 from memd.core.errors import MemdError
 from memd.engine.app import App
 from memd.sources.team_folder import FOLDER
+from memd.sources.workspace import workspace_of
 from memd.state.projects import Project
 from memd.store import folders, team
 
@@ -14,15 +15,20 @@ from memd.store import folders, team
 def checkout_at(app: App, folder: str | None) -> Project | None:
     """The project of a folder, if that is inside a working tree. Its `root` is that tree."""
     here = app.projects.resolve(folder, record=False) if folder and os.path.isabs(folder) else None
-    return here if here and here.root and os.path.exists(f"{here.root}/.git") else None
+    if not (here and here.root and os.path.exists(f"{here.root}/.git")):
+        return None
+    # Another repository inside an isolated one counts as that project, but has readers of its own.
+    outer = checkout_at(app, os.path.dirname(here.root)) if here.root != "/" else None
+    if outer and outer.label == here.label and workspace_of(outer.root).root != workspace_of(here.root).root:
+        return outer._replace(cwd=here.cwd)
+    return here
 
 
 def known_trees(app: App) -> list[str]:
-    """The folders that may be checkouts: the accepted ones, then projects' main ones, then those seen lately."""
-    database = app.own.database
-    return list(
-        dict.fromkeys([*team.accepted(database).values(), *folders.load(database), *sorted(app.projects.trees)])
-    )
+    """The folders that may be checkouts: the accepted ones, then projects' main ones, then their others."""
+    accepted, known = team.accepted(app.own.database), folders.load(app.own.database)
+    others = (place for folder in known.values() for place in folder.places)
+    return list(dict.fromkeys([*accepted.values(), *known, *others]))
 
 
 def checkout_of(app: App, label: str, first: Iterable[str | None] = ()) -> Project | None:

@@ -21,9 +21,7 @@ def import_cortexgraph(request: Request, writer: Writer, file: Path) -> api.Impo
     problems: list[Problem] = []
     entries, relations = read_store(file, problems)
     if not entries and problems:
-        raise ValueError(
-            "not a file of memd, mem0, CortexGraph or the MCP memory server; `memd ingest` reads transcripts"
-        )
+        raise ValueError("neither an export of memd nor a known tool's memory; `memd ingest` reads transcripts")
     ids = {entry.id: f"mem_cortexgraph_{digest(entry.id)[:12]}" for entry in entries}
     relations = [relation for relation in relations if relation.source in ids and relation.target in ids]
     related: dict[str, list[str]] = {}

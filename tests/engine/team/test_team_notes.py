@@ -90,7 +90,7 @@ def test_a_note_reaches_a_teammate_only_while_they_accept_the_repository(clone):
 
     ada.home.call("update", id=note, pinned=True)
     ada.home.call("upkeep")
-    ada.home.call("forget", id=note, purge=True)
+    assert ["/.memd/" in left["path"] for left in ada.home.call("forget", id=note, purge=True)["untouched"]] == [True]
     assert ada.texts() == []
     assert ada.git("status", "--porcelain") == ben.git("status", "--porcelain") == ""
 
@@ -142,6 +142,11 @@ def test_what_is_shared_is_redacted_and_stays_in_its_repository(clone):
         ada.home.call("share", id=ada.home.remember("Ours.", project="other"), project=str(ada.folder))
     with pytest.raises(RemoteError, match="since it was shown"):
         ada.home.call("share", id=note, cwd=str(ada.folder), if_version="0")
+
+    ada.git("init", "-q", "vendor")
+    ada.home.restart(MEMD_PROJECTS_ISOLATED=str(ada.folder))
+    inside = ada.home.call("share", id=ada.remember(SLEEPS), cwd=str(ada.folder / "vendor"))
+    assert Path(inside["path"]).parent == ada.folder / ".memd"
 
     said = Claude(ada.home.path / "said/s.jsonl", "s", ada.folder, ada.home.now - 600)
     ingest(ada.home, said.user("add the package").says("I ran npm.").user("No, never use npm here. Always use pnpm."))
