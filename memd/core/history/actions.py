@@ -1,13 +1,14 @@
 """The text of actions: commands run, files edited, pages fetched and commits made, and how an outcome changes it."""
 
 import re
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from memd.core.history.failures import error_excerpt
 from memd.core.model import EDITED, Message, Outcome, Part
 from memd.core.text.formatting import shorten
-from memd.core.text.sanitize import clean
+from memd.core.text import sanitize
 
 RAN, FETCHED = "Ran: ", "Fetched: "
 _FAILED = "\nIt failed: "
@@ -27,7 +28,7 @@ _TRAILER = re.compile(r"^(?:[\w-]+-by:|\W*Generated with ).*$", re.IGNORECASE | 
 _COMMITTED = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$", re.MULTILINE)
 
 
-def command_text(command: str) -> str:
+def command_text(command: str, clean: Callable[[str], str] = sanitize.clean) -> str:
     """A command as the text of a message; empty for memd's own, whose output is recalled text."""
     if not command.strip() or _OWN_COMMAND.match(command):
         return ""
@@ -65,7 +66,7 @@ def target_of(action: Message) -> str:
     return text.partition(": ")[2] or text
 
 
-def commit_message(command: str) -> str:
+def commit_message(command: str, clean: Callable[[str], str] = sanitize.clean) -> str:
     """The message that a command gives to `git commit`, if any."""
     if "commit" not in command or not (commit := _GIT_COMMIT.search(command := clean(command))):
         return ""

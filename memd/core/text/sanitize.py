@@ -4,19 +4,25 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from memd.core.text.credentials import base
+from memd.core.text.private import without_private
 from memd.core.text.redaction import redact
 
 BLOCK_TAG = "memd-memory"  # wraps what memd puts into a prompt
 
-# Left open, a private passage runs to the end: a typo must not publish it.
-_PRIVATE = re.compile(r"<(/?)private>", re.IGNORECASE)
+_BARE_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00\ud800-\udfff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*[mK]")
 
 
 def clean(text: str) -> str:
     """`text` without private passages, credentials and characters that can't be stored."""
-    return redact(_without_private(storable(text))).strip()
+    return redact(without_private(storable(text))).strip()
+
+
+def text_for_id(text: str) -> str:
+    """What memd 0.2 stored for `text`. It is only hashed, and must never change: stored and purged ids rest on it."""
+    return base.replaced(_outside_bare_tags(storable(text)), base.credentials).strip()
 
 
 def was_masked(text: str, cleaned: str) -> bool:
@@ -60,11 +66,11 @@ def without_element(text: str, tag: str) -> str:
     return "".join([*kept, head])
 
 
-def _without_private(text: str) -> str:
+def _outside_bare_tags(text: str) -> str:
     if "<" not in text:
         return text
     kept, depth, at = [], 0, 0
-    for tag in _PRIVATE.finditer(text):
+    for tag in _BARE_PRIVATE_TAG.finditer(text):
         if depth == 0:
             kept.append(text[at : tag.start()])
         depth = max(0, depth - 1) if tag[1] else depth + 1

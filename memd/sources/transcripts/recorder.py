@@ -21,7 +21,7 @@ from memd.core.history import actions, speakers
 from memd.core.index_keys import message_id
 from memd.core.model import ACTION, EDITED, Message, Outcome, Part, SessionDetails
 from memd.core.text.formatting import shorten
-from memd.core.text.sanitize import BLOCK_TAG, clean, storable, without_element
+from memd.core.text.sanitize import BLOCK_TAG, clean, storable, text_for_id, without_element
 
 _TURNS_KEPT, _CALLS_KEPT, _MOST_TODOS = 200, 100, 100
 _UNNAMED = "-"  # a turn whose request left no message; it takes the id of the next one
@@ -89,6 +89,7 @@ class Recorder:
         self.rewound: list[tuple[str, str]] = []  # session and turn
         self.details: dict[str, SessionDetails] = {}
         self._store, self._modified = store, modified
+        self._commands: dict[str, str] = {}  # as they were given, by id
 
     def switch_to(self, session: str) -> None:
         if (session := storable(session)) != self.cursor.session:
@@ -108,7 +109,7 @@ class Recorder:
         row, cursor, given = self.row, self.cursor, text
         if not (text := clean(text)):
             return ""
-        record_id = message_id(*row.identity, text if id_text is None or id_text == given else clean(id_text))
+        record_id = message_id(*row.identity, text_for_id(given if id_text is None else id_text) or text)
         cursor.messages += 1
         if cursor.turn == _UNNAMED:
             cursor.turn = record_id
@@ -174,7 +175,7 @@ class Recorder:
     def disown(self, text: str) -> None:
         """Pass over text that nobody said here. If an earlier release stored it, it becomes mere context."""
         if text.strip():
-            self._amend(message_id(*self.row.identity, clean(text)), role="context", part="context")
+            self._amend(message_id(*self.row.identity, text_for_id(text)), role="context", part="context")
         self.cursor.reply = ""
 
     def reply(self, text: str, *, final: bool = True, id_text: str | None = None) -> str:
@@ -199,11 +200,14 @@ class Recorder:
             self.add("answer", answer, "user", id_text=f"{question} {answer}")
 
     def command(self, command: str) -> list[str]:
-        return [self.add("command", actions.command_text(command), ACTION, detail=actions.commit_message(command))]
+        text, id_text = actions.command_text(command), actions.command_text(command, text_for_id)
+        record_id = self.add("command", text, ACTION, id_text=id_text, detail=actions.commit_message(command))
+        self._commands[record_id] = command
+        return [record_id]
 
     def gives_way(self, ids: list[str], command: str) -> bool:
         """Withdraw these actions if an earlier release stored the same command under this row's id. Says if so."""
-        record_id = message_id(*self.row.identity, clean(actions.command_text(command)))
+        record_id = message_id(*self.row.identity, text_for_id(actions.command_text(command, text_for_id)))
         if was_stored := bool(self._store.was_purged(record_id) or self._store.message(record_id)):
             for withdrawn in ids:
                 self.messages.pop(withdrawn, None)
@@ -227,9 +231,22 @@ class Recorder:
         for action in filter(None, map(self._find, filter(None, ids))):
             if outcome and not action.outcome:
                 self.messages[action.id] = actions.with_outcome(action, outcome, output)
-                commits = actions.commits_made(action, outcome, output) if action.part == "command" else ()
-                for sha, text in () if commits and self._store.was_purged(action.id) else commits:
-                    self.add("commit", f"Committed{f' {sha}' if sha else ''}: {text}", ACTION, detail=sha)
+                if action.part == "command":
+                    self._add_commits(action, outcome, output)
+
+    def _add_commits(self, command: Message, outcome: Outcome, output: str) -> None:
+        commits = actions.commits_made(command, outcome, output)
+        if not commits or self._store.was_purged(command.id):
+            return
+        earlier_message = actions.commit_message(self._commands.get(command.id, ""), text_for_id) or command.detail
+        earlier = dict(actions.commits_made(replace(command, detail=earlier_message), outcome, output))
+        for sha, text in commits:
+            lead = f"Committed{f' {sha}' if sha else ''}: "
+            # The command may be in an earlier batch, so the earlier wording counts only if it was stored.
+            id_text = lead + earlier.get(sha, text)
+            record_id = message_id(*self.row.identity, text_for_id(id_text))
+            was_stored = self._store.was_purged(record_id) or self._store.message(record_id)
+            self.add("commit", lead + text, ACTION, id_text=id_text if was_stored else None, detail=sha)
 
     def refuse(self, call: Call, reason: str = "") -> None:
         """Record that a call wasn't allowed, and what the person said to that."""

@@ -3,7 +3,7 @@
 from memd.core.history.actions import part_of
 from memd.core.model import ACTION
 from memd.core.text.decoding import encoding_fault
-from memd.core.text.sanitize import clean
+from memd.core.text.sanitize import text_for_id
 from memd.sources import coerce
 from memd.sources.transcripts.formats import BadLine, without_injections
 from memd.sources.transcripts.json_lines import moment_or_none, parse_quickly
@@ -18,8 +18,11 @@ def recognises(line: dict[str, object]) -> bool:
 
 
 def _label(given: str) -> str:
-    """An id or name, cleaned: any tool may write these, and one could use an API key as its session's id."""
-    return clean(given) if len(given) > _TOO_SHORT_FOR_A_SECRET else given
+    """An id or name, cleaned: any tool may write these, and one could use an API key as its session's id.
+
+    It is part of a message's id, so the rules for it are the frozen ones.
+    """
+    return text_for_id(given) if len(given) > _TOO_SHORT_FOR_A_SECRET else given
 
 
 def read_line(line: bytes, out: Recorder) -> None:

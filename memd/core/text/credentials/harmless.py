@@ -1,0 +1,97 @@
+"""Exceptions: values that stand where a secret could, and are something else."""
+
+import re
+
+from memd.core.text.credentials.base import MARK
+from memd.core.text.credentials.randomness import UUID, is_random
+from memd.core.text.credentials.words import FOREIGN_PASSWORD, kind_of, words_of
+
+_LONGEST = 200  # characters
+_NAME_BEFORE = re.compile(r"""(?<![\w.-])([\w.-]++)[\\"'\]*]*+([ \t]*+(?:=>|:=|[=:])[ \t]*+)[\\]?(["'`]?)\Z""")
+_NEVER_SECRET = re.compile(
+    r"""
+      (?:[~^]|[<>=]=?\ ?)?v?\d+(?:\.(?:\d+|[x*]))+(?:[-+]?[a-z]+[.\d]*)*+ | [~^]\d+ | workspace:.*  # a version
+    | [\w/@-]+@v?\d+(?:\.\d+)*                                                     # a package with one
+    | (?:[\d.]+:)?\d{2,5}:\d{2,5}(?:/\w+)?                                         # ports
+    | \d{4}-\d\d-\d\d(?:[T\ ][\d:.+Z-]+)? | \d+(?:\.\d+)?(?:ms|[smhd]|px|r?em|%)   # a time or a size
+    | (?:sha\d+|md5)[-:].* | id_(?:rsa|dsa|ecdsa|ed25519)[\w.-]* | pk_(?:live|test)_\w+
+    | [\w./-]+\.(?:[jt]sx?|py|go|rs|rb|java|md|ya?ml|toml|env|pem|crt|pub|p12|jks|html|sql|sh)(?::\d+)*
+    | (?:process\.env|import\.meta|os\.environ|self|this|req|var|local|data|settings|config|secrets)\.[\w.!?]+
+    | \$[A-Za-z_]+\d?(?:[.:/_][\w./]+)? | [:@][a-z_]+ | (?:ENC|vault)[(\[:].* | ![A-Za-z]+ | //[a-z]+[/.].*
+    """,
+    re.VERBOSE,
+)
+_STATE = re.compile(
+    r"(?:in)?(?:valid|correct)|wrong|missing|expired|required|optional|weak|strong|(?:en|dis)abled|(?:not )?set|reset"
+    r"|changed|updated|hashed|encrypted|masked|omitted|removed|unknown|ok|failed|prompt|todo|tbd|n/a|blank|on|off"
+    r"|bcrypt|scrypt|argon2(?:id?)?|varchar|char|number|integer|include|omit|same-origin|read|write|inherit|auto"
+)
+_TYPE = re.compile(r"&?(?:[A-Z]{1,3}[a-z]+\d?|V\d)*(?:Str|String|Bytes|Type|Field|Input|Hash|Schema|Props|Config|Provider|Store|Request|Response|Encoder|Hasher|Validator|Service|Error)")
+_NAME = re.compile(r"_*+(?:[A-Za-z][a-z]++\d{0,2}+[-_./: ]?|[A-Z]{2,}+\d?[-_.]?|v\d)++")
+_LAST_OF_A_NAME = re.compile(
+    r"field|input|label|hash|name|id|ref|file|path|creds|credentials|env|var|column|form|page|reset|error|policy"
+    r"|confirm|confirmation|required|changed|placeholder|manager|strength|tls"
+)
+_FIRST_OF_A_NAME = re.compile(
+    r"re(?:set)?|new|current|confirm|forgot|change|old|hashed|encrypted|enter|show|hide|invalid|wrong|update|repeat"
+    r"|auth|user|get|set|raw|plain|your"
+)
+_PATH = re.compile(r"(?:~|\.\.?|[A-Z]:)?(?:[/\\][\w. @+-]++){2,}/?|[a-z][\w.-]*(?:/[\w.-]++){2,}|\*\*[A-Z][a-z]+\W*")
+_OTHER_FLAG = re.compile(r"rint[0f]?|ath|erm|rune|thread|edantic|ipe|retty|lain|roject|ort|rofile")  # after `-p`
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,5}(?![a-z])|[a-z](?=\d))(?:\d{1,3}+(?!\d))?[-_.:/<>]{0,2}+){2,}+")
+_ABOUT_A_SECRET = {"password", "passwd", "passphrase", "pw", "pwd", "token", "secret"}
+
+
+def is_harmless(text: str, start: int, end: int) -> bool:
+    """Whether the value at this place is a version, a label, a type, a count or the name of something."""
+    if text.startswith(MARK, start - 1) or text.startswith(MARK, start):
+        return True
+    if end - start > _LONGEST:
+        return False
+    value = text[start:end]
+    if _NEVER_SECRET.fullmatch(value) or _STATE.fullmatch(value.lower()) or _TYPE.fullmatch(value):
+        return True
+    if _PATH.fullmatch(value) and not is_random(value):
+        return True
+    if text.endswith(" -p", 0, start) and _OTHER_FLAG.fullmatch(value):
+        return True
+    if not (setting := _NAME_BEFORE.search(text[max(0, start - 80) : start])):
+        return False
+    name, sign, quote = setting.groups()
+    kind = kind_of(name)
+    if kind == "other" or _is_label(value) or setting.string[: setting.start()].lower().endswith("public "):
+        return True
+    if name == "PASS" and sign.startswith(":") and value.lower().startswith("test"):
+        return True
+    if kind != "password" and _is_made_of_words(value, name, kind):
+        return True
+    if value.isdigit():
+        return name.lower() in ("pass", "passes") or (kind != "password" and len(value) < 12)
+    return bool(_NAME.fullmatch(value)) and _is_name(value, name, in_code=sign == " = " and not quote)
+
+
+def _is_made_of_words(value: str, name: str, kind: str) -> bool:
+    """Whether what stands in a token's place is a type, a variable or the key of a row, which no machine issued."""
+    if kind == "maybe" and name.islower() and (UUID.search(value) or re.match(r"(?:[a-z]{3,}[-:]){2}", value)):
+        return True
+    is_chosen = name.isupper() or re.search(r"\d\d$", value)
+    return not is_chosen and bool(_WORDS.fullmatch(value)) and not is_random(value)
+
+
+def _is_label(value: str) -> bool:
+    """Whether a value is a form's word for a password, alone or in a phrase."""
+    lower = value.lower()
+    return not any(map(str.isdigit, lower)) and any(word in lower for word in FOREIGN_PASSWORD)
+
+
+def _is_name(value: str, name: str, *, in_code: bool) -> bool:
+    words = words_of(value)
+    if len(words) < 2:
+        return False
+    if set(words) <= set(words_of(name)) or _LAST_OF_A_NAME.fullmatch(words[-1]):
+        return True
+    if re.search(r"\d\d$", value):
+        return False
+    if in_code and "-" not in value and value[0].islower():
+        return True
+    return bool(_FIRST_OF_A_NAME.fullmatch(words[0])) and not _ABOUT_A_SECRET.isdisjoint(words)

@@ -1,0 +1,137 @@
+"""Secrets that are known by their position: in a command, a login, a table or a list of words."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from memd.core.text.credentials.base import MARK, Span, is_placeholder, looks_like_password, value_span
+from memd.core.text.credentials.randomness import UUID, is_random, is_secret_like
+from memd.core.text.credentials.words import kind_of
+
+_ARGUMENT = r"(?: ++[^\s|;&]{1,200}+)"
+_WORD = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|(?![-<{\[]|\$\()([^\s"'`;|]{1,200}+))"""
+_USER = r"[\w.@\\-]{1,60}+"
+# Programs, and the short flag that takes their password.
+_FLAGS = (
+    ("mongosh mongodump mongorestore mongoexport mongo cqlsh cypher-shell bcp 7z 7za rar unrar", "-p ?"),
+    ("sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", "-P ?"),
+    ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password", "-w "),
+    ("ssh-keygen", "-[NP] "),
+    ("snmpwalk snmpget", "-[AX] "),
+    ("openssl", "-k "),
+    ("valkey-cli", "-a "),
+    ("smbclient rpcclient", f"-U ?['\"]?{_USER}%"),
+    ("lftp", f"-u {_USER},"),
+    ("http https", f"(?:-a|--auth) {_USER}:"),
+)
+_INSIDE_QUOTES = r"""([^\s"'`;|]{4,200}+)"""
+
+
+def _always(_: str) -> bool:
+    return True
+
+
+def _is_strong(value: str) -> bool:
+    return is_secret_like(value) and not re.search(r"[/=:.]", value) and not value.islower()
+
+
+def _is_issued(value: str) -> bool:
+    return is_random(value) and not UUID.fullmatch(value)
+
+
+def _is_one_value(value: str) -> bool:
+    return looks_like_password(value) and not re.search(r"[;&,](?:[A-Z_]+|[A-Za-z][a-z]+)=|[).,]$", value)
+
+
+def _is_word_list(value: str) -> bool:
+    """Whether these are the words of a seed phrase, which has none of the words that hold a sentence together."""
+    return {"the", "and", "for", "with", "are", "was", "not", "from", "your", "its"}.isdisjoint(value.lower().split())
+
+
+_SEED = r"""[^\n]{0,40}?[\s:="'`]{1,8}+((?:(?:\d\d?[.)] ?)?[a-z]{3,8}+[ ,\n]{1,3}+){11,23}(?:\d\d?[.)] ?)?[a-z]{3,8}+)\b"""
+_TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
+    (" -", rf" -[pPwWak] ?{_WORD}", _is_strong),
+    ("htpasswd", rf"htpasswd(?: -\w++){{0,4}}? -[a-zA-Z]{{0,4}}b\w*+{_ARGUMENT}{{1,5}} {_WORD}", looks_like_password),
+    # In an environment file, a value runs to the end of its line, whatever punctuation it holds.
+    *(
+        (f"{word}=", rf"""{word}=(?<=[A-Z_]{word}=)(?!\$)([^\s"'`\\]{{6,200}}+)(?<!;)(?=\r?$)""", _is_one_value)
+        for word in ("PASSWORD", "PASS", "SECRET")
+    ),
+    ("sess", r"sess(?:ion)?(?:_?id)?=(?<!_id=)([\w%.+/-]{20,}+=*+)(?=[;'\"])", _is_issued),  # a cookie without its header
+    ("curl", rf"curl{_ARGUMENT}{{0,16}}? ++-b [\"']?[\w.-]{{1,60}}+=([^\s;\"']{{12,}}+)", is_random),
+    ("pass:", rf"-pass(?:in|out|word)? [\"']?pass:{_INSIDE_QUOTES}", _always),
+    ("chpasswd", rf"(?:echo|printf) [\"']?{_USER}:{_INSIDE_QUOTES}[\"']? ?\| ?(?:sudo )?chpasswd", _always),
+    ("|", rf"(?:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,100}}?(?:sudo -S|-stdin|--with-token| passwd|secret )", _always),
+    ("<<<", rf"(?:sudo -S|-stdin|--with-token)[^\n<]{{0,80}}+<<< ?{_WORD}", _always),
+    ("convertto-securestring", rf"(?i:ConvertTo-SecureString(?: -String)?) {_WORD}", _always),
+    *(
+        (lead, rf"{lead}{_ARGUMENT} {_WORD}", looks_like_password)
+        for lead in ("net user", "add_user", "change_password", "wpa_passphrase")
+    ),
+    ("mysqladmin", rf"mysqladmin{_ARGUMENT}{{0,8}}? password {_WORD}", _always),
+    ("auth ", rf"AUTH(?: \w{{1,30}})?? {_WORD}(?=\r?$)", is_secret_like),
+    ("identified by", rf"(?i:identified by) {_WORD}", looks_like_password),
+    *((tool, rf"{tool}(?: -\w++)? \w{{1,40}}/([^\s@/]{{4,80}}+)", _always) for tool in ("sqlplus", "expdp", "impdp")),
+    ("jdbc:oracle", r"jdbc:oracle:\w{1,10}:\w{1,40}/([^\s@]{1,80}+)@", _always),
+    ("@tcp(", r":([^\s:\"']{1,80})@tcp\(", _always),
+    ("@", r":(?<=\w:)([^\s:@/\"']{6,80}+)@[\w-]", is_secret_like),
+    ("://", r"://[\w.-]{1,60}+:([^\s:@]{6,80}+)@[\w-]", is_secret_like),  # with a slash that wasn't escaped
+    ("://", r"[?&](?:code|access|hmac|sas|x-goog-signature)=([\w%+/=.-]{20,}+)", is_random),
+    (":", r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[A-Za-z*][\w*.-]{0,60}+:([^\s:\"']{4,200}+)(?!\S)", looks_like_password),  # .pgpass
+    (":$", r":(\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w$./=,+]{20,200}+)", _always),  # shadow and htpasswd files
+    *(
+        (clue, rf"""(?i:{clue})\w{{0,20}}+ ?[=:]? ?[(\[]["'][^"'\n]{{1,80}}+["'], ?{_WORD}""", is_secret_like)
+        for clue in ("auth", "login", "credential")
+    ),
+    *(
+        (clue, rf"(?i:{clue})s?\b[^\n/]{{0,40}}?[ :]{_USER} ?[/:] ?([^\s\"'`/,]{{6,64}}+)(?<!\.)", _is_strong)
+        for clue in ("login", "log in", "credential", "creds")
+    ),
+    *((clue, f"(?i:{clue}){_SEED}", _is_word_list) for clue in ("seed", "mnemonic", "recovery", "wallet", "backup phrase")),
+    ("app password", r"(?i:app password)[^\n]{0,30}?[:=s] ?[\"']?((?:[a-z]{4} ){3}[a-z]{4})(?! ?\w)", _is_word_list),
+    (" codes", r"(?i:recovery|backup) codes[^\n:]{0,30}:\s{1,4}((?:[,\s]{0,3}+(?=[\w-]{0,12}\d)\w{4,6}-?\w{4,6}\b)++)", _always),
+]
+_RULES = [(clue.lower(), re.compile(pattern, re.MULTILINE), judge) for clue, pattern, judge in _TABLE]
+_FLAG_RULES = [
+    (f"{program} ", re.compile(rf"{program}(?<![\w-]{program}){_ARGUMENT}{{0,16}}? ++{flag}{_WORD}"), _always)
+    for programs, flag in _FLAGS
+    for program in programs.split()
+]
+_FLAG = re.compile(" -(?:[pPwNAXkaUu]|-auth)")
+
+_HEADER = re.compile(r"[\w \"|,;\t-]{1,300}+\r?")
+_HEADER_ENDS = [re.compile(rf"{word}[\w \"|,;\t-]{{0,300}}+\r?(?=\n)") for word in ("passw", "secret", "token", "key")]
+_ROW = re.compile(r"\n([^\n]*+)")
+
+
+def find(text: str, lower: str) -> Iterator[Span]:
+    for clue, pattern, is_secret in (*_RULES, *_FLAG_RULES) if _FLAG.search(text) else _RULES:
+        if clue in lower:
+            for start, end in map(value_span, pattern.finditer(text)):
+                value = text[start:end]
+                if (value.count("$") > 2 or not is_placeholder(value)) and MARK not in value and is_secret(value):
+                    yield start, end
+    if "\n" in text:
+        yield from _columns(text, lower)
+
+
+def _columns(text: str, lower: str) -> Iterator[Span]:
+    """The cells under a heading such as "password", in CSV or in a table of Markdown or of a database's shell."""
+    at = 0
+    for end in sorted({found.end() for pattern in _HEADER_ENDS for found in pattern.finditer(lower)}):
+        line = lower.rfind("\n", max(0, end - 302), end) + 1
+        if end <= at or not (header := _HEADER.fullmatch(lower, line, end)):
+            continue
+        at = header.end()
+        separator = max("|\t,;", key=header[0].count)
+        names = header[0].split(separator)
+        wanted = {n for n, name in enumerate(names) if len(name.split()) < 3 and kind_of(name) in ("password", "token")}
+        while wanted and len(names) > 1 and (row := _ROW.match(text, at)):
+            cells, start = row[1].split(separator), row.start(1)
+            if len(cells) != len(names) and (not row[1] or row[1].strip("-+| \r")):
+                break
+            at = row.end()
+            for number, cell in enumerate(cells):
+                value = cell.strip(' "`\r')
+                if number in wanted and not is_placeholder(value) and " " not in value and is_secret_like(value):
+                    yield start + cell.index(value), start + cell.index(value) + len(value)
+                start += len(cell) + 1

@@ -1,0 +1,154 @@
+"""Families of credentials, and of text that resembles them. `§` stands for a value that is made up at run time."""
+
+import random
+import string
+
+import pytest
+
+from memd.core.text.redaction import MARK, redact
+
+
+def invented(length, alphabet=string.ascii_letters + string.digits, seed=0):
+    return "".join(random.Random(seed).choices(alphabet, k=length))
+
+
+PASSWORDS = {
+    "commands": [
+        "mongosh --host db -u ada -p §",
+        "sqlcmd -S db -U sa -P '§'",
+        "ldapsearch -x -D cn=admin -w § -b dc=test",
+        "zip -r -P § out.zip src",
+        "7z a -p§ out.7z",
+        "openssl pkcs12 -export -passout pass:§",
+        "keytool -list -storepass §",
+        "smbclient //box/share -U ada%§",
+        "echo 'ada:§' | sudo chpasswd",
+        "echo § | sudo -S make install",
+        "htpasswd -Bbc users ada §",
+        "net user ada § /add",
+        "ConvertTo-SecureString '§' -AsPlainText",
+        "rabbitmqctl add_user ada §",
+        "sqlplus ada/§@orcl",
+        "http -a ada:§ example.com",
+        "ssh-keygen -t ed25519 -N '§'",
+    ],
+    "connections": ["ada:§@tcp(db:3306)/shop", "jdbc:oracle:thin:ada/§@db", "*:*:shop:ada:§", "proxy is ada:§@10.0.0.1"],
+    "configuration": [
+        "requirepass §",
+        "ARG ADMIN_PW=§",
+        "wpa_psk: §",
+        "smtp_password: |\n    §\nport: 25",
+        '<add key="DbPassword" value="§" />',
+        "<key>Password</key>\n<string>§</string>",
+        '{"name": "DB_PASSWORD", "value": "§"}',
+        'variable "db_password" {\n  default = "§"\n}',
+        "machine example.com login ada password §",
+        "user,password,role\nada,§,admin",
+        "| User | Password |\n|---|---|\n| ada | § |",
+        "| password | § |",
+    ],
+    "code": [
+        "define('DB_PASSWORD', '§');",
+        "const pw = process.env.DB_PASSWORD || '§';",
+        '#define WIFI_PASSWORD "§"',
+        'let password: &str = "§";',
+        'requests.get(url, auth=("ada", "§"))',
+        'smtp.login("ada@example.com", "§")',
+        "cy.get('#password').type('§')",
+        'password = SecretStr("§")',
+    ],
+    "prose": [
+        "Das Passwort für den Server lautet §.",
+        "le mot de passe est « § »",
+        "la contraseña del servidor es §",
+        "a senha é §",
+        "Пароль от базы: §",
+        "数据库密码是§，别外传",
+        "パスワードは§です",
+        "비밀번호는 § 입니다",
+        "the password I set on the router yesterday is §",
+        "login: ada / §",
+    ],
+}
+TOKENS = [
+    "aws configure set aws_secret_access_key §",
+    "gh secret set DEPLOY --body §",
+    "vault login §",
+    "curl -b 'sid=§' example.com",
+    "PrivateKey = §",
+    "OPENAI_API_KEY_BILLING=§",
+    "Ocp-Apim-Subscription-Key: §",
+    "headers.set('X-Auth-Token', '§')",
+    "otpauth://totp/shop?secret=§&issuer=shop",
+    "https://fn.example.com/api/run?code=§",
+    "https://chat.example.com/hooks/§",
+    "Your new token:\n\n```\n§\n```",
+    "§ is the key for staging",
+    "Der Schlüssel ist §",
+    "try again with §",
+    "§",
+    '{"kty": "EC", "d": "§"}',
+    "Private-Lines: 1\n§\nPrivate-MAC: 00",
+]
+HARMLESS = [
+    "request req_§ failed; the token was refused",
+    "nextPageToken=§",
+    '{"id": "§"}',
+    "public key: §",
+    "Idempotency-Key: §",
+    '"integrity": "sha512-§=="',
+    "https://docs.example.com/d/§/edit",
+    "the trace id is §",
+    "fixed the token refresh in 3f9a2c71d, see auth/Login2Fa.tsx:120",
+    '"jsonwebtoken": "~9.0.2", "basic-auth": "2.0.1-rc.3"',
+    "password: SecretStr",
+    "secret: K8sSecretV1Source",
+    "SAVED_PWD=/Backups/Shop2/db",
+    "ls /etc/mysql && find /srv/mysql -name x -prune",
+    "restored from key: deps-cache-linux-§",
+    "password: incorrect",
+    "password = newPassword2",
+    'FORGOT_PASSWORD = "/auth/forgot"',
+    'PASSWORD_ROUTE = CHANGE_PASSWORD = "change_password"',
+    '{"password": "Contraseña"}',
+    "secretName: shop2-tls",
+    "PASSWORD_MIN_LENGTH=12 TOKEN_TTL=3600s NUM_TOKEN=250000",
+    "password = var.db_password",
+    "docker run -p 8080:80 -w /app2 node && mkdir -p Build2024/out",
+    "Das Passwort ist abgelaufen, le mot de passe est trop court",
+    "the password is hashed with Argon2, and the key is Ed25519",
+    "seed the database with some rows and then run the tests for each table that was changed",
+    "git@github.com:ada/shop2.git and npm:left-pad2@1.0.0",
+    "re_compile_all_patterns_v2 secret_manager_client2 key-value-store-2024",
+]
+
+
+@pytest.mark.parametrize("family", PASSWORDS)
+@pytest.mark.parametrize("secret", ["Fake" + "2024!", "n0t" + "R3al" + "9xQ2"])
+def test_a_password_goes_and_its_setting_stays(family, secret):
+    assert [s for s in PASSWORDS[family] if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_token_goes_and_its_setting_stays(seed):
+    assert [s for s in TOKENS if redact(s.replace("§", invented(36, seed=seed))) != s.replace("§", MARK)] == []
+
+
+@pytest.mark.parametrize("prefix", ["sbp_", "dp.pt.", "tskey-auth-", "nvapi-", "re_", "figd_", "123456789:AA"])
+def test_a_vendors_token_needs_no_setting(prefix):
+    assert redact(f'["{prefix}{invented(40)}"]') == f'["{MARK}"]'
+
+
+def test_a_seed_phrase_goes_whole():
+    words = " ".join(f"fake{letter}" for letter in "abcdefghijkl")
+    assert redact(f"My seed phrase: {words}. Keep it.") == f"My seed phrase: {MARK}. Keep it."
+
+
+def test_harmless_text_is_kept():
+    texts = [text.replace("§", invented(36)) for text in HARMLESS]
+    assert [text for text in texts if redact(text) != text] == []
+
+
+def test_a_long_list_of_ids_after_a_clue_does_not_cost_the_whole_text():
+    text = "token " + " ".join(invented(24, seed=seed) for seed in range(200)) + " the end"
+    assert redact(text).endswith(" the end")
