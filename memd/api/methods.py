@@ -15,6 +15,7 @@ from memd.api import (
     pausing,
     records,
     resources,
+    secrets,
     team,
     turns,
     upkeep,
@@ -92,6 +93,13 @@ ERASE_TEXT = Method(
     erasing.ErasedText,
     "Erase one string from everything that memd holds, and keep it out.",
     UNRESTRICTED | NEEDS_NAMESPACE,
+)
+FIND_SECRETS = Method(
+    "find_secrets",
+    secrets.FindSecrets,
+    secrets.FoundSecrets,
+    "Scan what is stored for credentials, with the current rules.",
+    READ_ONLY | UNRESTRICTED,
 )
 INGEST = Method(
     "ingest",

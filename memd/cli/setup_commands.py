@@ -6,9 +6,9 @@ import click
 
 from memd.agents import AGENTS
 from memd.cli import output
-from memd.cli.options import json_option
+from memd.cli.options import json_option, store_options
 from memd.cli.output import Answer, say
-from memd.cli.setup import run
+from memd.cli.setup import run, secret_scan
 from memd.cli.setup import service as user_service
 from memd.cli.setup.doctor import run_checks
 
@@ -45,9 +45,15 @@ def uninstall(agents: tuple[str, ...], dry_run: bool, yes: bool) -> None:
 
 
 @click.command()
-@json_option
-def doctor() -> None:
+@click.option("--secrets", is_flag=True, help="Instead, scan what is stored for credentials, and offer to erase them.")
+@click.option("-y", "--yes", is_flag=True, help="With --secrets: erase all that it finds, without asking.")
+@store_options
+def doctor(secrets: bool, yes: bool, namespace: str | None) -> None:
     """Check the daemon, the service and each agent's wiring, and name the fixes."""
+    if secrets:
+        sys.exit(not secret_scan.scan(namespace, yes=yes))
+    if yes:
+        raise click.UsageError("--yes goes with --secrets")
     findings = [finding._asdict() for finding in run_checks()]
     healthy = all(finding["state"] != "failed" for finding in findings)
     output.present({"ok": healthy, "findings": findings}, _show_findings)

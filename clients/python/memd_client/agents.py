@@ -119,4 +119,11 @@ def _as_typed(given: object, tag: str) -> str:
 
 
 def _abridged(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}"
+    """A long text without its middle. The middle's private tags stay, since they say what else to leave out."""
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    half = _LONGEST_TEXT // 2
+    pieces = text[half - 8 : 8 - half].lower().split("<")[1:]  # a cut may fall inside a tag
+    tags = [piece for piece in pieces if piece.startswith(("private>", "private ", "/private"))]
+    kept = "".join("\n</private>" if tag[0] == "/" else "\n<private>" for tag in tags[-100:])
+    return f"{text[:half]}{kept}\n{text[-half:]}"

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from memd.core.history.failures import error_excerpt
 from memd.core.model import EDITED, Message, Outcome, Part
-from memd.core.text.formatting import shorten
 from memd.core.text import sanitize
+from memd.core.text.formatting import shorten
 
 RAN, FETCHED = "Ran: ", "Fetched: "
 _FAILED = "\nIt failed: "

@@ -32,7 +32,12 @@ PASSWORDS = {
         "http -a ada:§ example.com",
         "ssh-keygen -t ed25519 -N '§'",
     ],
-    "connections": ["ada:§@tcp(db:3306)/shop", "jdbc:oracle:thin:ada/§@db", "*:*:shop:ada:§", "proxy is ada:§@10.0.0.1"],
+    "connections": [
+        "ada:§@tcp(db:3306)/shop",
+        "jdbc:oracle:thin:ada/§@db",
+        "*:*:shop:ada:§",
+        "proxy is ada:§@10.0.0.1",
+    ],
     "configuration": [
         "requirepass §",
         "ARG ADMIN_PW=§",

@@ -26,7 +26,9 @@ _STATE = re.compile(
     r"|changed|updated|hashed|encrypted|masked|omitted|removed|unknown|ok|failed|prompt|todo|tbd|n/a|blank|on|off"
     r"|bcrypt|scrypt|argon2(?:id?)?|varchar|char|number|integer|include|omit|same-origin|read|write|inherit|auto"
 )
-_TYPE = re.compile(r"&?(?:[A-Z]{1,3}[a-z]+\d?|V\d)*(?:Str|String|Bytes|Type|Field|Input|Hash|Schema|Props|Config|Provider|Store|Request|Response|Encoder|Hasher|Validator|Service|Error)")
+_TYPE = re.compile(
+    r"&?(?:[A-Z]{1,3}[a-z]+\d?|V\d)*(?:Str|String|Bytes|Type|Field|Input|Hash|Schema|Props|Config|Provider|Store|Request|Response|Encoder|Hasher|Validator|Service|Error)"
+)
 _NAME = re.compile(r"_*+(?:[A-Za-z][a-z]++\d{0,2}+[-_./: ]?|[A-Z]{2,}+\d?[-_.]?|v\d)++")
 _LAST_OF_A_NAME = re.compile(
     r"field|input|label|hash|name|id|ref|file|path|creds|credentials|env|var|column|form|page|reset|error|policy"
@@ -38,7 +40,9 @@ _FIRST_OF_A_NAME = re.compile(
 )
 _PATH = re.compile(r"(?:~|\.\.?|[A-Z]:)?(?:[/\\][\w. @+-]++){2,}/?|[a-z][\w.-]*(?:/[\w.-]++){2,}|\*\*[A-Z][a-z]+\W*")
 _OTHER_FLAG = re.compile(r"rint[0f]?|ath|erm|rune|thread|edantic|ipe|retty|lain|roject|ort|rofile")  # after `-p`
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,5}(?![a-z])|[a-z](?=\d))(?:\d{1,3}+(?!\d))?[-_.:/<>]{0,2}+){2,}+")
+_WORDS = re.compile(
+    r"(?:(?:[A-Za-z]\d\d?[a-z]|[A-Z]?[a-z]{2,}+|[A-Z]{1,5}(?![a-z])|[a-z](?=\d))(?:\d{1,3}+(?!\d))?[-_.:/<>]{0,2}+){2,}+"
+)
 _ABOUT_A_SECRET = {"password", "passwd", "passphrase", "pw", "pwd", "token", "secret"}
 
 
@@ -75,7 +79,7 @@ def _is_made_of_words(value: str, name: str, kind: str) -> bool:
     if kind == "maybe" and name.islower() and (UUID.search(value) or re.match(r"(?:[a-z]{3,}[-:]){2}", value)):
         return True
     is_chosen = name.isupper() or re.search(r"\d\d$", value)
-    return not is_chosen and bool(_WORDS.fullmatch(value)) and not is_random(value)
+    return not is_chosen and len(value) <= 60 and bool(_WORDS.fullmatch(value)) and not is_random(value)
 
 
 def _is_label(value: str) -> bool:

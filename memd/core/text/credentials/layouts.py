@@ -47,7 +47,9 @@ def _is_word_list(value: str) -> bool:
     return {"the", "and", "for", "with", "are", "was", "not", "from", "your", "its"}.isdisjoint(value.lower().split())
 
 
-_SEED = r"""[^\n]{0,40}?[\s:="'`]{1,8}+((?:(?:\d\d?[.)] ?)?[a-z]{3,8}+[ ,\n]{1,3}+){11,23}(?:\d\d?[.)] ?)?[a-z]{3,8}+)\b"""
+_SEED = (
+    r"""[^\n]{0,40}?[\s:="'`]{1,8}+((?:(?:\d\d?[.)] ?)?[a-z]{3,8}+[ ,\n]{1,3}+){11,23}(?:\d\d?[.)] ?)?[a-z]{3,8}+)\b"""
+)
 _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     (" -", rf" -[pPwWak] ?{_WORD}", _is_strong),
     ("htpasswd", rf"htpasswd(?: -\w++){{0,4}}? -[a-zA-Z]{{0,4}}b\w*+{_ARGUMENT}{{1,5}} {_WORD}", looks_like_password),
@@ -56,11 +58,19 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
         (f"{word}=", rf"""{word}=(?<=[A-Z_]{word}=)(?!\$)([^\s"'`\\]{{6,200}}+)(?<!;)(?=\r?$)""", _is_one_value)
         for word in ("PASSWORD", "PASS", "SECRET")
     ),
-    ("sess", r"sess(?:ion)?(?:_?id)?=(?<!_id=)([\w%.+/-]{20,}+=*+)(?=[;'\"])", _is_issued),  # a cookie without its header
+    (
+        "sess",
+        r"sess(?:ion)?(?:_?id)?=(?<!_id=)([\w%.+/-]{20,}+=*+)(?=[;'\"])",
+        _is_issued,
+    ),  # a cookie without its header
     ("curl", rf"curl{_ARGUMENT}{{0,16}}? ++-b [\"']?[\w.-]{{1,60}}+=([^\s;\"']{{12,}}+)", is_random),
     ("pass:", rf"-pass(?:in|out|word)? [\"']?pass:{_INSIDE_QUOTES}", _always),
     ("chpasswd", rf"(?:echo|printf) [\"']?{_USER}:{_INSIDE_QUOTES}[\"']? ?\| ?(?:sudo )?chpasswd", _always),
-    ("|", rf"(?:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,100}}?(?:sudo -S|-stdin|--with-token| passwd|secret )", _always),
+    (
+        "|",
+        rf"(?:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,100}}?(?:sudo -S|-stdin|--with-token| passwd|secret )",
+        _always,
+    ),
     ("<<<", rf"(?:sudo -S|-stdin|--with-token)[^\n<]{{0,80}}+<<< ?{_WORD}", _always),
     ("convertto-securestring", rf"(?i:ConvertTo-SecureString(?: -String)?) {_WORD}", _always),
     *(
@@ -76,7 +86,11 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ("@", r":(?<=\w:)([^\s:@/\"']{6,80}+)@[\w-]", is_secret_like),
     ("://", r"://[\w.-]{1,60}+:([^\s:@]{6,80}+)@[\w-]", is_secret_like),  # with a slash that wasn't escaped
     ("://", r"[?&](?:code|access|hmac|sas|x-goog-signature)=([\w%+/=.-]{20,}+)", is_random),
-    (":", r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[A-Za-z*][\w*.-]{0,60}+:([^\s:\"']{4,200}+)(?!\S)", looks_like_password),  # .pgpass
+    (
+        ":",
+        r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[A-Za-z*][\w*.-]{0,60}+:([^\s:\"']{4,200}+)(?!\S)",
+        looks_like_password,
+    ),  # .pgpass
     (":$", r":(\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w$./=,+]{20,200}+)", _always),  # shadow and htpasswd files
     *(
         (clue, rf"""(?i:{clue})\w{{0,20}}+ ?[=:]? ?[(\[]["'][^"'\n]{{1,80}}+["'], ?{_WORD}""", is_secret_like)
@@ -86,9 +100,16 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
         (clue, rf"(?i:{clue})s?\b[^\n/]{{0,40}}?[ :]{_USER} ?[/:] ?([^\s\"'`/,]{{6,64}}+)(?<!\.)", _is_strong)
         for clue in ("login", "log in", "credential", "creds")
     ),
-    *((clue, f"(?i:{clue}){_SEED}", _is_word_list) for clue in ("seed", "mnemonic", "recovery", "wallet", "backup phrase")),
+    *(
+        (clue, f"(?i:{clue}){_SEED}", _is_word_list)
+        for clue in ("seed", "mnemonic", "recovery", "wallet", "backup phrase")
+    ),
     ("app password", r"(?i:app password)[^\n]{0,30}?[:=s] ?[\"']?((?:[a-z]{4} ){3}[a-z]{4})(?! ?\w)", _is_word_list),
-    (" codes", r"(?i:recovery|backup) codes[^\n:]{0,30}:\s{1,4}((?:[,\s]{0,3}+(?=[\w-]{0,12}\d)\w{4,6}-?\w{4,6}\b)++)", _always),
+    (
+        " codes",
+        r"(?i:recovery|backup) codes[^\n:]{0,30}:\s{1,4}((?:[,\s]{0,3}+(?=[\w-]{0,12}\d)\w{4,6}-?\w{4,6}\b)++)",
+        _always,
+    ),
 ]
 _RULES = [(clue.lower(), re.compile(pattern, re.MULTILINE), judge) for clue, pattern, judge in _TABLE]
 _FLAG_RULES = [

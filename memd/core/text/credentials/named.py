@@ -5,11 +5,13 @@ import string
 from collections.abc import Iterator
 
 from memd.core.text.credentials.base import Span, is_placeholder, looks_like_password, value_span
-from memd.core.text.credentials.randomness import HEX, UUID, is_chosen, is_random, is_secret_like
+from memd.core.text.credentials.randomness import HEX, UUID, is_random, is_secret_like
 from memd.core.text.credentials.words import FOREIGN_PASSWORD, Kind, kind_of
 
-_CLUES = "pass pw psw psk pin secret token key cred auth _pat jwt pepper salt hmac totp sess".split()
-_NAMES = [(clue, re.compile(rf"{clue}(?:[a-z0-9_]|[.-](?=[a-z])){{0,60}}+")) for clue in _CLUES]
+_CLUES = """
+    pass pw psw psk pin secret token key cred auth _pat jwt pepper salt hmac totp sess
+"""
+_NAMES = [(clue, re.compile(rf"{clue}(?:[a-z0-9_]|[.-](?=[a-z])){{0,60}}+")) for clue in _CLUES.split()]
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 
 _QUOTE = r"""\\?["'`]"""
@@ -29,7 +31,7 @@ _LINKED = "|".join(
         rf"{_ASSIGNED}(?:\[|[\w.]{{1,30}}\()(?={_QUOTE})",  # in a list, or wrapped in a call
         rf"""[\\"',:{{\s]{{1,60}}+(?:type ?= ?string\s{{1,20}})?{_FIELD}""",  # in a field beside the name
         rf"(?:{_QUOTE} ?, ?|\(|{_QUOTE}?[)\]]? (?:\|\||\?\?|\?:|or) )(?=@?{_QUOTE})",  # an argument, or a default
-        rf"""[\\"'\])]{{1,5}}\.(?:type|fill|send_?[kK]eys)\(""",  # typed into a form
+        r"""[\\"'\])]{1,5}\.(?:type|fill|send_?[kK]eys)\(""",  # typed into a form
         r"""["']?>\s{0,40}+(?:<!\[CDATA\[|<value>)?|</(?:key|name)>\s{0,40}+<(?:string|value)>""",  # XML
         r"[`*]{0,2} {0,40}+\| {0,40}+|[ \t]{1,40}+(?!-|[\w.-]{1,60}+=[^=\s])",  # the next cell or word
     )
@@ -112,7 +114,11 @@ def _said_after(text: str, at: int) -> Span | None:
     if text[at : at + 1].isascii() and text[at : at + 1] not in " :=":
         return None  # part of a name
     reach = clause.end() + 1 if (clause := _CLAUSE.match(text, at)) else at
-    linked = (match for match in _AFTER_COPULA.finditer(text, at, reach + 70) if match.start() < reach - 1 or match.start() <= at + 1)
+    linked = (
+        match
+        for match in _AFTER_COPULA.finditer(text, at, reach + 70)
+        if match.start() < reach - 1 or match.start() <= at + 1
+    )
     for match in filter(None, (_NEXT_WORD.match(text, at), *linked)):
         value = match[1].rstrip(".,;:?")
         if value[:1].isalnum() and not re.search("[=/]", value) and not is_placeholder(value) and is_secret_like(value):

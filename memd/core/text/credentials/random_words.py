@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from memd.core.text.credentials.base import MARK, Span, is_placeholder
-from memd.core.text.credentials.stretches import Stretches
 from memd.core.text.credentials.randomness import HEX, UUID, is_random
+from memd.core.text.credentials.stretches import Stretches
 from memd.core.text.credentials.words import FOREIGN_KEY, FOREIGN_KEY_UNSPACED, FOREIGN_PASSWORD
 
 _BEFORE, _AFTER = 90, 50  # characters in which a clue counts
@@ -16,7 +16,9 @@ _CLUE = re.compile(
     r"|(?<![a-z])(?:key|pwd?|creds|auth|authenticate|log ?in|sign in)(?![a-z])|"
     + "|".join((*FOREIGN_PASSWORD, *FOREIGN_KEY, *FOREIGN_KEY_UNSPACED))
 )
-_STRONG_CLUE = re.compile(r"(?:api[-_ ]?|secret |access )key|secret|token|" + "|".join(FOREIGN_KEY + FOREIGN_KEY_UNSPACED))
+_STRONG_CLUE = re.compile(
+    r"(?:api[-_ ]?|secret |access )key|secret|token|" + "|".join(FOREIGN_KEY + FOREIGN_KEY_UNSPACED)
+)
 _IDENTIFIER = re.compile(
     r"(?<![a-z])(?:ids?|uuid|sid|sha\d*|md5|hash|digest|checksum|commit|fingerprint|etag|nonce|integrity|revision"
     r"|request|trace|session|build|job|run|pod|container|branch|version|file|address|public|ssh-\w+|cache|cursor"
@@ -55,7 +57,9 @@ def _is_announced(value: str, lead: str, rest: str) -> bool:
     if clues := list((_STRONG_CLUE if is_hex else _CLUE).finditer(lead)):
         last_word = lead[: clues[-1].start()].rstrip(" _-").rpartition(" ")[2]
         return not _IDENTIFIER.search(f"{last_word} {lead[clues[-1].end() :][-24:]}")
-    return not is_hex and bool(_CLUE.search(rest)) and not _IDENTIFIER.search(lead[-24:]) and lead[-1:] not in (":", "=")
+    return (
+        not is_hex and bool(_CLUE.search(rest)) and not _IDENTIFIER.search(lead[-24:]) and lead[-1:] not in (":", "=")
+    )
 
 
 def _stands_alone(value: str, lead: str) -> bool:

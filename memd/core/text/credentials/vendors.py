@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator
 
 from memd.core.text.credentials.base import Span, is_sample, value_span
-from memd.core.text.credentials.stretches import Stretches
 from memd.core.text.credentials.randomness import is_random
+from memd.core.text.credentials.stretches import Stretches
 
 # What follows one of these must look random, so the exact lengths, which vendors change, don't matter.
 _PREFIXES = """
     sk- sk_ rk_ shpca_ shppa_ sq0atp- sq0csp- EAAA access_token$production$ rzp_live_ pdl_live_apikey_ FLWSECK-
     glft- glsoat- glagent- glimt- ATBB ATCTT bkua_ CCIPAT_ rubygems_ CLOJARS_ AKCp cmVmdGtu sqp_ squ_ sqa_ pul-
     dor_v1_ HRKU- nfp_ rnd_ fo1_ fm2_ sbp_ sb_secret_ pscale_tkn_ pscale_pw_ pscale_oauth_ napi_ npg_ AVNS_ LTAI
-    dp.pt. dp.st. dp.sa. dp.ct. hvb. hvr. ops_eyJ tskey- atlasv1. cfut_ cfat_ vcp_ ABSK
-    glc_ NRAK- NRII- sntryu_ dt0c01. phx_ PMAK- figd_ ntn_ secret_ lin_oauth_ pat-na1- pat-eu1- CFPAT- sl. tfp_
-    xkeysib- xsmtpsib- re_ key- mlsn. nvapi- csk- fw_ tvly- pcsk_ lsv2_pt_ lsv2_sk_ jina_ api_org_ wandb_v1_ apify_api_
-""".split()
+    dp.pt. dp.st. dp.sa. dp.ct. hvb. hvr. ops_eyJ tskey- atlasv1. cfut_ cfat_ vcp_ ABSK glc_ NRAK- NRII- sntryu_
+    dt0c01. phx_ PMAK- figd_ ntn_ secret_ lin_oauth_ pat-na1- pat-eu1- CFPAT- sl. tfp_ xkeysib- xsmtpsib- re_ key-
+    mlsn. nvapi- csk- fw_ tvly- pcsk_ lsv2_pt_ lsv2_sk_ jina_ api_org_ wandb_v1_ apify_api_
+"""
 _STRETCHES = Stretches("_$+/=.:~-", 20)
 _PREFIXED = re.compile(
-    rf"(?:(?<![\w-])|(?<=\\[nrt]))(?:{'|'.join(map(re.escape, _PREFIXES))})"
+    rf"(?:(?<![\w-])|(?<=\\[nrt]))(?:{'|'.join(map(re.escape, _PREFIXES.split()))})"
     r"(?:[\w+=-]|[.$](?=[\w-]{8})|/(?![a-z]{3})){12,}+",
     re.ASCII,
 )
@@ -41,7 +41,10 @@ _WEBHOOK = re.compile(
     r"|/(?:web)?hooks?(?=/[A-Za-z0-9]{24}))/([\w@/-]{12,}+)"
 )
 _KEY_FILES = [
-    ("Private-Lines:", re.compile(r"Private-Lines: \d+\s{1,4}((?:[\w+/=]{16,}+\r?\n?)++(?:[\w+/=]++$)?)", re.MULTILINE)),
+    (
+        "Private-Lines:",
+        re.compile(r"Private-Lines: \d+\s{1,4}((?:[\w+/=]{16,}+\r?\n?)++(?:[\w+/=]++$)?)", re.MULTILINE),
+    ),
     ("OpenVPN Static", re.compile(r"BEGIN OpenVPN Static key V1-----\s{1,4}((?:[0-9a-f]{32}\s?\n?)++)")),
     ("PRIVATE KEY ----", re.compile(r"PRIVATE KEY ----\s{1,4}(?:Comment: .{0,200}\n)?((?:[\w+/=]{4,}+\r?\n)++)")),
     ('"kty"', re.compile(r'"(?:[dpqk]|d[pq]|qi)": ?"([\w-]{20,}+)"')),  # JSON Web Key

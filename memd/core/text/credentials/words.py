@@ -9,7 +9,19 @@ Kind = Literal["password", "token", "maybe", "other", ""]
 FOREIGN_PASSWORD = (
     *("passwort", "kennwort", "mot de passe", "contraseña", "contrasena", "senha", "palavra-passe", "wachtwoord"),
     *("lösenord", "passord", "adgangskode", "salasana", "hasło", "haslo", "heslo", "jelszó", "parola", "şifre"),
-    *("kata sandi", "mật khẩu", "пароль", "пароля", "κωδικός", "密码", "密碼", "口令", "パスワード", "비밀번호", "암호"),
+    *(
+        "kata sandi",
+        "mật khẩu",
+        "пароль",
+        "пароля",
+        "κωδικός",
+        "密码",
+        "密碼",
+        "口令",
+        "パスワード",
+        "비밀번호",
+        "암호",
+    ),
     *("पासवर्ड", "كلمة المرور", "סיסמה"),
 )
 FOREIGN_KEY = ("schlüssel", "clé", "clave", "chave", "chiave", "jeton", "sleutel", "klucz", "ключ", "токен", "секрет")
