@@ -63,6 +63,10 @@ class Writer(RecordWriter):
         if note.related:
             links.add_links(self._namespace.brain.associations, note.id, note.related, self.now)
 
+    def set_section_links(self, stated: dict[str, dict[str, float]] | None) -> None:
+        """Publish the wikilinks between sections. None says that they must be worked out again."""
+        self._namespace.section_links = stated
+
     def edit_note(
         self, note: Note, changes: Mapping[str, object], *, body: str | None = None, title: str | None = None
     ) -> None:

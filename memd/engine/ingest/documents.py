@@ -58,7 +58,9 @@ def catch_up_documents(app: App) -> None:
             batch.add(name, None, [])
         batch.commit()
         if app.own.section_links is None:
-            app.own.section_links = _section_links(app)
+            links = _section_links(app)
+            with app.own.write(scan=False) as writer:
+                writer.set_section_links(links)
         app.own.report("documents", problems)
 
 
@@ -156,5 +158,5 @@ class _Batch:
                 documents.save_forgotten(write, forgotten.difference(new.id for new in sections))
 
             writer.replace_extracts(names, sections, also)
-        namespace.section_links = None
+            writer.set_section_links(None)
         self.files, self.sections = {}, []
