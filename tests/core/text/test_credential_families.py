@@ -112,6 +112,7 @@ HARMLESS = [
     "ls /etc/mysql && find /srv/mysql -name x -prune",
     "restored from key: deps-cache-linux-§",
     "password: incorrect",
+    "DB_PASSWORD=ERASED postgres://ada:ERASED@db",
     "password = newPassword2",
     'FORGOT_PASSWORD = "/auth/forgot"',
     'PASSWORD_ROUTE = CHANGE_PASSWORD = "change_password"',

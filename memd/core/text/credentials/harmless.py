@@ -23,7 +23,7 @@ _NEVER_SECRET = re.compile(
 )
 _STATE = re.compile(
     r"(?:in)?(?:valid|correct)|wrong|missing|expired|required|optional|weak|strong|(?:en|dis)abled|(?:not )?set|reset"
-    r"|changed|updated|hashed|encrypted|masked|omitted|removed|unknown|ok|failed|prompt|todo|tbd|n/a|blank|on|off"
+    r"|changed|updated|hashed|encrypted|masked|omitted|removed|erased|unknown|ok|failed|prompt|todo|tbd|n/a|blank|on|off"
     r"|bcrypt|scrypt|argon2(?:id?)?|varchar|char|number|integer|include|omit|same-origin|read|write|inherit|auto"
 )
 _TYPE = re.compile(
