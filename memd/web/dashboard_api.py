@@ -17,31 +17,44 @@ from memd.web.params import json_body
 from memd.web.redaction import redacted_cause, shown_setting
 from memd_client import locations
 
-# By method, its parameters. None names a file or erases for good.
+# By method, its parameters. None names a file or a folder, and none erases a whole session or project.
 _ALLOWED = {
-    "recall": "query limit kind project only_project archived explain",
-    "list": "kind project session since archived limit offset",
+    "recall": "query limit kind project only_project archived explain min_relevance",
+    "list": "kind project session since archived tags limit offset",
     "get": "id archived",
+    "remember": "text title project tags kind type pinned",
     "update": "id text title tags pinned if_version",
     "history": "id",
     "revert": "id number if_version",
-    "forget": "id",
+    "forget": "id purge turn",
+    "erase_text": "text dry_run",
     "restore": "id",
     "promote": "id",
-    "sessions": "project limit offset",
+    "share": "id project dry_run if_version",
+    "lessons": "project limit",
+    "drop_lesson": "id undo",
+    "mark_outdated": "id undo",
+    "sessions": "project only_project id since until turns limit offset",
+    "blame": "path line limit project",
+    "session_start": "session project dry_run",
+    "pause": "duration",
+    "resume": "",
     "graph": "id limit",
     "entities": "type limit",
-    "why": "limit",
-    "mark_unhelpful": "id prompt undo",
-    "resolve": "id both",
-    "review": "limit",
-    "observe_memory_usage": "memory_ids",
+    "why": "limit project session",
+    "mark_unhelpful": "id number undo",
+    "contest": "id rival",
+    "resolve": "id both rivals",
+    "review": "limit project",
+    "observe_memory_usage": "memory_ids undo",
     "configure_auto_recall": (
         "enabled mode relevance_threshold max_results min_interval strict_cooldown max_chars reset"
     ),
     "projects": "",
     "status": "",
 }
+# Looking at a page changes nothing.
+_ALWAYS = {"session_start": {"dry_run": True}}
 
 
 async def call(request: Request) -> JSONResponse:
@@ -53,7 +66,7 @@ async def call(request: Request) -> JSONResponse:
         raise HttpError("forbidden", f"the dashboard may not give `{method}` the parameter {others[0][:60]!r}")
     if str(params.get("project", "")).strip().startswith(("/", "~")):
         raise HttpError("forbidden", "give the project's name here, not a folder")
-    return JSONResponse(await ask(method, **params))
+    return JSONResponse(await ask(method, **params | _ALWAYS.get(method, {})))
 
 
 def settings(_: Request) -> JSONResponse:

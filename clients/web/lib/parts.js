@@ -1,7 +1,7 @@
 // What several pages are made of.
 
 import { fill, h } from "./dom.js";
-import { number, percent } from "./format.js";
+import { capitalised, number, percent } from "./format.js";
 import { href, refresh } from "./routes.js";
 
 export const heading = (title, lead) =>
@@ -63,34 +63,96 @@ export function pager(route, page, size, total) {
   );
 }
 
-let fading;
+const SETTLING = 500; // milliseconds in which a second press is taken for part of the first
+let fading, settling;
 
 export function toast(text, { failed = false, undo } = {}) {
   const box = document.getElementById("toast");
+  const clear = () => (box.matches(":focus-within, :has(:hover)") ? (fading = setTimeout(clear, 2000)) : fill(box));
   fill(box, h(failed ? "div.failed" : "div", null, h("span", null, text), undo && action("Undo", undo, "Undone.")));
   clearTimeout(fading);
-  fading = setTimeout(() => fill(box), failed || undo ? 12_000 : 4000);
+  fading = setTimeout(clear, undo ? 30_000 : failed ? 12_000 : 4000);
 }
 
-/** A button that changes something, says so, and redraws the page. */
-export function action(label, work, done, { undo, tone = "plain", about } = {}) {
+/**
+ * A button that changes something, says so, and redraws the page.
+ * `done` is the message, or makes it from the result of `work`. `undo` gets that result too.
+ */
+export function action(label, work, done, { undo, tone = "plain", about, hint } = {}) {
+  const page = document.body.classList;
   let busy = false; // not `disabled`, which would drop the keyboard's focus
   const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault(); // or it would go on to the next
-  async function onclick() {
-    if (busy) return;
+  async function onclick({ currentTarget }) {
+    // The redraw puts another button in this one's place, so the whole page waits.
+    if (busy || (page.contains("acting") && currentTarget.closest("main"))) return;
     busy = true;
+    clearTimeout(settling);
+    page.add("acting");
     try {
-      await work();
-      toast(done, { undo });
+      const result = await work();
+      toast(typeof done === "function" ? done(result) : done, { undo: undo && (() => undo(result)) });
     } catch (error) {
       toast(error.message, { failed: true });
     }
     busy = false;
+    settling = setTimeout(() => page.remove("acting"), SETTLING);
     refresh();
   }
   return h(
     `button.${tone}`,
-    { type: "button", onclick, onkeydown, "aria-label": about && `${label}: ${about}` },
+    { type: "button", onclick, onkeydown, title: hint, "aria-label": about && `${label}: ${about}` },
     label,
   );
+}
+
+/** A button that only opens something. */
+export const opener = (label, onclick, { tone = "plain", about } = {}) =>
+  h(`button.${tone}`, { type: "button", onclick, "aria-label": about && `${label}: ${about}` }, label);
+
+/**
+ * Asks in a dialog. Resolves to the result of `work`, or to undefined if the person cancels.
+ * The dialog stays open while `work` runs, and if it fails. Without `label` it only informs.
+ */
+export function confirmed({ title, body, label, tone = "primary", work = () => true }) {
+  const problem = h("div", { role: "alert" });
+  const hasField = [body].flat(Infinity).some((part) => part?.querySelector?.("input, textarea, select"));
+  let busy = false;
+  return new Promise((resolve) => {
+    function close(result) {
+      removeEventListener("hashchange", cancel);
+      box.close();
+      box.remove();
+      resolve(result);
+    }
+    function cancel(event) {
+      event.preventDefault();
+      if (!busy) close();
+    }
+    async function onsubmit(event) {
+      event.preventDefault();
+      if (busy) return;
+      busy = true;
+      box.setAttribute("aria-busy", "true");
+      try {
+        close(await work());
+      } catch (error) {
+        fill(problem, h("p.notice.bad", null, capitalised(error.message)));
+      }
+      busy = false;
+      box.removeAttribute("aria-busy");
+    }
+    const buttons = [
+      h("button", { type: "button", onclick: cancel, autofocus: !hasField }, label ? "Cancel" : "Close"),
+      // The second half of a double click was meant for the dialog before this one.
+      label && h(`button.${tone}`, { onclick: (event) => event.detail > 1 && event.preventDefault() }, label),
+    ];
+    const box = h(
+      "dialog",
+      { "aria-label": title, oncancel: cancel, onkeydown: (event) => event.stopPropagation() },
+      h("form.form", { onsubmit, method: "dialog" }, h("h2", null, title), body, problem, h("div.actions", null, buttons)),
+    );
+    addEventListener("hashchange", cancel);
+    document.body.append(box);
+    box.showModal();
+  });
 }

@@ -2,7 +2,9 @@
 
 import { call } from "./api.js";
 import { h } from "./dom.js";
+import { eraseButton } from "./erasing.js";
 import { capitalised, day, shortened } from "./format.js";
+import { lessonActions } from "./lesson-actions.js";
 import { action, badge } from "./parts.js";
 import { href } from "./routes.js";
 
@@ -17,10 +19,11 @@ const STATES = [
 ];
 
 export const isNote = (record) => NOTE_KINDS.includes(record.kind);
+export const isLesson = (record) => record.kind === "fact" && Boolean(record.title);
 export const kindClass = (kind) => `kind-${OTHER_KINDS.includes(kind) ? kind : "note"}`;
-export const kindBadge = (kind) => badge(kind, kindClass(kind));
+export const kindBadge = (kind) => badge(kind.replace("_", " "), kindClass(kind));
 export const speaker = (message) => message.name || capitalised(message.role ?? "");
-export const titleOf = (record) => record.title || shortened(record.text, 110);
+export const titleOf = (record) => (!isLesson(record) && record.title) || shortened(record.text, 110);
 export const recordLink = (id, label = id) => h("a", { href: href("record", id) }, label);
 
 /** A document by its file's name alone. A fact's source is an id, which says nothing in a list. */
@@ -31,7 +34,7 @@ export function summaryLine(record) {
   return h(
     "div.line",
     null,
-    kindBadge(record.kind),
+    isLesson(record) ? badge("lesson", "kind-fact") : kindBadge(record.kind),
     STATES.map(([flag, label, tone]) => record[flag] && badge(label, tone)),
     h("span.muted", null, facts.filter(Boolean).join(" · ")),
     record.tags?.map((tag) => badge(tag, "tag")),
@@ -60,16 +63,70 @@ export const cards = (records) =>
   );
 
 export const forgetButton = ({ id }, about) =>
-  action("Forget", () => call("forget", { id }), "Archived. It can be restored.", {
+  action("Forget", () => call("forget", { id }), "Archived: no agent is given it. It can be restored.", {
     tone: "danger",
     undo: () => call("restore", { id }),
+    hint: "Move it to the archive",
     about,
   });
 
-export const pinButton = ({ id, pinned }, about) =>
+/** A note that is no longer current is in no briefing, so it can only be unpinned. */
+export const pinButton = ({ id, pinned = false, outdated }, about) =>
+  (pinned || !outdated) &&
   action(
     pinned ? "Unpin" : "Pin",
     () => call("update", { id, pinned: !pinned }),
     pinned ? "Unpinned." : "Pinned: it won't fade, and each session starts with it.",
-    { about },
+    {
+      undo: !outdated && (() => call("update", { id, pinned })),
+      hint: !pinned && "Start each session with it",
+      about,
+    },
   );
+
+const OCCASIONS = new Map([
+  ["correction", ["correction", "kind-fact"]],
+  ["instruction", ["instruction", "kind-message"]],
+  ["refusal", ["refusal", "warn"]],
+  ["unsure", ["unsure, so no agent is told", "plain"]],
+]);
+
+/** One entry of the `lessons` method. */
+export function lessonCard(lesson) {
+  const { id, text, occasion, time, times, projects, everywhere, answers } = lesson;
+  const facts = [everywhere ? "every project" : projects.join(", "), day(time), times > 1 && `said ${times} times`];
+  return h(
+    "article.card.lesson",
+    null,
+    h(
+      "div.line",
+      null,
+      badge(...(OCCASIONS.get(occasion) ?? [occasion])),
+      h("span.muted", null, facts.filter(Boolean).join(" · ")),
+    ),
+    h("h3.untitled", null, h("a", { href: href("record", id), "data-item": true }, shortened(text, 420))),
+    answers && h("p.muted", null, "About ", h("code", null, answers)),
+    h("div.actions", null, lessonActions(lesson, "quiet")),
+  );
+}
+
+export function outdateButton({ id, outdated = false }, { tone, about } = {}) {
+  const mark = (undo) => () => call("mark_outdated", { id, undo });
+  return action(
+    outdated ? "Mark as still true" : "Mark as outdated",
+    mark(outdated),
+    outdated ? "The turn holds again." : "Marked: the turn stays readable, but no agent gets it unasked.",
+    { undo: mark(!outdated), tone, about },
+  );
+}
+
+/** `turn` has the `id` of one of its messages, and may have `outdated` and `request`. */
+export function turnActions(turn) {
+  const options = { tone: "quiet", about: turn.request && shortened(turn.request, 60) };
+  return h(
+    "div.actions",
+    null,
+    outdateButton(turn, options),
+    eraseButton({ id: turn.id, kind: "turn", text: turn.request }, options),
+  );
+}
