@@ -3,11 +3,14 @@
 import { signIn } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { onKey } from "./lib/keyboard.js";
+import { rendered } from "./lib/markdown.js";
 import { empty, failure, heading, toast } from "./lib/parts.js";
 import { current, refresh } from "./lib/routes.js";
 import { setUpTheme } from "./lib/theme.js";
+import { add } from "./pages/add.js";
 import { graph } from "./pages/graph.js";
 import { health } from "./pages/health.js";
+import { lessons } from "./pages/lessons.js";
 import { prompts } from "./pages/prompts.js";
 import { record } from "./pages/record.js";
 import { review } from "./pages/review.js";
@@ -16,7 +19,7 @@ import { sessions } from "./pages/sessions.js";
 import { settings } from "./pages/settings.js";
 import { signInPage } from "./pages/sign-in.js";
 
-const PAGES = new Map(Object.entries({ search, record, sessions, graph, prompts, review, health, settings }));
+const PAGES = new Map(Object.entries({ home: sessions, add, lessons, search, record, sessions, graph, prompts, review, health, settings }));
 const main = document.querySelector("main");
 const controls = () => [...main.querySelectorAll("a[href], button, input, select, textarea, summary")];
 let drawings = 0;
@@ -49,6 +52,7 @@ async function draw({ inPlace }) {
   await useLink();
   const route = current();
   const content = await contentOf(route);
+  await rendered();
   if (drawing !== drawings) return; // the reader has moved on
   const [focused, scrolled] = [controls().indexOf(document.activeElement), scrollY];
   fill(main, content).removeAttribute("aria-busy");

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memd.web import dashboard_api, memory_api
+from memd.web import dashboard_api, markdown, memory_api
 from memd.web.auth import Keys, SameOrigin
 from memd.web.errors import HttpError, answer_failure
 
@@ -22,7 +22,8 @@ def application(keys: Keys) -> ASGIApp:
         return JSONResponse({"token": keys.exchange(request)})
 
     files = _page_routes()
-    routes = [*memory_api.ROUTES, *dashboard_api.ROUTES, Route(_EXCHANGE, exchange, methods=["POST"]), *files]
+    private = [*dashboard_api.ROUTES, *markdown.ROUTES]
+    routes = [*memory_api.ROUTES, *private, Route(_EXCHANGE, exchange, methods=["POST"]), *files]
     handlers = dict.fromkeys((HttpError, HTTPException, Exception), answer_failure)
     routed = Starlette(routes=routes, exception_handlers=handlers)
     open_to_all = {_EXCHANGE, *(route.path for route in files)}

@@ -27,6 +27,8 @@ export const call = (method, params = {}) => request(`/dashboard/call/${method}`
 
 export const settings = () => request("/dashboard/settings");
 
+export const markdownTrees = (texts) => request("/dashboard/markdown", { body: { texts } });
+
 /** With the token, or with a link's ticket. */
 export async function signIn(given) {
   const { token } = await request("/dashboard/token", { body: {}, token: given });
