@@ -12,6 +12,7 @@ from memd.api import (
     history,
     knowledge,
     lessons,
+    overview,
     pausing,
     records,
     resources,
@@ -222,6 +223,14 @@ UPKEEP = Method("upkeep", Nothing, upkeep.UpkeepDone, "Run a pass of the periodi
 SESSIONS = Method(
     "sessions", history.Sessions, history.SessionList, "Recorded sessions, with their digests and turns.", READ_ONLY
 )
+TURNS = Method("turns", turns.Turns, turns.TurnPage, "One session's turns, whole, by the page.", READ_ONLY)
+OVERVIEW = Method(
+    "overview",
+    overview.Overview,
+    overview.Overviewed,
+    "The projects and their last weeks, or one with its hand-over.",
+    READ_ONLY,
+)
 BLAME = Method("blame", history.Blame, history.Blamed, "The turns that changed a file or a line.", READ_ONLY)
 EXPORT = Method(
     "export",
@@ -292,6 +301,14 @@ CALL_TOOL = Method(
 STATUS = Method(
     "status", daemon.Status, daemon.Report, "Counts, state and problems.", READ_ONLY | URGENT | UNRESTRICTED
 )
+SETTINGS = Method(
+    "settings",
+    Nothing,
+    overview.SettingsInForce,
+    "The settings in force, and those that wait for a restart.",
+    READ_ONLY,
+)
+REVISION = Method("revision", Nothing, overview.Revision, "A cheap way to learn that something has changed.", READ_ONLY)
 PAUSE = Method(
     "pause",
     pausing.Pause,

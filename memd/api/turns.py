@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from memd.api.base import Id, Namespace, Params, Result, means
+from msgspec import Meta
+
+from memd.api.base import Id, Namespace, Params, ProjectName, Result, Session, means
 
 
 class Fix(Result):
@@ -54,6 +56,47 @@ class Turn(Result, kw_only=True):
     branch: str = ""
     interrupted: bool = False
     rewound: bool = False
+
+
+class Turns(Params, frozen=True, kw_only=True):
+    """The parameters of `turns`."""
+
+    id: Session
+    project: ProjectName = None
+    limit: Annotated[int, Meta(ge=1, le=200), means("Turns on a page")] = 20
+    offset: Annotated[int, Meta(ge=0, le=10_000_000), means("The page that holds this turn, or the last")] = 0
+    at: Annotated[Id | None, means("Instead, the page that holds this message")] = None
+    namespace: Namespace = None
+
+
+class Undone(Result):
+    """An edit, or a call of another tool, that wasn't carried out."""
+
+    part: Annotated[str, means("`edit` or `tool`")]
+    target: str
+    outcome: Annotated[str, means("`failed`, `refused` or `interrupted`")]
+
+
+class SessionTurn(Turn, kw_only=True):
+    """A turn in its session."""
+
+    time: float
+    speaker: Annotated[str, means("Who asked, if the session names them")] = ""
+    outdated: bool = False
+    undone: tuple[Undone, ...] = ()
+
+
+class TurnPage(Result, kw_only=True):
+    """The result of `turns`."""
+
+    turns: Annotated[list[SessionTurn], means("Oldest first, with the rewound and outdated ones")]
+    offset: int
+    total: int
+    at: Annotated[str, means("The turn of the message that was asked for")] = ""
+    title: str = ""
+    project: str = ""
+    agent: str = ""
+    todos: Annotated[tuple[str, ...], means("The agent's to-dos that are still open")] = ()
 
 
 class MarkOutdated(Params, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from uuid import uuid4
 
 from dateutil.tz import tzlocal
 from msgspec.structs import replace
@@ -35,6 +36,7 @@ class App:
         self.clock = clock
         self.zone = tzlocal()
         self.started = clock()
+        self.identity = uuid4().hex  # another after each start, and each restore
         self.stopping = threading.Event()
         self.foreground = Foreground()
         self.socket = Path()  # once there is one

@@ -21,6 +21,7 @@ from memd.engine.ingest.transcripts import catch_up_transcripts
 from memd.engine.pausing import pause_state
 from memd.engine.recall.calibration import is_approximate
 from memd.engine.serializers import printable, problem_views
+from memd.engine.settings_in_force import config_problems
 from memd.engine.team.accepting import repositories
 from memd.engine.team.following import catch_up_team_notes
 from memd.engine.upkeep import fading
@@ -64,7 +65,7 @@ def status(request: Request, params: api.Status) -> api.Report:
         model=_model_state(app),
         reranker=api.ModelState(app.reranker.name, app.reranker.state),
         team=tuple(repositories(app, params.cwd)) if namespace is app.own else (),
-        problems=problem_views([*_model_problems(app), *unmatched, *found]),
+        problems=problem_views([*config_problems(app), *_model_problems(app), *unmatched, *found]),
     )
 
 

@@ -21,7 +21,7 @@ from memd.sources.brain.note_files import NoteFile
 from memd.sources.copy_names import conflicts_with
 from memd.state import erase, erase_text
 from memd.state.reconcile import reconcile_notes
-from memd.store import choices, erasure, recovery, session_details, session_digests, sessions
+from memd.store import choices, daily_counts, erasure, recovery, session_details, session_digests, sessions
 from memd.store.database import Transaction
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def _erase(namespace: Namespace, plan: Plan, later: list[Plan]) -> None:
     def also(write: Transaction) -> None:
         session_digests.drop_digests(write, plan.sessions)
         session_details.drop(write, plan.sessions)
+        daily_counts.drop(write, plan.projects)
         sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
         choices.save(write, _PLANS, later)
 

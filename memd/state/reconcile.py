@@ -19,6 +19,7 @@ from memd.sources.brain.contexts import read_contexts
 from memd.sources.brain.folder import Survey
 from memd.sources.brain.links import read_links
 from memd.sources.brain.note_conflicts import ConflictedFile
+from memd.state.emptied_notes import emptied_notes
 from memd.state.purge_sync import follow_erasures, purge_repairs
 from memd.store import note_locations, versions
 from memd.store.database import STORAGE_ERRORS
@@ -55,6 +56,7 @@ def _pass(namespace: Namespace, now: float, quiet_for: float, own_writes: bool) 
     namespace.indexer.sync_notes(namespace.index)
     try:
         _record_locations(namespace, survey, now)
+        survey.problems += emptied_notes(namespace.database, brain.root, survey)
         erased = follow_erasures(namespace, survey)
         in_notes = repair.note_repairs(brain, survey)
         repairs += in_notes or repair.index_repairs(brain, survey, erased, now)

@@ -21,7 +21,17 @@ from memd.index.scope import Scope
 from memd.sources.brain.contexts import SessionContext
 from memd.state.namespace import Namespace
 from memd.state.projects import Project, Projects
-from memd.store import extracts, history, lessons, messages, resources, session_details, session_digests, sessions
+from memd.store import (
+    daily_counts,
+    extracts,
+    history,
+    lessons,
+    messages,
+    resources,
+    session_details,
+    session_digests,
+    sessions,
+)
 
 Shown = TypeVar("Shown", bound=Any)  # any row that has a project
 _AT_ONCE = 2000  # messages
@@ -260,6 +270,13 @@ class Viewer:
 
     def turns_between(self, session: str, since: float, until: float) -> list[str]:
         return history.turns_between(self._namespace.database, self.labels(), session, since, until)
+
+    def turn_ids(self, session: str) -> list[str]:
+        return history.turn_ids(self._namespace.database, self.labels(), session)
+
+    def daily_counts(self) -> list[dict[str, daily_counts.Counts]]:
+        """For each project, by day."""
+        return [days for label, days in daily_counts.load(self._namespace.database).items() if self.sees(label)]
 
     def edits(self, name: str) -> list[history.Edit]:
         return history.edits(self._namespace.database, self.labels(), name)

@@ -30,6 +30,7 @@ class Database:
         self.path = path
         self.suspect = False  # something looked like damage, and the file is yet to be checked
         self.write_fault = ""  # why the last write was refused
+        self.changes = 0  # rows written since it was opened
         self.scanning = threading.RLock()
         self._migrations = migrations
         self._write_lock = threading.Lock()
@@ -58,6 +59,7 @@ class Database:
             try:
                 yield writer
                 writer.execute("COMMIT")
+                self.changes = writer.total_changes
             finally:
                 if writer.in_transaction:
                     writer.execute("ROLLBACK")

@@ -30,6 +30,15 @@ def turns_between(database: Database, projects: Sequence[str], session: str, sin
     return [turn for (turn,) in database.read(query, since, until, as_json(projects), session)]
 
 
+def turn_ids(database: Database, projects: Sequence[str], session: str) -> list[str]:
+    """The ids of all of a session's turns that aren't archived, oldest first."""
+    query = (
+        f"SELECT turn FROM messages INDEXED BY messages_by_session WHERE session = ? AND project {AMONG}"
+        " AND turn != '' AND NOT archived GROUP BY turn ORDER BY min(time), min(seq)"
+    )
+    return [turn for (turn,) in database.read(query, session, as_json(projects))]
+
+
 def edits(database: Database, projects: Sequence[str], name: str) -> list[Edit]:
     """The edits that were carried out on paths that hold `name` in any case, oldest first."""
     query = (

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memd.web import dashboard_api, markdown, memory_api
+from memd.web import dashboard_api, markdown, memory_api, state_api
 from memd.web.auth import Keys, SameOrigin
 from memd.web.errors import HttpError, answer_failure
 
@@ -22,7 +22,7 @@ def application(keys: Keys) -> ASGIApp:
         return JSONResponse({"token": keys.exchange(request)})
 
     files = _page_routes()
-    private = [*dashboard_api.ROUTES, *markdown.ROUTES]
+    private = [*dashboard_api.ROUTES, *markdown.ROUTES, *state_api.ROUTES]
     routes = [*memory_api.ROUTES, *private, Route(_EXCHANGE, exchange, methods=["POST"]), *files]
     handlers = dict.fromkeys((HttpError, HTTPException, Exception), answer_failure)
     routed = Starlette(routes=routes, exception_handlers=handlers)

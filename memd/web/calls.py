@@ -3,8 +3,8 @@
 import asyncio
 from typing import Any
 
+from memd.core.text.setting_secrets import redacted_cause
 from memd.web.errors import HttpError
-from memd.web.redaction import redacted_cause
 from memd_client import DaemonUnavailable, RemoteError
 from memd_client.background import call_in_background
 
@@ -13,10 +13,10 @@ _TIMEOUT = 120  # seconds
 _AT_ONCE = asyncio.Semaphore(16)
 
 
-async def ask(method: str, /, **params: object) -> Answer:
+async def ask(method: str, /, *, start: bool = True, **params: object) -> Answer:
     try:
         async with _AT_ONCE:
-            return await asyncio.wrap_future(call_in_background(method, params, _TIMEOUT))
+            return await asyncio.wrap_future(call_in_background(method, params, _TIMEOUT, start=start))
     except asyncio.CancelledError:  # only a shutdown cancels
         raise HttpError("unavailable", "`memd ui` is stopping, and the daemon hasn't answered") from None
     except RemoteError as error:

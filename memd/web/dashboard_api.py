@@ -1,21 +1,14 @@
 """The routes that the dashboard's pages call. They are not public, and reach only what the pages need."""
 
-import os
-from pathlib import Path
 from typing import Any
 
-import msgspec
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from memd.config import load_settings
-from memd.core.errors import MemdError
 from memd.web.calls import ask
 from memd.web.errors import HttpError
 from memd.web.params import json_body
-from memd.web.redaction import redacted_cause, shown_setting
-from memd_client import locations
 
 # By method, its parameters. None names a file or a folder, and none erases a whole session or project.
 _ALLOWED = {
@@ -51,6 +44,8 @@ _ALLOWED = {
         "enabled mode relevance_threshold max_results min_interval strict_cooldown max_chars reset"
     ),
     "projects": "",
+    "overview": "project",
+    "turns": "id project limit offset at",
     "status": "",
 }
 # Looking at a page changes nothing.
@@ -69,14 +64,4 @@ async def call(request: Request) -> JSONResponse:
     return JSONResponse(await ask(method, **params | _ALWAYS.get(method, {})))
 
 
-def settings(_: Request) -> JSONResponse:
-    file = Path(locations.config_file())
-    try:
-        sections = msgspec.to_builtins(load_settings(file, os.environ))
-    except MemdError as error:
-        raise HttpError("conflict", redacted_cause(error.message)) from None
-    shown = {name: {key: shown_setting(key, value) for key, value in table.items()} for name, table in sections.items()}
-    return JSONResponse({"file": os.fsencode(file).decode(errors="backslashreplace"), "sections": shown})
-
-
-ROUTES = [Route("/dashboard/call/{method}", call, methods=["POST"]), Route("/dashboard/settings", settings)]
+ROUTES = [Route("/dashboard/call/{method}", call, methods=["POST"])]

@@ -10,6 +10,8 @@ ROUTES = [
     ("POST", "/api/memory/ada/summarize"),
     ("POST", "/dashboard/call/status"),
     ("GET", "/dashboard/settings"),
+    ("GET", "/dashboard/revision"),
+    ("POST", "/dashboard/markdown"),
     ("POST", "/dashboard/token"),
 ]
 
@@ -75,9 +77,9 @@ def test_a_stale_edit_is_a_conflict(ui):
 def test_secrets_in_the_settings_are_never_sent(ui):
     written = '[resources]\ntoken = "hush-hush"\napi_url = "https://ada:hush-hush@git.example/api"\n'
     file = ui.home.write("memd/config.toml", written)
-    shown = ui.ok("GET", "/dashboard/settings")["sections"]
-    assert shown["resources"]["api_url"] == "https://git.example/api" and "hush" not in str(shown)
+    shown = ui.ok("GET", "/dashboard/settings")
+    assert shown["pending"]["resources.api_url"] == "https://git.example/api" and "hush" not in str(shown)
     file.write_text('[resources]\ntoken = ["hush-hush"]\n')
-    reply = ui.send("GET", "/dashboard/settings")
-    assert reply.status == 409 and "hush" not in str(reply.body)
+    shown = ui.ok("GET", "/dashboard/settings")
+    assert shown["fault"] and "hush" not in str([shown, ui.ok("POST", "/dashboard/call/status", {})])
     file.unlink()

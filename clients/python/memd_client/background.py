@@ -7,11 +7,13 @@ from typing import Any
 from memd_client.client import Client
 
 
-def call_in_background(method: str, params: dict[str, object], timeout: float | None = None) -> Future[dict[str, Any]]:
+def call_in_background(
+    method: str, params: dict[str, object], timeout: float | None = None, *, start: bool = True
+) -> Future[dict[str, Any]]:
     def call() -> None:
         if answer.set_running_or_notify_cancel():
             try:
-                with Client(timeout=timeout) as client:
+                with Client(timeout=timeout, start=start) as client:
                     answer.set_result(client.call(method, **params))
             except Exception as error:
                 answer.set_exception(error)

@@ -10,6 +10,7 @@ from memd.core.text.terms import terms
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt import lesson_parts, render, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
+from memd.engine.prompt.daily_counts import count_block
 from memd.engine.prompt.delivery_log import PromptOutcome, conclude, log_untyped
 from memd.engine.prompt.fixes import pasted_fix
 from memd.engine.prompt.notices import notice_parts
@@ -71,6 +72,7 @@ def auto_recall(request: Request, params: api.AutoRecall) -> api.AutoRecalled:
         hits = [hit_view(request, match) for match in shown]
         if not params.dry_run:
             conclude(context, PromptOutcome(said, analysis, selection, block, shown, reason))
+            count_block(context, block.text, for_prompt=True)
     return api.AutoRecalled(context=block.text, hits=hits, reason=reason)
 
 

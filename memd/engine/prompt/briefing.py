@@ -9,6 +9,7 @@ from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt import lesson_parts, rules_and_personas
 from memd.engine.prompt.context import PromptContext, prompt_context
+from memd.engine.prompt.daily_counts import count_block
 from memd.engine.prompt.fading_parts import fading_parts
 from memd.engine.prompt.handover import handover
 from memd.engine.prompt.render import KEEP_EXTRAS, KEEP_NOTICES, KEEP_POINTERS, KEEP_RECORDS, record_forms
@@ -39,6 +40,7 @@ def session_start(request: Request, params: api.SessionStart) -> api.Briefing:
             state.agent = params.agent or state.agent
             request.namespace.sessions.keep(params.session, state)
             request.usage.count("characters", len(block.text) * delivered)
+            count_block(context, block.text * delivered, for_prompt=False)
     given = {handed.id for handed in block.hands if delivered}
     shown = unasked(request, [record for record in records if record.id in given])
     return api.Briefing(block.text if delivered else "", tuple(hit_view(request, match) for match in shown))

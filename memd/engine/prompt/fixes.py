@@ -23,6 +23,7 @@ from memd.core.text.formatting import shorten
 from memd.core.text.terms import terms
 from memd.engine.handlers import Request, handles
 from memd.engine.prompt.context import PromptContext, prompt_context
+from memd.engine.prompt.daily_counts import count_block
 from memd.engine.prompt.render import KEEP_RECORDS
 from memd.engine.prompt.revised_turns import was_corrected
 from memd.engine.prompt.rules_and_personas import take_delivery
@@ -60,6 +61,7 @@ def command_failed(request: Request, params: api.CommandFailed) -> api.EarlierFi
             context.state.active = context.now
             request.namespace.sessions.keep(params.session, context.state)
             request.usage.count("characters", len(block.text))
+            count_block(context, block.text, for_prompt=False)
     return api.EarlierFix(block.text, block.hands[0].id)
 
 
