@@ -20,6 +20,7 @@ test: $(INSTALLED)
 test-integrations: $(INSTALLED)
 	cd tests/agents && npm_config_userconfig="$$(npm config get userconfig)" npm_config_cache="$$(npm config get cache)" \
 		HOME="$$PWD/node_modules/.home" npm install --engine-strict --no-audit --no-fund --no-package-lock
+	cd tests/web/browser && npm install --no-audit --no-fund --no-package-lock
 	$(BIN)/pytest -q $(wildcard $(INTEGRATIONS))
 
 lint: $(INSTALLED)

@@ -1,70 +1,86 @@
-"""`python -m bench.dashboard`: how long each page takes among 100,000 messages, and in which call."""
+"""How long each page of the dashboard takes in Chromium, with every history loaded."""
 
-import os
-from contextlib import closing
+from contextlib import closing, contextmanager
 from statistics import median
+from types import SimpleNamespace
 from urllib.parse import quote
 
-from bench.filler import session_files
-from tests.support.home import Home
-from tests.web.browser import example
+from bench.daemon import WORDS_ONLY, Daemon
+from bench.report import table
+from bench.suites import histories
 from tests.web.browser.chromium import Tab, chromium
 from tests.web.serving import Ui
 
-MESSAGES, RUNS = 100_000, 7
-# From the change of address to the frame after the page is drawn, with each request that it made.
-DRAW = """async (hash) => {
-    const main = document.querySelector("main");
-    history.replaceState(null, "", "#");
-    performance.clearResourceTimings();
-    const began = performance.now();
-    await new Promise((done) => {
-        const whole = () => document.querySelector("[aria-busy]") || done();
-        new MutationObserver(whole).observe(main, {childList: true, subtree: true});
-        location.hash = hash;
-    });
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    const calls = performance.getEntriesByType("resource").filter(({name}) => name.includes("/dashboard/"));
-    return [performance.now() - began, calls.map(({name, duration}) => [duration, name.split("/").at(-1)])];
-}"""
+_RUNS, _PROMPTS, _NOTES, _TURNS_A_PAGE = 5, 50, 10, 20  # the middle two for each history
+_TARGET = 1000  # milliseconds
+# From the start of the navigation to the frame after the page is drawn.
+_STOPWATCH = """window.drawn = new Promise((done) => {
+    const check = () => document.querySelector("main:not([aria-busy]) h1")
+        && requestAnimationFrame(() => setTimeout(() => done(performance.now())));
+    new MutationObserver(check).observe(document, {childList: true, subtree: true});
+})"""
 
 
-def routes(home, notes):
-    message = home.call("list", session="stdlib-1000", limit=1)["records"][0]["id"]
-    entity = home.call("entities", limit=1)["entities"][0]["id"]
+def measure(corpora, work):
+    with loaded(histories(corpora), work) as (daemon, tab):
+        counts, rows = daemon.call("status")["counts"], []
+        tab.page.add_init_script(_STOPWATCH)
+        for name, route in routes(daemon).items():
+            runs = [_load(tab, route) for _ in range(_RUNS)]
+            rows.append(
+                [name, f"{median(runs):,.0f} ms", f"{max(runs):,.0f} ms", "yes" if max(runs) <= _TARGET else "**no**"]
+            )
+        if tab.faults:
+            raise RuntimeError(f"a page failed: {tab.faults}")
+    title = f"Loading the dashboard among {counts['messages']:,} messages in {counts['sessions']} sessions"
+    yield table(title, ["Page", "Median", f"Slowest of {_RUNS}", "Within 1 s"], rows)
+
+
+@contextmanager
+def loaded(found, work):
+    """A daemon that holds the histories, some notes and some prompts, and a tab that is signed in to it."""
+    with Daemon(work / "dashboard", **WORDS_ONLY) as daemon:
+        for history in found:
+            daemon.ingest(history.files, history.name)
+            for prompt in history.prompts[:_NOTES]:
+                daemon.call("remember", text=prompt["text"], project=history.name)
+        daemon.settle()
+        for history in found:
+            for prompt in history.prompts[-_PROMPTS:]:
+                daemon.call(
+                    "auto_recall", session=f"new-{prompt['session']}", project=history.name, prompt=prompt["text"]
+                )
+        home = SimpleNamespace(env=daemon.environment, path=daemon.folder)
+        with closing(Ui(home)) as ui, chromium() as browser:
+            yield daemon, Tab(browser, ui).sign_in()
+
+
+def routes(daemon):
+    longest = max(daemon.call("sessions", limit=1000)["sessions"], key=lambda one: one["messages"])
+    session, project = longest["session"], longest["project"]
+    turns = daemon.call("turns", id=session, limit=200)["turns"]
+    pages = [turns[at : at + _TURNS_A_PAGE] for at in range(0, len(turns), _TURNS_A_PAGE)]
+    heaviest = max(pages, key=lambda page: len(str(page)))
+    files = [path for turn in turns for path in turn.get("files", ())]
     return {
-        "Newest notes": "search",
-        "A search": "search?q=read+the+file+header",
-        "Messages, first page": "search?kind=message",
-        "Messages, last page": f"search?kind=message&page={MESSAGES // 25}",
-        "A note": f"record/{notes.retry}",
-        "A message": f"record/{message}",
+        "Projects": "home",
+        **{f"Home of {one['name']}": f"home/{one['name']}" for one in daemon.call("overview")["projects"]},
         "Sessions": "sessions",
-        "A session": "sessions/stdlib-1000",
+        f"The longest session ({longest['messages']:,} messages), its fullest page": (
+            f"sessions/{session}?page={pages.index(heaviest) + 1}"
+        ),
+        "Its most edited file": f"file/{quote(max(files, key=files.count), safe='')}?project={project}",
+        "A message": f"record/{heaviest[0]['id']}",
+        "A note": f"record/{daemon.call('list', limit=1)['records'][0]['id']}",
+        "Newest notes": "search",
+        "A search": "search?q=why+do+the+tests+fail",
         "Graph, where to start": "graph",
-        "Graph around the commonest entity": f"graph/{quote(entity, safe='')}",
-        "Prompts": "prompts",
-        "Review": "review",
-        "Health": "health",
-        "Settings": "settings",
+        "Graph around the commonest entity": f"graph/{quote(daemon.call('entities')['entities'][0]['id'], safe='')}",
+        **{name: name.lower() for name in ("Add", "Lessons", "Prompts", "Review", "Health", "Settings")},
     }
 
 
-def report(home, notes):
-    with closing(Ui(home)) as ui, chromium() as browser:
-        tab = Tab(browser, ui).sign_in()
-        for name, route in routes(home, notes).items():
-            runs = sorted(tab.page.evaluate(DRAW, f"#/{route}") for _ in range(RUNS))
-            slowest, method = max(runs[RUNS // 2][1])
-            print(f"{name:36}{median(run[0] for run in runs):6.0f} ms   of which {method} {slowest:.0f}", flush=True)
-        assert tab.faults == []
-    print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
-
-
-if __name__ == "__main__":
-    with closing(Home()) as scratch:
-        example_notes = example.fill(scratch)
-        session_files(scratch.path / "filler", MESSAGES)
-        scratch.call("ingest", paths=[str(scratch.path / "filler")], project="library")
-        scratch.call("settle")
-        report(scratch, example_notes)
+def _load(tab, route):
+    tab.page.evaluate("(hash) => history.replaceState(null, '', hash)", f"#/{route}")
+    tab.page.reload(wait_until="commit")
+    return tab.page.evaluate("window.drawn")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench import (
     crashes,
+    dashboard,
     endurance,
     fact_precision,
     history_fixes,
@@ -42,6 +43,7 @@ GROUPS = {
         "prompts": history_recall.measure,
         "hook": history_recall.time_hook,
         "fixes": history_fixes.measure,
+        "dashboard": dashboard.measure,
     },
     "upkeep": {"replay": simulation.measure, "summaries": summaries.measure},
     "speed": {"latency": latency.measure, "hnsw": hnsw.measure, "indexing": throughput.measure},

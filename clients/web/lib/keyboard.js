@@ -18,6 +18,7 @@ function search() {
 
 const KEYS = new Map([
   ["/", search],
+  ["a", () => document.getElementById("add").click()],
   ["j", () => step(1)],
   ["k", () => step(-1)],
   ["u", () => document.querySelector("#toast button")?.click()],

@@ -10,7 +10,7 @@ export function noteProjects(records) {
   for (const { project } of records) if (project) names.add(project);
 }
 
-export function projectInput(value) {
+export function projectInput(value, placeholder = "Any project") {
   const list = h("datalist", { id: "projects" });
   async function onfocus() {
     known ??= call("projects").catch(() => ({ folders: [] })); // the names are only a convenience
@@ -20,6 +20,6 @@ export function projectInput(value) {
       [...names].sort().map((name) => h("option", { value: name })),
     );
   }
-  const fixed = { name: "project", list: "projects", "aria-label": "Project", placeholder: "Any project" };
+  const fixed = { name: "project", list: "projects", "aria-label": "Project", placeholder };
   return [h("input", { ...fixed, autocomplete: "off", value, onfocus }), list];
 }

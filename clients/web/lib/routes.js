@@ -7,7 +7,7 @@ export function href(page, id, options = {}) {
 
 export function current() {
   const [, page, id, query] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)\??(.*)$/) ?? [];
-  return { page: page || "search", id: decoded(id ?? ""), options: Object.fromEntries(new URLSearchParams(query)) };
+  return { page: page || "home", id: decoded(id ?? ""), options: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 function decoded(text) {

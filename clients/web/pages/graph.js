@@ -1,10 +1,10 @@
 // The graph around a record or an entity; without one, places to start from.
 
 import { call } from "../lib/api.js";
-import { fill, h, svg } from "../lib/dom.js";
+import { h, svg } from "../lib/dom.js";
 import { counted, number, shortened } from "../lib/format.js";
 import { branches } from "../lib/layout.js";
-import { badge, empty, failure, heading, section } from "../lib/parts.js";
+import { badge, empty, heading, section } from "../lib/parts.js";
 import { kindBadge, kindClass, recordLink, titleOf } from "../lib/records.js";
 import { href } from "../lib/routes.js";
 
@@ -115,17 +115,12 @@ function edgeTable(nodes, edges) {
 const chip = (id, ...label) => h("a.chip", { href: href("graph", id), "data-item": true }, label);
 
 async function startingPoints() {
-  const { records } = await call("list", { limit: 12 });
+  const [{ records }, { entities }] = await Promise.all([call("list", { limit: 12 }), call("entities", { limit: 80 })]);
   const noteChip = (note) => chip(note.id, shortened(titleOf(note), 60));
-  // Counting entities reads every mention, so the page doesn't wait for it.
-  const named = h("div", { "aria-busy": "true" }, h("p.part.muted", null, "Counting what your sessions name…"));
-  call("entities", { limit: 80 })
-    .then(({ entities }) => (entities.length || records.length ? entitySections(entities) : nothingYet()), failure)
-    .then((content) => fill(named, content).removeAttribute("aria-busy"));
   return [
     heading("Graph", "Choose where to start. Every record's page leads here too."),
     records.length > 0 && section("Recent notes", h("p.chips", null, records.map(noteChip))),
-    named,
+    entities.length || records.length ? entitySections(entities) : nothingYet(),
   ];
 }
 

@@ -7,6 +7,8 @@ const TONES = { ready: "good", loading: "warn", downloading: "warn", unavailable
 const TILES = { documents: "Document sections" };
 const TAGS_SHOWN = 12;
 
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
+
 export async function health() {
   const status = await call("status");
   const { activity, index, vitality, problems } = status;
@@ -15,7 +17,7 @@ export async function health() {
   const chance = (share) => h("span.chance", null, meter(share), percent(share));
   const tile = ([name, count]) =>
     h("li.panel", null, h("b", null, number(count)), " ", TILES[name] ?? capitalised(name));
-  const problem = ({ path, cause }) => h("li", null, code(path), h("div", null, cause));
+  const problem = ({ path, cause }) => h("li", null, code(path), h("div", null, withCode(cause)));
   const tags = Object.entries(vitality.mean_score_by_tag).slice(0, TAGS_SHOWN);
   return [
     heading("Health"),
@@ -24,7 +26,7 @@ export async function health() {
           "div.notice",
           null,
           h("b", null, counted(problems.length, "problem")),
-          h("ul.problems", null, problems.map(problem)),
+          h("ul.problems", { tabindex: 0, "aria-label": "Problems" }, problems.map(problem)),
         )
       : h("p.notice.good", null, "The daemon is running, and reports no problems."),
     h("ul.tiles", null, Object.entries(status.counts).map(tile)),
@@ -66,6 +68,7 @@ export async function health() {
         details([
           ["Version", status.version],
           ["Started", `${moment(status.started)}, as process ${status.pid}`],
+          ["Recording", status.paused ? badge("paused", "warn") : badge("on", "good")],
           ["Changes to files", status.watching ? "noticed at once" : "noticed at each rescan"],
           ["Notes", code(status.brain_dir)],
           ["Data", code(status.data_dir)],

@@ -3,17 +3,20 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { clock, counted, longDay, shortened, span } from "../lib/format.js";
+import { markdown } from "../lib/markdown.js";
 import { badge, empty, heading, pager, section } from "../lib/parts.js";
 import { noteProjects, projectInput } from "../lib/projects.js";
 import { go, href, pageNumber } from "../lib/routes.js";
+import { fileChips } from "../lib/turns.js";
 import { session } from "./session.js";
 
-const PAGE = 30;
+const [PAGE, TURNS, FILES] = [20, 3, 5];
 
 export async function sessions(route) {
   if (route.id) return session(route);
   const [page, project] = [pageNumber(route), route.options.project?.trim() || undefined];
-  const { sessions: found, total } = await call("sessions", { project, limit: PAGE, offset: (page - 1) * PAGE });
+  const wanted = { project, turns: TURNS, limit: PAGE, offset: (page - 1) * PAGE };
+  const { sessions: found, total } = await call("sessions", wanted);
   noteProjects(found);
   function onsubmit(event) {
     event.preventDefault();
@@ -32,28 +35,29 @@ export async function sessions(route) {
 const noSessions = () =>
   empty("No sessions yet", "Connect your agents, and what you say to them is recorded here.", "memd setup");
 
-function entry(one) {
-  // Agents name a session by a random id, so its opening words make the better title.
-  const opening = one.digest?.match(/^Began: (.*)/)?.[1];
-  const rest = opening ? one.digest.match(/^(Ended|Edited): .*/gm)?.join("\n") : one.digest;
-  const link = href("sessions", one.session, { project: one.project });
+function entry({ session: id, title, project, agent, started, ended, turns = [], more_turns: more = 0 }) {
+  const files = [...new Set(turns.flatMap((turn) => turn.files ?? []))];
+  const outcome = turns.findLast((turn) => turn.outcome)?.outcome;
+  const facts = [agent, counted(turns.length + more, "turn"), span(ended - started)];
+  const link = { href: href("sessions", id, { project }), "data-item": true };
   return h(
     "li",
     null,
-    h("time", null, clock(one.ended)),
+    h("time", null, clock(ended)),
     h(
       "article.card",
       null,
-      h("h3", null, h("a", { href: link, "data-item": true }, shortened(opening ?? one.session, 140))),
-      h(
-        "div.line",
-        null,
-        one.project && badge(one.project, "kind-note"),
-        one.agent && badge(one.agent),
-        h("span.muted", null, `${counted(one.messages, "message")} · ${span(one.ended - one.started)}`),
-        opening && h("code.muted", null, shortened(one.session, 40)),
-      ),
-      rest && h("p.excerpt.lines", null, rest),
+      h("h3", null, h("a", link, shortened(title ?? id, 140))),
+      h("div.line", null, project && badge(project, "kind-note"), h("span.muted", null, facts.filter(Boolean).join(" · "))),
+      outcome && h("div.excerpt", null, markdown(outcome)),
+      files.length > 0 &&
+        h(
+          "div.chips",
+          null,
+          h("small", null, "Edited"),
+          fileChips(files.slice(0, FILES), project),
+          (files.length > FILES) && h("small", null, "and more"),
+        ),
     ),
   );
 }

@@ -1,6 +1,6 @@
-// Auto-recall's settings can be changed here. The rest are shown as the file and the environment give them.
+// Auto-recall's settings can be changed here. The rest are shown as the daemon runs with them.
 
-import { call, settings as fileSettings } from "../lib/api.js";
+import { call, settings as settingsInForce } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { action, checkbox, details, field, heading, panel, section, select, toast } from "../lib/parts.js";
 import { refresh } from "../lib/routes.js";
@@ -24,15 +24,33 @@ const NUMBERS = [
 ];
 
 export async function settings() {
-  const [live, written] = await Promise.all([
-    call("configure_auto_recall"),
-    fileSettings().catch((error) => ({ error })),
-  ]);
+  const [live, inForce] = await Promise.all([call("configure_auto_recall"), settingsInForce()]);
   return [
     heading("Settings"),
+    fileNotice(inForce),
     panel("Auto-recall", autoRecallForm(live)),
-    section("Other settings", written.error ? h("p.notice.bad", null, written.error.message) : readOnly(written, live)),
+    section("Other settings", readOnly(inForce, live)),
   ];
+}
+
+const shown = (value) => [value].flat().join(", ") || h("span.muted", null, "not set");
+
+function fileNotice({ file, pending, fault }) {
+  const [name, changes] = [h("code", null, file), Object.entries(pending)];
+  if (fault) {
+    const title = h("b", null, "The daemon can't start again until the file is mended.");
+    return h("div.notice.bad", null, title, h("div", null, name, ": ", fault));
+  }
+  return (
+    changes.length > 0 &&
+    h(
+      "div.notice",
+      null,
+      h("b", null, "A restart is needed."),
+      [" These changes are not in force yet. Run ", h("code", null, "memd stop"), "; the daemon starts again when it is next used."],
+      h("div", null, details(changes.map(([key, value]) => [h("code", null, key), shown(value)]))),
+    )
+  );
 }
 
 function autoRecallForm(live) {
@@ -78,7 +96,6 @@ function autoRecallForm(live) {
 }
 
 function readOnly({ file, sections }, live) {
-  const shown = (value) => [value].flat().join(", ") || h("span.muted", null, "not set");
   const rows = (name, table) =>
     Object.entries(table)
       .filter(([key]) => name !== "auto_recall" || !(key in live))
@@ -87,7 +104,7 @@ function readOnly({ file, sections }, live) {
     h(
       "p.muted",
       null,
-      "From ",
+      "In force, as the daemon read them from ",
       h("code", null, file),
       " and the environment. Change one with ",
       h("code", null, "memd config set KEY VALUE"),

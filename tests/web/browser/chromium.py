@@ -2,11 +2,16 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
 _PATIENCE = 60_000  # milliseconds; only a broken test waits this long
+_AXE = Path(__file__).with_name("node_modules") / "axe-core/axe.min.js"
+_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(({impact}) => ["serious", "critical"].includes(impact))
+    .map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`)"""
 
 
 @contextmanager
@@ -21,11 +26,14 @@ def chromium():
 
 
 class Tab:
-    def __init__(self, browser, ui, **options):
+    def __init__(self, browser, ui, *, live=False, **options):
+        """Unless it is `live`, the tab passes for a hidden one, so only the test redraws it."""
         self.ui, self.faults = ui, []
         usual = {"viewport": {"width": 1280, "height": 860}, "locale": "en-GB", "timezone_id": "UTC"}
         self.page = page = browser.new_context(**usual | options).new_page()
         self.main = page.locator("main")
+        if not live:
+            page.add_init_script('Object.defineProperty(document, "hidden", {value: true})')
         page.set_default_timeout(_PATIENCE)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", lambda said: said.type in ("error", "warning") and self.faults.append(said.text))
@@ -60,6 +68,17 @@ class Tab:
 
     def part(self, name):
         return self.page.get_by_role("region", name=name)
+
+    def accessibility_faults(self):
+        """What axe-core finds serious or critical, in either theme."""
+        if not self.page.evaluate("'axe' in window"):
+            assert _AXE.exists(), f"axe-core is missing; run `npm install` in {_AXE.parents[2]}"
+            self.page.evaluate(_AXE.read_text())
+        found = []
+        for theme in ("light", "dark"):
+            self.page.emulate_media(color_scheme=theme)
+            found += [f"{theme}: {fault}" for fault in self.page.evaluate(_SERIOUS)]
+        return found
 
     def refused(self, status):
         """Chromium logs each refusal as an error. This one was meant."""

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 from tests.support.home import DAY
+from tests.support.transcripts import Claude, ingest
 
 GUIDE = """# Shop
 
@@ -101,3 +102,22 @@ def fill(home, *, model=False):
     home.call("upkeep")  # for the sessions' digests
     home.call("settle")
     return notes
+
+
+def add_work(home):
+    """A coding agent's session, with edits, a failure, a refusal and lessons."""
+    agent = Claude(home.path / "work/refunds.jsonl", "refunds", cwd="/src/shop", time=home.now - 7200)
+    agent.branch = "partial-refunds"
+    agent.user("Let a customer return one item of an order, and get only that refunded.")
+    agent.says("I'll look at how refunds are made first.").edits("payments/refund.py")
+    agent.runs("pytest tests/payments", "Exit code 1\nAssertionError: refunded 1999, expected 1799", error=True)
+    agent.call("Edit", file_path="/src/shop/payments/ledger.py").result("String to replace not found", error=True)
+    agent.edits("payments/discounts.py").runs("pytest tests/payments", "14 passed")
+    agent.call("Bash", command="git push --force").refuses("Never force-push a shared branch.")
+    agent.says(
+        "Partial refunds work:\n\n- `refund_items` takes the returned lines\n- a discount is **shared** by price"
+    )
+    agent.user("Always write a migration when you change a table. Now show the refund on the order page.")
+    agent.edits("orders/page.py")
+    agent.says("The order page lists each refund with its items. The confirmation email is still left to do.")
+    ingest(home, agent, project="shop")

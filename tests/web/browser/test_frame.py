@@ -5,8 +5,13 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from tests.support.home import eventually
+from tests.web.browser import example
 
-PAGES = ["search", "search?q=checkout", "sessions", "graph", "prompts", "review", "health", "settings"]
+PAGES = [
+    *("home", "home/shop", "add", "search", "search?q=checkout", "sessions", "sessions/double-charge-hunt"),
+    *("lessons", "graph", "prompts", "review", "health", "settings"),
+]
+WORK = ["sessions/refunds", "file/payments%2Frefund.py?project=shop"]
 
 
 def markup(place):
@@ -32,7 +37,9 @@ def test_html_and_script_stay_text_on_every_page(blank_tab, home):
         f"search?q={quote(markup('query') + ' walrus')}": ["title", "text"],
         f"record/{note}": ["title", "text", "tag", "project", "rival"],
         f"record/{message['id']}": ["said", "name", "session", "agent"],
-        "sessions": ["session", "agent"],
+        "sessions": ["said", "agent"],
+        "home": ["project", "title"],
+        f"home/{quote(project, safe='')}": ["project", "title"],
         f"sessions/{quote(session, safe='')}": ["session", "said", "name"],
         "graph": ["title"],
         f"graph/{note}": ["title", "rival"],
@@ -51,7 +58,7 @@ def test_html_and_script_stay_text_on_every_page(blank_tab, home):
 def test_it_is_used_by_keyboard_alone(tab, home, notes):
     keys, focused, title = tab.page.keyboard, tab.page.locator(":focus"), tab.page.locator("h1")
     keys.press("Escape")
-    for key, name in enumerate(["Sessions", "Graph", "Prompts", "Review", "Health", "Settings"], 2):
+    for key, name in enumerate(["Sessions", "Lessons", "Prompts", "Review", "Graph", "Health", "Settings"], 3):
         keys.press(str(key))
         expect(focused).to_have_text(name)
     keys.press("/")
@@ -91,9 +98,26 @@ def test_the_theme_follows_the_system_until_one_is_chosen(blank_tab):
 
 def test_no_page_is_wider_than_a_phone(tab, home, notes):
     long = home.remember("x" * 900, title="y" * 200, tags=["z" * 150], related=[notes.retry])
+    example.add_work(home)
     tab.page.set_viewport_size({"width": 360, "height": 740})
-    for route in [*PAGES, f"record/{long}", f"graph/{long}", "sessions/double-charge-hunt"]:
+    for route in [*PAGES, *WORK, f"record/{long}", f"graph/{long}"]:
         assert tab.open(route).page.evaluate("document.documentElement.scrollWidth") <= 360, route
+
+
+def test_axe_finds_nothing_serious_on_any_page_in_either_theme(tab, home, notes):
+    example.add_work(home)
+    home.write("memd/config.toml", "[upkeep]\ngc_days = 99\n")
+    [message] = home.call("list", kind="message", limit=1)["records"]
+    found = {}
+    for route in [*PAGES, *WORK, f"record/{notes.retry}", f"record/{message['id']}", f"graph/{notes.retry}"]:
+        tab.open(route).page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+        found[route] = tab.accessibility_faults()
+    tab.page.get_by_role("button", name="Pause memd").click()
+    found["a dialog"] = tab.accessibility_faults()
+    tab.page.get_by_role("dialog").get_by_role("button", name="Pause").click()
+    expect(tab.page.get_by_role("button", name="Resume")).to_be_visible()
+    found["paused"] = tab.accessibility_faults()
+    assert {route: faults for route, faults in found.items() if faults} == {}
 
 
 def test_the_opened_file_signs_in_once_and_leaves_no_token_in_the_address(home, serve, new_tab):
@@ -101,10 +125,10 @@ def test_the_opened_file_signs_in_once_and_leaves_no_token_in_the_address(home, 
     ui = serve("--port", "0", BROWSER="true")
     [file] = eventually(lambda: list(home.memd_home.glob("open-*.html")))
     first, second = new_tab(ui), new_tab(ui)
-    for tab, title in ((first, "Search"), (second, "Sign in")):
+    for tab, title in ((first, "Projects"), (second, "Sign in")):
         tab.page.goto(file.as_uri(), wait_until="commit")
         expect(tab.page.locator("h1")).to_have_text(title)
-        assert tab.page.url == f"{ui.url}/#/search"
+        assert tab.page.url == f"{ui.url}/#/home"
         tab.faults.remove(f"asked {file.as_uri()}")
     expect(second.page.get_by_role("status")).to_contain_text("used already")
     second.refused(401)

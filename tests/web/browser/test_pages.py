@@ -4,34 +4,35 @@ import pytest
 from playwright.sync_api import expect
 
 
-def test_the_timeline_opens_into_a_sessions_messages(tab):
+def test_the_timeline_opens_into_a_sessions_turns(tab):
     entries = tab.open("sessions").main.locator(".timeline li")
-    expect(entries).to_contain_text(["nightly-export", "cache-the-catalogue", "double-charge-hunt"])
+    expect(entries).to_contain_text(["We use Postgres", "The catalogue page", "Customers report"])
     entries.get_by_role("link", name="Customers report").click()
-    expect(tab.main.locator(".turn")).to_contain_text(["Customers report", "The client", "We decided", "Done"])
+    expect(tab.main.locator(".asked")).to_contain_text(["Customers report", "We decided"])
+    expect(tab.main.locator(".answered")).to_contain_text(["The client", "Done"])
     tab.open("sessions").page.get_by_label("Project").fill("blog")
     expect(tab.press("Filter").main).to_contain_text("No sessions in this project")
 
 
 @pytest.mark.parametrize("spacing", [0, 1])
 def test_long_lists_are_paged_and_a_message_is_found_in_its_session(blank_tab, home, spacing):
-    tab, turns = blank_tab, blank_tab.main.locator(".turn .text")
-    home.write_session("long", *({"text": f"Turn {n}.", "time": home.now - 9000 + spacing * n} for n in range(620)))
-    home.write_session("short", *({"text": "Hello.", "session": f"s{n}", "time": home.now - n} for n in range(35)))
+    tab, turns = blank_tab, blank_tab.main.locator(".asked .markdown")
+    home.write_session("long", *({"text": f"Turn {n}.", "time": home.now - 9000 + spacing * n} for n in range(610)))
+    home.write_session("short", *({"text": "Hello.", "session": f"s{n}", "time": home.now - n} for n in range(25)))
     home.call("settle")
-    expect(tab.open("sessions").main.locator(".timeline li")).to_have_count(30)
+    expect(tab.open("sessions").main.locator(".timeline li")).to_have_count(20)
     tab.page.get_by_role("link", name="Next").click()
-    tab.page.get_by_role("link", name="long").click()
-    expect(turns).to_have_text([f"Turn {n}." for n in range(50)])
+    tab.page.get_by_role("link", name="Turn 0").click()
+    expect(turns).to_have_text([f"Turn {n}." for n in range(20)])
     tab.page.get_by_role("link", name="Last").click()
-    expect(turns).to_have_text([f"Turn {n}." for n in range(600, 620)])
-    [message] = home.call("list", session="long", offset=619 - 99, limit=1)["records"]
+    expect(turns).to_have_text([f"Turn {n}." for n in range(600, 610)])
+    [message] = home.call("list", session="long", offset=609 - 99, limit=1)["records"]
     tab.open(f"record/{message['id']}")
-    expect(turns).to_have_text([f"Turn {n}." for n in range(97, 102)])
+    expect(turns).to_have_text(["Turn 99."])
     tab.page.get_by_role("link", name="Open the session").click()
-    expect(tab.main).to_contain_text("Page 2 of 13")
+    expect(tab.main).to_contain_text("Page 5 of 31")
     expect(tab.main.locator(".turn[aria-current]", has_text="Turn 99.")).to_be_in_viewport()
-    expect(tab.open("search?kind=message&page=27").main.locator("article")).to_have_count(5)
+    expect(tab.open("search?kind=message&page=26").main.locator("article")).to_have_count(10)
 
 
 def test_an_isolated_projects_sessions_open_under_its_name(home, serve, new_tab):
@@ -39,7 +40,7 @@ def test_an_isolated_projects_sessions_open_under_its_name(home, serve, new_tab)
     home.start(model=False, MEMD_PROJECTS_ISOLATED="vault")
     tab = new_tab(serve()).sign_in()
     expect(tab.open("sessions").main).to_contain_text("No sessions yet")
-    tab.open("sessions?project=vault").page.get_by_role("link", name="quiet").click()
+    tab.open("sessions?project=vault").page.get_by_role("link", name="The vault plan").click()
     tab.main.locator(".turn a").click()
     expect(tab.part("In its session")).to_contain_text("The vault plan.")
 
@@ -107,6 +108,10 @@ def test_health_shows_counts_and_problems(tab, home):
 
 def test_auto_recalls_settings_are_changed_and_reset_and_the_rest_only_shown(blank_tab, home):
     home.write("memd/config.toml", '[resources]\ntoken = "hush-hush"\n[upkeep]\ngc_days = 99\n')
+    expect(blank_tab.open("settings").main.locator(".notice")).to_contain_text("A restart is needed")
+    expect(blank_tab.part("upkeep")).not_to_contain_text("99")
+    assert "hush" not in blank_tab.page.content()
+    home.restart()
     tab = blank_tab.open("settings")
     expect(tab.part("upkeep")).to_contain_text("99")
     assert "hush" not in tab.page.content()
@@ -127,6 +132,7 @@ def test_auto_recalls_settings_are_changed_and_reset_and_the_rest_only_shown(bla
 
 def test_an_empty_memory_says_how_to_begin(blank_tab):
     advice = {
+        "home": "No projects yet",
         "search": "memd remember",
         "search?q=anything": "Nothing matches",
         "search?kind=document": "memd documents add",
