@@ -17,7 +17,7 @@ from memd.engine.app import App
 from memd.engine.handlers import Request, handles
 from memd.engine.ingest import indexing
 from memd.engine.ingest.documents import catch_up_documents
-from memd.engine.ingest.transcripts import catch_up_transcripts
+from memd.engine.ingest.transcripts import catch_up_transcripts, read_known_files
 from memd.engine.pausing import pause_state
 from memd.engine.recall.calibration import is_approximate
 from memd.engine.serializers import printable, problem_views
@@ -26,7 +26,9 @@ from memd.engine.team.accepting import repositories
 from memd.engine.team.following import catch_up_team_notes
 from memd.engine.upkeep import fading
 from memd.engine.upkeep.gc import faded_for, soon_archived
+from memd.engine.upkeep.store_monitor import close_idle_namespaces
 from memd.index.search_index import Tally
+from memd.state.namespace import Namespace
 
 _MOST_TAGS, _MOST_NAMED = 50, 10
 _NEAR = 0.9  # of a limit
@@ -73,27 +75,32 @@ def status(request: Request, params: api.Status) -> api.Report:
 def settle(request: Request, params: api.Settle) -> api.Settled:
     app = request.app
     app.own.rescan()
-    for folder in app.registry.on_disk():
-        with app.registry.lease(folder) as namespace:
-            namespace.rescan()
     catch_up_transcripts(app)
     catch_up_documents(app)
     catch_up_team_notes(app)
     if params.embedded:
-        _embed_everything(app)
+        app.embedder.prepare()
+        app.embedder.get()
+        _embed_everything(app, app.own)
+    for folder in app.registry.on_disk():
+        with app.registry.lease(folder, keep_open=False) as namespace:
+            namespace.rescan()
+            read_known_files(app, namespace, only_outdated=True)
+            if params.embedded:
+                _embed_everything(app, namespace)
+        close_idle_namespaces(app)
+        app.check_running()
+    if params.embedded:
+        app.reranker.prepare()
+        app.working_trees.wait()
+        app.check_running()  # a shutdown cuts a download short
     return api.Settled(_index_state(app.own.index.tally()), _model_state(app))
 
 
-def _embed_everything(app: App) -> None:
-    app.embedder.prepare()
-    app.embedder.get()
-    for namespace in app.open_namespaces():
-        while indexing.step(app, namespace):
-            app.check_running()
-        namespace.flush()
-    app.reranker.prepare()
-    app.working_trees.wait()
-    app.check_running()  # a shutdown cuts a download short
+def _embed_everything(app: App, namespace: Namespace) -> None:
+    while indexing.step(app, namespace):
+        app.check_running()
+    namespace.flush()
 
 
 @handles(methods.CHECK_STORE)

@@ -106,8 +106,8 @@ def _erase_files(namespace: Namespace, plan: Plan) -> None:
         elif file.brain_id in paths and not conflicts_with(file.path):
             paths[file.brain_id].add(file.path)
     archive.erase_files(brain, copies)  # first: without its original, a copy would become a note
-    for note_id, its in paths.items():
-        archive.erase_note(brain, note_id, its - kept, plan.time)
+    if paths:
+        archive.erase_notes(brain, paths.keys(), set[str]().union(*paths.values()) - kept, plan.time)
     for folder in {(brain.root / path).parent for path in copies.union(*paths.values())}:
         with suppress(FileNotFoundError):
             disk.sync(folder)  # or a power cut could bring the file back

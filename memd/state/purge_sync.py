@@ -45,7 +45,7 @@ def purge_repairs(namespace: Namespace, survey: Survey, contexts: list[SessionCo
         if not is_plain_id(note_id) and namespace.was_erased(note_id):
             survey.erased.add(note_id)
             survey.notes.pop(note_id, None)
-            repairs += [] if brain.erasures.fault else [partial(archive.record_erasure, brain, note_id, now)]
+            repairs += [] if brain.erasures.fault else [partial(archive.record_erasures, brain, {note_id}, now)]
     repairs += _for_returned_files(namespace, survey, now)
     wrong = erasure.wrong_times(namespace.tombstones, {context.project for context in contexts}, now)
     tombstones = namespace.tombstones | wrong if wrong else namespace.tombstones
@@ -72,7 +72,7 @@ def _for_returned_files(namespace: Namespace, survey: Survey, now: float) -> lis
         if not seen and erasure.file_mark(file.path, file.digest) in namespace.tombstones:
             survey.erased.add(note_id)
             survey.notes.pop(note_id, None)
-            repairs.append(partial(archive.erase_note, namespace.brain, note_id, [file.path], now))
+            repairs.append(partial(archive.erase_notes, namespace.brain, {note_id}, [file.path], now))
         elif erased and seen and seen.gone_at and erased.found_in(f"{file.path} {file.fields} {file.body}"):
             namespace.defer(erasure.plan_text_erasure)
     return repairs

@@ -33,6 +33,7 @@ class Writer(RecordWriter):
     def __init__(self, namespace: Namespace, now: float) -> None:
         super().__init__(namespace, now)
         self._wrote_notes = self._wrote_anything = False
+        self._new_ids: set[str] = set()
 
     @property
     def brain(self) -> BrainFolder:
@@ -44,8 +45,9 @@ class Writer(RecordWriter):
         files.refuse_damaged_index(self._namespace.brain)
 
     def unused_id(self, date: str) -> str:
-        while (note_id := files.new_id(date)) in self._namespace.locations:
+        while (note_id := files.new_id(date)) in self._namespace.locations or note_id in self._new_ids:
             pass
+        self._new_ids.add(note_id)
         return note_id
 
     def free_path(self, project_name: str, title: str) -> str:
@@ -74,7 +76,7 @@ class Writer(RecordWriter):
         changes, body, title = map_strings((dict(changes), body, title), self._namespace.erased_texts.without)
         files.edit_note(self._namespace.brain, note, changes, self.now, body=body, title=title)
         if note.archived:  # the archive's index has its fields too
-            archive.amend_entries(self.brain, note.id, changes)
+            archive.amend_entries(self.brain, {note.id: changes})
 
     def written(self, note_id: str) -> Note:
         """Publish, and return a note as it now reads."""
@@ -95,16 +97,25 @@ class Writer(RecordWriter):
         until = {"valid_until": None, "valid_until_auto": None} if note.valid_until_auto else {}
         self.edit_note(note, {"superseded_by": None, **until})
 
-    def archive_note(self, note: Note, reason: str) -> None:
-        archive.archive_note(self.brain, note, reason, self.now)
+    def archive_notes(self, notes: Iterable[Note], reason: str) -> None:
+        if leaving := [(note, reason) for note in notes]:
+            archive.archive_notes(self.brain, leaving, self.now)
 
     def retire(self, notes: Iterable[Note], reason: str) -> None:
+        self.retire_each((note, reason) for note in notes)
+
+    def retire_each(self, leaving: Iterable[tuple[Note, str]]) -> None:
         """Archive memd's own notes, and publish. Others' files stay where they are, and only become dormant."""
-        for note in notes:
+        own, others = [], {}
+        for note, reason in leaving:
             if (location := self._namespace.locations.get(note.id)) and location.ours:
-                self.archive_note(note, reason)
+                own.append((note, reason))
             else:
-                self._set_dormant([note.id], reason)
+                others[note.id] = reason
+        if own:
+            archive.archive_notes(self.brain, own, self.now)
+        if others:
+            self._set_dormant(others)
         self._publish()
 
     def restore_sources(self, summary: Note, but: Collection[str] = ()) -> list[Note]:
@@ -118,17 +129,18 @@ class Writer(RecordWriter):
         if not notes:
             return
         namespace, brain, ids = self._namespace, self.brain, {note.id for note in notes}
+        moved = [one for one in notes if one.path.startswith(f"{ARCHIVE}/") or not namespace.locations[one.id].dormant]
+        if moved:
+            archive.restore_notes(brain, moved, self.now)
         for note in notes:
-            if note.path.startswith(f"{ARCHIVE}/") or not namespace.locations[note.id].dormant:
-                archive.restore_note(brain, note, self.now)
             namespace.usage.restart_fading(note, self.now)
-        self._set_dormant(ids, "")
+        self._set_dormant(dict.fromkeys(ids, ""))
         if back := [file for file in brain.files.scan([]).values() if file.brain_id in ids and not file.archived]:
             files.add_entries(brain, back, self.now)
         listed = archive.entries(brain)
-        for note in notes:  # Brain keeps a title only in its indexes, so an entry made from the file lacks it
-            if listed.get(note.id, {}).get("title", note.title) != note.title:
-                archive.amend_entries(brain, note.id, {"title": note.title})
+        # Brain keeps a title only in its indexes, so an entry made from the file lacks it.
+        retitled = (note for note in notes if listed.get(note.id, {}).get("title", note.title) != note.title)
+        archive.amend_entries(brain, {note.id: {"title": note.title} for note in retitled})
         namespace.flush()
         self._publish()
 
@@ -153,9 +165,9 @@ class Writer(RecordWriter):
             context=replace(note.context, topics=tuple(map(spellings.topic_without, note.context.topics))),
         )
 
-    def _set_dormant(self, ids: Iterable[str], reason: str) -> None:
-        self._wrote_anything = True
-        self.set_locations({note_id: replace(self._namespace.locations[note_id], dormant=reason) for note_id in ids})
+    def _set_dormant(self, reasons: Mapping[str, str]) -> None:
+        self._wrote_anything, known = True, self._namespace.locations
+        self.set_locations({note_id: replace(known[note_id], dormant=reason) for note_id, reason in reasons.items()})
 
     def _publish(self) -> None:
         if self._wrote_notes or self._wrote_anything:

@@ -39,8 +39,9 @@ def test_pinning_archiving_and_restoring_keep_the_bytes(tmp_path, text, mark, en
     brain, note = only_note(tmp_path)
     assert note.pinned and note.text == text.strip()
 
-    archive.archive_note(brain, note, "forgotten", 0)
-    archive.restore_note(*only_note(tmp_path), 0)
+    archive.archive_notes(brain, [(note, "forgotten")], 0)
+    brain, note = only_note(tmp_path)
+    archive.restore_notes(brain, [note], 0)
     writer.edit_note(*only_note(tmp_path), {"pinned": None}, 0)
     assert file.read_bytes() == saved
 

@@ -59,8 +59,7 @@ def archive_records(request: Request, writer: Writer, chosen: Chosen) -> int:
         if not note.archived or (locations[note.id].dormant and not note.path.startswith(f"{ARCHIVE}/"))
     ]
     said = [record for record in chosen.stored if not record.archived]
-    for note in notes:
-        writer.archive_note(note, "forget")
+    writer.archive_notes(notes, "forget")
     writer.set_archived(said, True)
     ids, quoted = {note.id for note in chosen.notes}, set()
     for summary in request.viewer.notes("summary"):

@@ -49,9 +49,10 @@ def _withdraw_stamps(request: Request, writer: Writer, leaving: list[Note]) -> N
     notes = {note.id: note for note in Request.unrestricted(request.app, request.namespace).viewer.notes()}
     for old in notes.values():
         if old.superseded_by in successors and old.id not in successors:
-            heir, left = old.superseded_by, dict(successors)
-            while heir in left:
-                heir = left.pop(heir)
+            heir, passed = old.superseded_by, set()
+            while heir in successors and heir not in passed:
+                passed.add(heir)
+                heir = successors[heir]
             if heir in notes and heir not in successors and heir != old.id:
                 writer.stamp_superseded([old], heir)
             else:

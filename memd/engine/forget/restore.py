@@ -76,7 +76,7 @@ def _undelete(request: Request, writer: Writer, note_id: str) -> list[str]:
     note, _ = note_from(note_id, file, archive.entries(writer.brain).get(note_id, {}))
     if note.restricted:  # a new file would lack the flags that hide it
         return []
-    archive.drop_entries(writer.brain, note_id, request.now)
+    archive.drop_entries(writer.brain, {note_id}, request.now)
     if note.expired(request.now):
         note = replace(note, expires_at=None, valid_until=None)
     path = writer.free_path(note.project_name, note.title)

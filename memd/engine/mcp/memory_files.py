@@ -90,10 +90,10 @@ class _Files:
         """Move notes to the archive, from where `restore` brings them back."""
         path = self._existing("path")
         notes = {note.path: note for note in self._viewer.notes()}
-        for file in memory_paths.files_under(self._root, path):
-            if file in notes:
-                self._writer.archive_note(notes[file], "deleted with the memory tool")
-            else:
+        files = list(memory_paths.files_under(self._root, path))
+        self._writer.archive_notes([notes[file] for file in files if file in notes], "deleted with the memory tool")
+        for file in files:
+            if file not in notes:
                 disk.move(self._root / file, self._root / archive.unused_path(self._brain, f"{ARCHIVE}/{file}"))
         memory_paths.remove_empty_folders(self._root, path)
         return f"Deleted /{path}{', except for hidden files and links' if (self._root / path).exists() else ''}."

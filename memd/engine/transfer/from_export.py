@@ -147,11 +147,10 @@ class _Importer:
         insert_entries(
             brain, {line.id: clean_values(line.entry) | {"path": line.path} for line in lines if line.entry}, self._now
         )
-        for line in lines:
-            if line.archive_entry:
-                archive.set_archive_entry(
-                    brain, line.id, clean_values(line.archive_entry) | {"archived_path": line.path}
-                )
+        shelved = (line for line in lines if line.archive_entry)
+        archive.set_archive_entries(
+            brain, {line.id: clean_values(line.archive_entry) | {"archived_path": line.path} for line in shelved}
+        )
         self._writer.set_locations(
             {
                 line.id: NoteLocation(line.path, digest(line.file), line.ours, self._now, self._now, line.dormant)

@@ -13,7 +13,7 @@ from memd.engine.serializers import fields_of
 from memd.engine.upkeep.fading import record_departure
 from memd.store import versions
 
-_AT_ONCE = 25  # notes, so that other writers get their turn
+_FEWEST_AT_ONCE, _MOST_STEPS = 25, 4
 _WORTH_REVIEW = 0.35
 
 
@@ -26,13 +26,18 @@ def gc(request: Request, params: api.Gc) -> api.Collected:
             faded = faded_for(request, settings.gc_threshold, versions.last_edits(request.database))
             taken = {note.id for note in retired}  # so that one which comes straight back can't keep this going
             due = [note for note, days in faded if days >= settings.gc_days and note.id not in taken]
-            step = due if dry_run else due[:_AT_ONCE]
+            step = due if dry_run else due[: notes_per_step(request)]
             retired += [_retired(request, note) for note in step]
             if dry_run or not step:
                 return api.Collected(dry_run, retired, len(faded) - len(due))
             record_departure(request, writer, step)
             writer.retire(step, "faded")
         request.app.pause()
+
+
+def notes_per_step(request: Request) -> int:
+    """How many notes to retire before other writers get a turn. A step looks at every note, so steps must be few."""
+    return max(_FEWEST_AT_ONCE, len(request.namespace.locations) // _MOST_STEPS + 1)
 
 
 def faded_for(request: Request, threshold: float, edits: Mapping[str, float] | None = None) -> list[tuple[Note, int]]:

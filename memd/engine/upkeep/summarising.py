@@ -1,7 +1,7 @@
 """Combine old notes into one summary. The originals leave circulation only once the summary is on disk."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from memd.api import methods
 from memd.api import upkeep as api
@@ -13,7 +13,7 @@ from memd.core.prompt.session import version_of
 from memd.core.text.formatting import counted
 from memd.engine.handlers import Request, handles
 from memd.engine.recall.browse import has_tags
-from memd.engine.upkeep.gc import faded_for
+from memd.engine.upkeep.gc import faded_for, notes_per_step
 from memd.state.writer import Writer
 from memd.store import choices, versions
 
@@ -32,22 +32,26 @@ def summarize(request: Request, params: api.Summarize) -> api.Summarized:
     with request.namespace.write() as writer:
         notes = (note for note in viewer.live_notes() if has_tags(note, filter(None, [params.tag])))
         for group in _by_project(request, notes):
-            if summary_id := _combine(request, writer, group[:_MOST_ENTRIES]):
-                return api.Summarized("summarized", len(group[:_MOST_ENTRIES]), summary_id)
+            if summary := _summary_of(request, writer, sources := group[:_MOST_ENTRIES]):
+                _replace_sources(request, writer, [(summary, sources)])
+                return api.Summarized("summarized", len(sources), summary.id)
     return api.Summarized("nothing_to_summarize", 0)
 
 
 def summarise_faded(request: Request) -> bool:
-    """Combine one group of faded notes that share a tag or a topic. False if there is none."""
+    """Combine some groups of faded notes that share a tag or a topic. False if there is none."""
     with request.namespace.write() as writer:
         edits = versions.last_edits(request.database)
         faded = (note for note, days in faded_for(request, _FADED, edits) if days >= _FADED_DAYS)
-        for group in _by_project(request, faded):
-            for subject, count in Counter(subject for note in group for subject in _subjects(note)).most_common():
-                related = [note for note in group if subject in _subjects(note)] if count >= _FEWEST_RELATED else []
-                if _combine(request, writer, related[:_MOST_ENTRIES]):
-                    return True
-    return False
+        found = (one for group in _by_project(request, faded) for one in _by_subject(request, writer, group))
+        step, room = [], notes_per_step(request)
+        for summary, sources in found:
+            step.append((summary, sources))
+            if (room := room - len(sources)) <= 0:
+                break
+        if step:
+            _replace_sources(request, writer, step)
+    return bool(step)
 
 
 def finish_summary(request: Request) -> None:
@@ -55,12 +59,39 @@ def finish_summary(request: Request) -> None:
     if not choices.load(request.database, _UNFINISHED):
         return
     with request.namespace.write() as writer:
-        summary_id, versions_then = choices.load(request.database, _UNFINISHED) or ("", dict[str, str]())
-        if (summary := request.viewer.find_note(summary_id)) and not summary.archived:
-            live = (note for note in request.viewer.live_notes() if note.id in summary.summarises and not exempt(note))
-            untouched = [note for note in live if _state(request, note) == versions_then.get(note.id)]
-            writer.retire(untouched, f"summarised in {summary_id}")
+        summary_ids, versions_then = choices.load(request.database, _UNFINISHED) or ("", dict[str, str]())
+        summaries = filter(None, map(request.viewer.find_note, summary_ids.split()))
+        summary_of = {source: one.id for one in summaries if not one.archived for source in one.summarises}
+        live = (note for note in request.viewer.live_notes() if note.id in summary_of and not exempt(note))
+        untouched = [note for note in live if _state(request, note) == versions_then.get(note.id)]
+        writer.retire_each((note, f"summarised in {summary_of[note.id]}") for note in untouched)
         writer.save_choice(_UNFINISHED, None)
+
+
+def _by_subject(request: Request, writer: Writer, notes: list[Note]) -> Iterator[tuple[Note, list[Note]]]:
+    """Summaries with their sources, of the commonest subject first. No note is in two."""
+    about: dict[str, list[Note]] = {}
+    for note in notes:
+        for subject in _subjects(note):
+            about.setdefault(subject, []).append(note)
+    taken: set[str] = set()
+    for related in sorted(about.values(), key=len, reverse=True):
+        left = [note for note in related if note.id not in taken]
+        for at in range(0, len(left) - _FEWEST_RELATED + 1, _MOST_ENTRIES):
+            if not (summary := _summary_of(request, writer, sources := left[at : at + _MOST_ENTRIES])):
+                break
+            taken.update(summary.summarises)
+            yield summary, sources
+
+
+def _replace_sources(request: Request, writer: Writer, step: Sequence[tuple[Note, list[Note]]]) -> None:
+    writer.require_sound_index()
+    states = {note.id: _state(request, note) for _, sources in step for note in sources}
+    writer.save_choice(_UNFINISHED, (" ".join(summary.id for summary, _ in step), states))
+    for summary, _ in step:
+        writer.create_note(summary)
+    writer.retire_each((note, f"summarised in {summary.id}") for summary, sources in step for note in sources)
+    writer.save_choice(_UNFINISHED, None)
 
 
 def _state(request: Request, note: Note) -> str:
@@ -87,20 +118,19 @@ def _by_project(request: Request, notes: Iterable[Note]) -> list[list[Note]]:
     return list(groups.values())
 
 
-def _combine(request: Request, writer: Writer, notes: list[Note]) -> str | None:
+def _summary_of(request: Request, writer: Writer, notes: list[Note]) -> Note | None:
     if len(notes) < 2:
         return None
     texts = [note.text for note in notes]
     text = summarise(texts)
     if not text or len(text) >= sum(map(len, texts)):
         return None
-    writer.require_sound_index()
     now, first, last = request.now, request.day(notes[0].time), request.day(notes[-1].time)
     title = f"Summary of {counted(len(notes), 'note')}, {first if first == last else f'{first} to {last}'}"
     usages = [request.usage.of(note) for note in notes]
     strongest = max(decay.strength(note, usage, now) for note, usage in zip(notes, usages, strict=True))
     topics = Counter(topic for note in notes for topic in note.context.topics)
-    summary = Note(
+    return Note(
         id=writer.unused_id(request.day(now)),
         kind="summary",
         path=writer.free_path(notes[0].project_name, title),
@@ -116,8 +146,3 @@ def _combine(request: Request, writer: Writer, notes: list[Note]) -> str | None:
         origin="agent-inferred",
         summarises=tuple(note.id for note in notes),
     )
-    writer.save_choice(_UNFINISHED, (summary.id, {note.id: _state(request, note) for note in notes}))
-    writer.create_note(summary)
-    writer.retire(notes, f"summarised in {summary.id}")
-    writer.save_choice(_UNFINISHED, None)
-    return summary.id

@@ -1,9 +1,11 @@
-"""Archiving, restoring and erasing of notes. It follows Brain, so that both programs see the same."""
+"""Archiving, restoring and erasing of notes. It follows Brain, so that both programs see the same.
 
-import glob
+Each function takes many notes, since every change to one of Brain's JSON files rewrites all of it.
+"""
+
 import os
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,56 +26,73 @@ from memd.sources.brain.writer import drop_search_cache, refuse_damaged_index, s
 _PLACEHOLDER = ".gitkeep"
 
 
-def archive_note(brain: BrainFolder, note: Note, reason: str, now: float) -> None:
-    """Move a note to the archive. Its links stay, so that restoring it loses nothing."""
+def archive_notes(brain: BrainFolder, leaving: Sequence[tuple[Note, str]], now: float) -> None:
+    """Move notes to the archive, each with its reason. Their links stay, so that restoring them loses nothing."""
     refuse_damaged_index(brain)
-    target = unused_path(brain, f"{ARCHIVE}/{note.path}")
-    live_entry = members(members(brain.index.read(), "memories"), note.id)
-    entry = {
-        "title": note.title,
-        **live_entry,
-        "path": note.path,
-        "archived_path": target,
-        "archived_date": timestamp(now),
-        "archived_reason": reason,
+    live, moved = members(brain.index.read(), "memories"), {}
+    try:
+        with _moving(brain) as move:
+            for note, reason in leaving:
+                target = move(note.path, f"{ARCHIVE}/{note.path}")
+                moved[note.id] = {
+                    "title": note.title,
+                    **members(live, note.id),
+                    "path": note.path,
+                    "archived_path": target,
+                    "archived_date": timestamp(now),
+                    "archived_reason": reason,
+                }
+    finally:
+        set_archive_entries(brain, moved)
+        unlist(brain, moved.keys(), now)
+
+
+def restore_notes(brain: BrainFolder, notes: Sequence[Note], now: float) -> None:
+    refuse_damaged_index(brain)
+    paths = {}
+    try:
+        with _moving(brain) as move:
+            for note in notes:
+                live_path = note.path.removeprefix(f"{ARCHIVE}/")
+                paths[note.id] = live_path if live_path == note.path else move(note.path, live_path)
+    finally:
+        _relist(brain, paths, now)
+
+
+def _relist(brain: BrainFolder, paths: Mapping[str, str], now: float) -> None:
+    shelved = members(brain.archive_index.read(), "memories")
+    whole = {
+        note_id: {key: value for key, value in entry.items() if not key.startswith("archived_")} | {"path": path}
+        for note_id, path in paths.items()
+        if "decay_rate"
+        in (entry := members(shelved, note_id))  # Brain's own are partial, and get rebuilt from the file
     }
-    _move(brain, note.path, target)
-    set_archive_entry(brain, note.id, entry)
-    unlist(brain, note.id, now)
 
+    def relist(index: dict[str, Any]) -> None:
+        members(index, "memories").update(whole)
+        stamp_index(index, now)
 
-def restore_note(brain: BrainFolder, note: Note, now: float) -> None:
-    refuse_damaged_index(brain)
-    path = note.path
-    if path.startswith(f"{ARCHIVE}/"):
-        path = unused_path(brain, path.removeprefix(f"{ARCHIVE}/"))
-        _move(brain, note.path, path)
-    entry = members(members(brain.archive_index.read(), "memories"), note.id)
-    if "decay_rate" in entry:  # a whole entry; Brain's own are partial, and get rebuilt from the file
-        live_entry = {key: value for key, value in entry.items() if not key.startswith("archived_")}
-
-        def relist(index: dict[str, Any]) -> None:
-            members(index, "memories")[note.id] = {**live_entry, "path": path}
-            stamp_index(index, now)
-
+    if whole:
         brain.index.update(relist, shallow=True)
-        if live_entry.get("pinned"):
-            record_pin(brain, note.id, live_entry)
-    set_archive_entry(brain, note.id, None)
+    for note_id, entry in whole.items():
+        if entry.get("pinned"):
+            record_pin(brain, note_id, entry)
+    set_archive_entries(brain, dict.fromkeys(paths))
 
 
-def amend_entries(brain: BrainFolder, note_id: str, changes: Mapping[str, object]) -> None:
-    """Set fields (None removes one) in whichever index lists the note, and leave its file alone."""
+def amend_entries(brain: BrainFolder, changes: Mapping[str, Mapping[str, object]]) -> None:
+    """Set fields (None removes one) by note, in whichever index lists it, and leave its file alone."""
 
     def amend(index: dict[str, Any]) -> None:
-        entry = members(members(index, "memories"), note_id)
-        entry.update(changes)
-        for key in [key for key, value in changes.items() if value is None]:
-            del entry[key]
+        listed = members(index, "memories")
+        for note_id in changes.keys() & listed.keys():
+            entry = listed[note_id] = {**members(listed, note_id), **changes[note_id]}
+            for key in [key for key, value in changes[note_id].items() if value is None]:
+                del entry[key]
 
     for file in (brain.index, brain.archive_index):
-        if note_id in members(file.read(), "memories"):
-            file.update(amend)
+        if changes.keys() & members(file.read(), "memories").keys():
+            file.update(amend, shallow=True)
 
 
 def entries(brain: BrainFolder) -> dict[str, dict[str, object]]:
@@ -83,37 +102,46 @@ def entries(brain: BrainFolder) -> dict[str, dict[str, object]]:
 
 
 def erase_files(brain: BrainFolder, paths: Collection[str]) -> None:
-    for path in paths:
-        file = brain.root / path
-        for copy in (*file.parent.glob(f"{glob.escape(file.name[:100])}.tmp.*"), file):  # drafts that a crash left
-            copy.unlink(missing_ok=True)
-        _drop_empty_folders(brain, path.removeprefix(f"{ARCHIVE}/"))  # a folder's name may be the project's
+    by_folder: dict[Path, set[str]] = {}
+    for path in map(Path, paths):
+        by_folder.setdefault(path.parent, set()).add(path.name)
+    for folder, names in by_folder.items():
+        stems = {name[:100] for name in names}
+        found = (brain.root / folder).glob("*.tmp.*")
+        drafts = [draft.name for draft in found if draft.name.rpartition(".tmp.")[0] in stems]  # that a crash left
+        for name in (*drafts, *names):
+            (brain.root / folder / name).unlink(missing_ok=True)
+    for folder in {Path(path.removeprefix(f"{ARCHIVE}/")).parent for path in paths}:
+        _drop_empty_folders(brain, folder)  # a folder's name may be the project's
 
 
-def erase_note(brain: BrainFolder, note_id: str, paths: Collection[str], now: float) -> None:
+def erase_notes(brain: BrainFolder, ids: Set[str], paths: Collection[str], now: float) -> None:
     refuse_damaged_index(brain)
     erase_files(brain, paths)
-    drop_entries(brain, note_id, now)
+    drop_entries(brain, ids, now)
     drop_search_cache(brain)
     with suppress(MemdError):  # links hold no text, and status reports a damaged file
-        drop_links(brain.associations, note_id)
-    record_erasure(brain, note_id, now)
+        drop_links(brain.associations, ids)
+    record_erasures(brain, ids, now)
 
 
-def record_erasure(brain: BrainFolder, note_id: str, now: float) -> None:
+def record_erasures(brain: BrainFolder, ids: Set[str], now: float) -> None:
     # A plain file's id comes from its path, and a later file there is a new note, which an erasure would hide.
-    key = "erased_files" if is_plain_id(note_id) else "erasures"
+    plain = set(filter(is_plain_id, ids))
+    facts = {"erased_date": timestamp(now), "reason": "purge"}
 
     def record(erased: dict[str, Any]) -> None:
-        others = (item for item in items(erased, key) if item.get("erased_id") != note_id)
-        erased[key] = [*others, {"erased_id": note_id, "erased_date": timestamp(now), "reason": "purge"}]
+        for key, its in (("erasures", ids - plain), ("erased_files", plain)):
+            if its:
+                others = [item for item in items(erased, key) if coerce.text(item.get("erased_id")) not in its]
+                erased[key] = others + [{"erased_id": note_id, **facts} for note_id in sorted(its)]
 
     brain.erasures.update(record, {"version": 1, "erasures": []})
 
 
-def drop_entries(brain: BrainFolder, note_id: str, now: float) -> None:
-    set_archive_entry(brain, note_id, None)
-    unlist(brain, note_id, now)
+def drop_entries(brain: BrainFolder, ids: Set[str], now: float) -> None:
+    set_archive_entries(brain, dict.fromkeys(ids))
+    unlist(brain, ids, now)
 
 
 def unused_path(brain: BrainFolder, path: str, taken: Collection[str] = ()) -> str:
@@ -125,20 +153,43 @@ def unused_path(brain: BrainFolder, path: str, taken: Collection[str] = ()) -> s
     return path
 
 
-def set_archive_entry(brain: BrainFolder, note_id: str, entry: dict[str, Any] | None) -> None:
+def set_archive_entries(brain: BrainFolder, entries: Mapping[str, dict[str, Any] | None]) -> None:
+    """Set entries of the archive's index. None removes one."""
+
     def change(archive: dict[str, Any]) -> None:
         memories = archive["memories"] = members(archive, "memories")
-        memories.pop(note_id, None)
-        if entry:
-            memories[note_id] = entry
+        for note_id, entry in entries.items():
+            memories.pop(note_id, None)
+            if entry:
+                memories[note_id] = entry
         archive["archived_count"] = len(memories)
 
-    brain.archive_index.update(change, {"version": 1, "memories": {}} if entry else None, shallow=True)
+    if entries:
+        empty = {"version": 1, "memories": {}} if any(entries.values()) else None
+        brain.archive_index.update(change, empty, shallow=True)
 
 
-def _move(brain: BrainFolder, path: str, target: str) -> None:
-    disk.move(brain.root / path, brain.root / target)
-    _add_placeholder(brain, Path(path).parent)
+@contextmanager
+def _moving(brain: BrainFolder) -> Iterator[Callable[[str, str], str]]:
+    """Yield a function that moves a file to an unused path, and returns that. Folders are synced once, at the end."""
+    left, entered = set[str](), set[str]()
+
+    def move(path: str, wanted: str) -> str:
+        target = unused_path(brain, wanted)
+        if (folder := os.path.dirname(target)) not in entered:
+            disk.make_folder(brain.root / folder)
+            entered.add(folder)
+        os.rename(brain.root / path, brain.root / target)
+        left.add(os.path.dirname(path))
+        return target
+
+    try:
+        yield move
+    finally:
+        for folder in (*entered, *left):
+            disk.sync(brain.root / folder)
+        for folder in left:
+            _add_placeholder(brain, Path(folder))
 
 
 def _add_placeholder(brain: BrainFolder, folder: Path) -> None:
@@ -152,8 +203,8 @@ def _add_placeholder(brain: BrainFolder, folder: Path) -> None:
                 (brain.root / folder / _PLACEHOLDER).touch()
 
 
-def _drop_empty_folders(brain: BrainFolder, path: str) -> None:
-    for folder in Path(path).parents[:-2]:  # Brain's top folders stay
+def _drop_empty_folders(brain: BrainFolder, innermost: Path) -> None:
+    for folder in (innermost, *innermost.parents)[:-2]:  # Brain's top folders stay
         both = [place for place in (folder, ARCHIVE / folder) if (brain.root / place).is_dir()]
         with suppress(OSError):
             if not any(name != _PLACEHOLDER for place in both for name in os.listdir(brain.root / place)):
@@ -165,19 +216,21 @@ def _drop_empty_folders(brain: BrainFolder, path: str) -> None:
                     _add_placeholder(brain, place)
 
 
-def unlist(brain: BrainFolder, note_id: str, now: float) -> None:
-    def drop_entry(index: dict[str, Any]) -> None:
-        if members(index, "memories").pop(note_id, None):
+def unlist(brain: BrainFolder, ids: Set[str], now: float) -> None:
+    def drop(index: dict[str, Any]) -> None:
+        listed = members(index, "memories")
+        if [listed.pop(note_id) for note_id in ids if note_id in listed]:
             stamp_index(index, now)
 
-    brain.index.update(drop_entry, shallow=True)
-    _drop_items(JsonFile(brain.root / "review-queue.json"), "items", "memory_id", note_id)
-    _drop_items(JsonFile(brain.root / "pinned.json"), "pins", "id", note_id)
+    if ids:
+        brain.index.update(drop, shallow=True)
+        _drop_items(JsonFile(brain.root / "review-queue.json"), "items", "memory_id", ids)
+        _drop_items(JsonFile(brain.root / "pinned.json"), "pins", "id", ids)
 
 
-def _drop_items(file: JsonFile, key: str, id_key: str, note_id: str) -> None:
+def _drop_items(file: JsonFile, key: str, id_key: str, ids: Set[str]) -> None:
     def drop(content: dict[str, Any]) -> None:
-        content[key] = [item for item in items(content, key) if item.get(id_key) != note_id]
+        content[key] = [item for item in items(content, key) if coerce.text(item.get(id_key)) not in ids]
 
-    if any(item.get(id_key) == note_id for item in items(file.read(), key)):
+    if any(coerce.text(item.get(id_key)) in ids for item in items(file.read(), key)):
         file.update(drop)

@@ -1,6 +1,6 @@
 """Brain's weighted links between notes, in `associations.json`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from memd.sources import coerce
@@ -50,11 +50,11 @@ def merge_edges(file: JsonFile, new: Mapping[str, Mapping[str, object]]) -> None
         file.update(add, {"version": 1, "edges": {}})
 
 
-def drop_links(file: JsonFile, note_id: str) -> None:
+def drop_links(file: JsonFile, ids: Set[str]) -> None:
     def drop(content: dict[str, Any]) -> None:
         edges = members(content, "edges")
-        edges.pop(note_id, None)
-        for source in edges:
-            members(edges, source).pop(note_id, None)
+        for by_id in (edges, *(members(edges, source) for source in edges)):
+            for note_id in [note_id for note_id in by_id if note_id in ids]:
+                del by_id[note_id]
 
     file.update(drop)

@@ -19,7 +19,7 @@ from memd.sources.brain.folder import BrainFolder, Survey
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.json_files import members
 from memd.sources.brain.note_conflicts import ConflictedFile, resolved, sides_of
-from memd.sources.brain.note_files import ARCHIVE, NoteFile
+from memd.sources.brain.note_files import NoteFile
 
 Repair = Callable[[], object]
 
@@ -47,13 +47,15 @@ def index_repairs(brain: BrainFolder, survey: Survey, erased: Collection[str], n
     if survey.to_list:
         repairs.append(partial(list_notes, brain, {key: survey.files[key] for key in sorted(survey.to_list)}, now))
     if not brain.archive_index.fault:
-        repairs += [partial(_list_as_archived, brain, survey.files[key], now) for key in sorted(survey.to_archive)]
+        if survey.to_archive:
+            files = [survey.files[key] for key in sorted(survey.to_archive)]
+            repairs.append(partial(_list_as_archived, brain, files, now))
         live, shelved = (members(file.read(), "memories") for file in (brain.index, brain.archive_index))
         # An entry without a path would crash Brain.
         fileless = (live.keys() & brain.index.disputed.keys()).difference(survey.files)
         torn = (key for key in fileless if "path" not in members(live, key))
-        stale = (key for key in (*erased, *torn) if key in live or key in shelved)
-        repairs += [partial(archive.drop_entries, brain, key, now) for key in stale]
+        if stale := {key for key in (*erased, *torn) if key in live or key in shelved}:
+            repairs.append(partial(archive.drop_entries, brain, stale, now))
     return repairs
 
 
@@ -71,17 +73,20 @@ def list_notes(brain: BrainFolder, files: dict[str, NoteFile], now: float) -> No
 
     if any(file.brain_id or key not in shelved for key, file in files.items()):
         brain.index.update(change, writer.empty_index(now), shallow=True)
-    for key in files.keys() & shelved.keys():
-        archive.set_archive_entry(brain, key, None)
+    archive.set_archive_entries(brain, dict.fromkeys(files.keys() & shelved.keys()))
 
 
-def _list_as_archived(brain: BrainFolder, file: NoteFile, now: float) -> None:
-    if file.brain_id not in members(brain.archive_index.read(), "memories"):
-        entry = refreshed_entry(members(members(brain.index.read(), "memories"), file.brain_id), file)
-        place = {"path": file.path.removeprefix(f"{ARCHIVE}/"), "archived_path": file.path}
-        when = {"archived_date": timestamp(now), "archived_reason": "found in the archive"}
-        archive.set_archive_entry(brain, file.brain_id, entry | place | when)
-    archive.unlist(brain, file.brain_id, now)
+def _list_as_archived(brain: BrainFolder, files: list[NoteFile], now: float) -> None:
+    live, shelved = (members(file.read(), "memories") for file in (brain.index, brain.archive_index))
+    when = {"archived_date": timestamp(now), "archived_reason": "found in the archive"}
+    entries = {
+        file.brain_id: refreshed_entry(members(live, file.brain_id), file)
+        | {"path": file.live_path, "archived_path": file.path, **when}
+        for file in files
+        if file.brain_id not in shelved
+    }
+    archive.set_archive_entries(brain, entries)
+    archive.unlist(brain, {file.brain_id for file in files}, now)
 
 
 def _resolution(brain: BrainFolder, file: ConflictedFile) -> list[bytes]:
