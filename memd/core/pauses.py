@@ -21,8 +21,9 @@ class Pauses(tuple[Pause, ...]):
         last = self[-1] if self else None
         return last if last and now < last.end and (now >= last.start or last.end == UNTIL_RESUMED) else None
 
-    def cover(self, time: float) -> bool:
-        return any(pause.start <= time < pause.end for pause in self)
+    def cover(self, time: float, doubt: float = 0.0) -> bool:
+        """Whether a time lies in a pause, or may, if it was really up to `doubt` seconds later."""
+        return any(pause.start - doubt <= time < pause.end for pause in self)
 
     def begun(self, now: float, seconds: float | None) -> "Pauses":
         """These with a pause from now on. One that is in force gets the new end."""

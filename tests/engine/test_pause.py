@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import UTC, datetime
 
 import pytest
 
@@ -77,3 +78,28 @@ def test_a_bad_duration_is_named_and_pauses_nothing(memd):
     done = memd.run("memd", "pause", "soon")
     assert done.returncode and "not a time span" in done.stderr
     assert json.loads(memd.run("memd", "resume", "--json").stdout) == {"paused": False}
+
+
+def test_what_aider_wrote_in_a_pause_stays_out_when_it_is_read_after_the_pause(memd):
+    start = "# aider chat started at 2020-01-02 03:04:05\n\n#### Before the pause.  \n\nNoted.\n"
+    history = memd.write("ferry/.aider.chat.history.md", start)
+    memd.call("ingest", paths=[str(history)])
+    memd.advance(100)
+    memd.call("pause", duration="10m")
+    history.write_text(f"{start}\n#### About {SECRET}.  \n\nSure.\n")
+    os.utime(history, (memd.now + 60, memd.now + 60))
+    memd.advance(700)
+    memd.call("ingest", paths=[str(history)])
+    assert said(memd) == {"Before the pause.", "Noted."}
+
+
+def test_a_cursor_chat_that_begins_in_the_first_minute_of_a_pause_stays_out(memd):
+    memd.advance(90 - memd.now % 60)
+    memd.call("pause")
+    for name, time in ((SECRET, memd.now), ("earlier", memd.now - 60)):
+        stamp = datetime.fromtimestamp(time, UTC).strftime("%A, %b %d, %Y, %I:%M %p (UTC)")
+        text = f"<timestamp>{stamp}</timestamp>\n<user_query>\nAbout {name}.\n</user_query>"
+        line = {"role": "user", "message": {"content": [{"type": "text", "text": text}]}}
+        file = memd.write(f".cursor/projects/p/agent-transcripts/{name}/{name}.jsonl", json.dumps(line) + "\n")
+        memd.call("ingest", paths=[str(file)])
+    assert said(memd) == {"About earlier."}

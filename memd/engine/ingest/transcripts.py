@@ -189,7 +189,9 @@ class _Reader:
         return causes
 
     def _grew_in_pause(self, position: Position, modified: float) -> bool:
-        """Whether an agent has added to a known transcript in the present pause. Some date a line by its session."""
+        """Whether an agent last added to a known transcript in a pause. Some date a line by its session."""
+        if position.format == "aider" and self.app.pauses.cover(modified):
+            return True  # only here once the pause is over: a database's time stands still while its log grows
         pause = self.app.pauses.in_force(self.app.clock())
         return bool(pause and modified >= pause.start and position.format not in ("", "session"))
 

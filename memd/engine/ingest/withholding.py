@@ -9,6 +9,8 @@ from memd.core.model import Message
 from memd.core.pauses import Pauses
 from memd.store import erasure
 
+_DOUBT = {"cursor": 59.0}  # seconds; it dates a request by its minute
+
 
 def marks_for(
     read: Iterable[Message],
@@ -22,7 +24,8 @@ def marks_for(
     marks: dict[str, float] = {}
     for message in read:
         turn = erasure.mark("paused turn", message.turn)  # a reply that comes after the pause still repeats its request
-        said_meanwhile = grew_in_pause or pauses.cover(message.time) or turn in marks or turn in tombstones
+        in_pause = grew_in_pause or pauses.cover(message.time, _DOUBT.get(message.agent, 0.0))
+        said_meanwhile = in_pause or turn in marks or turn in tombstones
         if said_meanwhile and not is_stored(message.id):
             marks[erasure.mark("record", message.id)] = erasure.FOR_EVER
             if message.turn == message.id:
