@@ -54,3 +54,15 @@ def test_doctor_shows_where_a_secret_is_and_erases_it_only_when_told(home):
     assert home.run("memd", "doctor", "--secrets", "--yes").returncode == 0
     assert [path for path in home.files_holding(SECRET) if "first.jsonl" not in str(path)] == []
     assert home.call("find_secrets") == {"secrets": [], "total": 0}
+
+
+def test_the_scan_covers_the_kept_versions_of_a_deleted_note(home):
+    note = home.start(model=False).remember("The router is in the hall.")
+    next(home.brain.rglob("the-router*.md")).unlink()
+    home.call("settle")
+    home.stop()
+    with sqlite3.connect(next((home.path / "memd").rglob("memd.db"))) as database:
+        database.execute("UPDATE versions SET text = ?", (MISSED,))
+    database.close()
+    [found] = home.start(model=False).call("find_secrets")["secrets"]
+    assert (found["text"], [place["id"] for place in found["places"]]) == (SECRET, [note])
