@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memd import disk
 from memd.core.errors import MemdError
 from memd.core.model import Problem
+from memd.core.text import obsidian
 from memd.core.text.decoding import decode_text
 from memd.core.text.formatting import shorten, title_of
 from memd.core.text.sanitize import clean
@@ -59,7 +60,9 @@ def read(path: Path) -> TeamFile:
 
 def parse(text: str) -> TeamFile:
     parsed = front_matter.parse(text)
-    fields, body = coerce.mapping(parsed.fields), clean(parsed.body)
+    fields = coerce.mapping(parsed.fields)
+    # As in the Brain folder, %% is text in what memd wrote, and a comment in a person's file.
+    body = clean(parsed.body if fields.get("id") else obsidian.visible(parsed.body))
     title = shorten(clean(coerce.text(fields.get("title"))), 200) or title_of(body)
     return TeamFile(coerce.text(fields.get("id")), title, body)
 

@@ -152,3 +152,10 @@ def test_what_is_shared_is_redacted_and_stays_in_its_repository(clone):
     ingest(ada.home, said.user("add the package").says("I ran npm.").user("No, never use npm here. Always use pnpm."))
     lesson = ada.home.call("lessons", project=str(ada.folder))["lessons"][0]
     assert lesson["text"] in Path(ada.home.call("share", id=lesson["id"])["path"]).read_text()
+
+
+def test_a_comment_in_a_handwritten_team_note_reaches_no_agent(clone):
+    ada = clone()
+    ada.home.write("ferry/.memd/loader.md", f"{SLEEPS}%%Ben broke it twice.%%\n")
+    ada.memd("team", "accept")
+    assert ada.texts() == [SLEEPS]
