@@ -55,11 +55,16 @@ class Writer(RecordWriter):
         return files.free_path(self._namespace.brain, folder, title)
 
     def create_note(self, note: Note, extra: Mapping[str, Any] | None = None) -> None:
-        """Create the note's file. Its path is recorded first, so that a start after a crash can finish the write."""
-        note = self._note_without_erased(note)
-        self.set_locations({note.id: NoteLocation(note.path, "", True, self.now, project=note.project)})
+        self.create_notes([(note, extra or {})])
+
+    def create_notes(self, notes: Iterable[tuple[Note, Mapping[str, Any]]]) -> None:
+        """Create the notes' files. Their paths are recorded first, so that a start after a crash can finish."""
+        new = [(self._note_without_erased(note), extra) for note, extra in notes]
+        self.set_locations({one.id: NoteLocation(one.path, "", True, self.now, project=one.project) for one, _ in new})
         self._wrote_notes = True
-        files.create_note(self._namespace.brain, note, self.now, extra)
+        for note, extra in new:
+            fields = map_strings(dict(extra), self._namespace.erased_texts.without)
+            files.create_note(self._namespace.brain, note, self.now, fields)
 
     def link_related(self, note: Note) -> None:
         if note.related:

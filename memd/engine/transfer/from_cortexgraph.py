@@ -1,5 +1,6 @@
 """CortexGraph's memories as notes, and its relations as links and contests."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from memd.api import upkeep as api
@@ -12,12 +13,11 @@ from memd.core.text.sanitize import clean, clean_values
 from memd.engine.notes.validation import labels, note_text
 from memd.engine.request import Request
 from memd.engine.serializers import problem_views
-from memd.sources.brain.note_files import ARCHIVE
+from memd.engine.transfer.batches import Draft, create_notes, is_known
 from memd.sources.cortexgraph import Entry, read_store
-from memd.state.writer import Writer
 
 
-def import_cortexgraph(request: Request, writer: Writer, file: Path) -> api.Imported:
+def import_cortexgraph(request: Request, file: Path) -> api.Imported:
     problems: list[Problem] = []
     entries, relations = read_store(file, problems)
     if not entries and problems:
@@ -27,27 +27,28 @@ def import_cortexgraph(request: Request, writer: Writer, file: Path) -> api.Impo
     related: dict[str, list[str]] = {}
     for relation in relations:
         related.setdefault(relation.source, []).append(ids[relation.target])
-    added, known = set(), 0
-    for entry in entries:
-        note_id = ids[entry.id]
-        if request.viewer.find_note(note_id) or request.namespace.was_erased(note_id):
-            known += 1
-            continue
-        try:
-            note = _note(writer, note_id, entry, related.get(entry.id, []), request.now)
-        except MemdError as error:
-            problems.append(Problem(str(file), f"{clean(entry.id)} was skipped: {error.message}"))
-            continue
-        writer.create_note(note, clean_values(entry.meta))
-        if entry.cross_domain_count:
-            request.usage.set_usage(note.id, note.usage)
-        added.add(entry.id)
-    disputes = (relation for relation in relations if relation.type == "contradicts" and relation.source in added)
-    writer.add_contests([(ids[dispute.source], ids[dispute.target]) for dispute in disputes])
-    return api.Imported(len(added), 0, known, problem_views(problems))
+    new = [entry for entry in entries if not is_known(request, ids[entry.id])]
+
+    def drafts() -> Iterator[Draft]:
+        for entry in new:
+            try:
+                note = _note(ids[entry.id], entry, related.get(entry.id, []), request.now)
+            except MemdError as error:
+                problems.append(Problem(str(file), f"{clean(entry.id)} was skipped: {error.message}"))
+                continue
+            yield Draft(note, clean_values(entry.meta), entry.archived)
+
+    added = create_notes(request, drafts())
+    with request.namespace.write(scan=False) as writer:
+        kept = {note_id: note for note_id, note in added.items() if not request.namespace.was_erased(note_id)}
+        for note_id in kept.keys() & {ids[entry.id] for entry in new if entry.cross_domain_count}:
+            request.usage.set_usage(note_id, kept[note_id].usage)
+        disputes = ((ids[one.source], ids[one.target]) for one in relations if one.type == "contradicts")
+        writer.add_contests([pair for pair in disputes if pair[0] in kept])
+    return api.Imported(len(added), 0, len(entries) - len(new), problem_views(problems))
 
 
-def _note(writer: Writer, note_id: str, entry: Entry, related: list[str], now: float) -> Note:
+def _note(note_id: str, entry: Entry, related: list[str], now: float) -> Note:
     text, _ = note_text(entry.content)
     created, note_type, inferred = min(now, entry.created or now), note_type_of(text), context_of(text)
     fresh = first_usage(note_type, created)
@@ -57,10 +58,9 @@ def _note(writer: Writer, note_id: str, entry: Entry, related: list[str], now: f
         if entry.strength < 1
         else fresh.strength + (1 - fresh.strength) * (entry.strength - 1)
     )
-    path = writer.free_path("", title_of(text))
     return Note(
         id=note_id,
-        path=f"{ARCHIVE}/{path}" if entry.archived else path,
+        path="",
         title=title_of(text) or "Note",
         text=text,
         time=created,

@@ -83,6 +83,7 @@ class _Importer:
             case DeletedLine() if line.id not in self._namespace.locations and not self._was_erased(line.id):
                 import_paths.refuse_escape(line.path)
                 gone = NoteLocation(line.path, "", False, self._now, self._now, project=clean(line.project))
+                self._plan_erasure([line])
                 self._take_versions([line])
                 self._writer.set_locations({line.id: gone})
                 self._take_use(line)
@@ -131,6 +132,14 @@ class _Importer:
     def _was_erased(self, note_id: str) -> bool:
         return note_id in self._erased_in_brain or self._namespace.was_erased(note_id)
 
+    def _plan_erasure(self, lines: Sequence[NoteLine | DeletedLine]) -> None:
+        """An export may be older than the erasure of a string. That is then done again, names and versions included."""
+        if erased := self._namespace.erased_texts:
+            texts = [old[2] for line in lines for old in line.versions]
+            texts += [line.file for line in lines if isinstance(line, NoteLine)]
+            for found in {found for text in texts for found in erased.found_in(text)}:
+                self._writer.plan_text_erasure(found)
+
     def _take_versions(self, lines: Sequence[NoteLine | DeletedLine]) -> None:
         with self._writer.transaction() as write:
             for line in lines:
@@ -140,6 +149,7 @@ class _Importer:
         brain, lines = self._writer.brain, list(self._notes.values())
         if not lines:
             return
+        self._plan_erasure(lines)
         ensure_index(brain, self._now)
         for line in lines:
             line.file = export_file.cleaned_file(line.file)

@@ -1,5 +1,6 @@
 """Other tools' memories as notes. An id comes from the text and the project, so a second import adds nothing."""
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -13,40 +14,45 @@ from memd.core.text.sanitize import clean
 from memd.engine.notes.validation import labels, note_text
 from memd.engine.request import Request
 from memd.engine.serializers import problem_views
+from memd.engine.transfer.batches import Draft, create_notes, is_known
 from memd.sources import files
-from memd.sources.brain.note_files import ARCHIVE
 from memd.sources.imports.base import Memory
 from memd.sources.imports.formats import INSTRUCTIONS, Format
 from memd.sources.workspace import in_repository
 from memd.state.projects import Project
-from memd.state.writer import Writer
 
 MOST_MEMORIES = 50_000
 _MOST_TAGS = 50
 
 
-def import_other(request: Request, writer: Writer, file: Path, source: Format, named: str | None) -> api.Imported:
+def import_other(request: Request, file: Path, source: Format, named: str | None) -> api.Imported:
     project, problems = _project_for(request, file, source, named), list[Problem]()
     memories = list(islice(source.read(file, problems), MOST_MEMORIES + 1))
     if len(memories) > MOST_MEMORIES:
         raise ValueError(f"it has more than {MOST_MEMORIES:,} memories; split it")
     keys = [project.label, *project.keys] if project else [""]  # a project's key changes when it gains a remote
-    added, known = set(), 0
-    for memory in memories:
-        request.app.check_running()
-        ids = [f"mem_{source.name}_{digest(key, memory.owner, ' '.join(memory.text.split()))[:12]}" for key in keys]
-        if any(one in added or request.viewer.find_note(one) or request.namespace.was_erased(one) for one in ids):
-            known += 1
-            continue
-        try:
-            note = _note(writer, ids[0], memory, source, project)
-        except MemdError as error:
-            files.note_problem(problems, file, f"{memory.place} was skipped: {error.message}")
-            continue
-        owner = shorten(clean(memory.owner), 200)
-        writer.create_note(note, {f"{source.name}_user": owner} if owner else None)
-        added.add(note.id)
-    return api.Imported(len(added), 0, known, problem_views(problems))
+    skipped = []
+
+    def drafts() -> Iterator[Draft]:
+        taken = set()
+        for memory in memories:
+            request.app.check_running()
+            words = " ".join(memory.text.split())
+            ids = [f"mem_{source.name}_{digest(key, memory.owner, words)[:12]}" for key in keys]
+            if any(one in taken or is_known(request, one) for one in ids):
+                continue
+            try:
+                note = _note(ids[0], memory, source, project, request.now)
+            except MemdError as error:
+                files.note_problem(problems, file, f"{memory.place} was skipped: {error.message}")
+                skipped.append(memory)
+                continue
+            taken.add(note.id)
+            owner = shorten(clean(memory.owner), 200)
+            yield Draft(note, {f"{source.name}_user": owner} if owner else {}, memory.archived)
+
+    added = len(create_notes(request, drafts()))
+    return api.Imported(added, 0, len(memories) - len(skipped) - added, problem_views(problems))
 
 
 def _project_for(request: Request, file: Path, source: Format, named: str | None) -> Project | None:
@@ -60,17 +66,16 @@ def _project_for(request: Request, file: Path, source: Format, named: str | None
     return projects.resolve(named)
 
 
-def _note(writer: Writer, note_id: str, memory: Memory, source: Format, project: Project | None) -> Note:
+def _note(note_id: str, memory: Memory, source: Format, project: Project | None, now: float) -> Note:
     text, _ = note_text(memory.text)
     title, note_type = shorten(clean(memory.title), 200) or title_of(text) or "Note", note_type_of(text)
-    path = writer.free_path(project.name if project else "", title)
     return Note(
         id=note_id,
-        path=f"{ARCHIVE}/{path}" if memory.archived else path,
+        path="",
         title=title,
         text=text,
-        time=min(writer.now, memory.created or writer.now),
-        usage=first_usage(note_type, writer.now),  # these files don't record use, so fading starts now
+        time=min(now, memory.created or now),
+        usage=first_usage(note_type, now),  # these files don't record use, so fading starts now
         project=project.label if project else "",
         project_name=project.name if project else "",
         tags=tuple(shorten(tag, 200) for tag in labels(memory.tags[:_MOST_TAGS])),

@@ -19,17 +19,27 @@ def import_memory(request: Request, params: api.Transfer) -> api.Imported:
     file = _file_at(params.path)
     with request.namespace.write() as writer:
         writer.require_sound_index()
-        try:
-            is_export = _is_export(file)
-            if not is_export and (source := format_of(file)):
-                return import_other(request, writer, file, source, params.project)
-            if params.project is not None:
-                raise ValueError("`project` is only for mem0's, the MCP memory server's and instruction files")
-            return (import_export if is_export else import_cortexgraph)(request, writer, file)
-        except ValueError as error:
-            raise MemdError("invalid_params", f"{file}: {error}") from None
-        finally:
-            request.namespace.flush()
+    try:
+        is_export = _is_export(file)
+        if not is_export and (source := format_of(file)):
+            return import_other(request, file, source, params.project)
+        if params.project is not None:
+            raise ValueError("`project` is only for mem0's, the MCP memory server's and instruction files")
+        return (_import_export if is_export else import_cortexgraph)(request, file)
+    except ValueError as error:
+        raise MemdError("invalid_params", f"{file}: {error}") from None
+    finally:
+        request.namespace.flush()
+
+
+def _import_export(request: Request, file: Path) -> api.Imported:
+    try:
+        with request.namespace.write() as writer:
+            return import_export(request, writer, file)
+    finally:
+        if request.namespace.erased_texts:
+            with request.namespace.write(scan=False) as writer:  # now that its notes are published
+                writer.finish_purges()
 
 
 def _is_export(file: Path) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from memd.core.model import Problem
+from memd.core.text import obsidian
 from memd.core.text.decoding import decode_text
 from memd.core.text.sanitize import clean
 from memd.core.text.sections import sections_of
@@ -31,7 +32,7 @@ def read(file: Path, problems: list[Problem]) -> Iterator[Memory]:
     if not (parsed := front_matter.parse(text)).fault:
         text = parsed.body
     # Cleaned whole, since a private passage or a key can span a heading.
-    for number, (headings, section) in enumerate(sections_of(clean(text)), 1):
+    for number, (headings, section) in enumerate(sections_of(clean(obsidian.visible(text))), 1):
         title, body = " > ".join(headings), re.sub(r"\A\s*\n", "", section)
         yield Memory(f"section {number}", f"{title}:\n{body}" if title else body, title)
 

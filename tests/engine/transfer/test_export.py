@@ -97,7 +97,9 @@ def test_bad_lines_are_named_and_what_was_purged_stays_out(home):
     file.write_text('{"type": "memd-export", "format": 99}\n')
     refused(home, "format 99", "import", path=str(file))
     refused(home, "is empty", "import", path=str(home.write("empty.jsonl", "")))
-    refused(home, "neither", "import", path=str(home.write("talk.jsonl", '{"text": "Hello."}\n')))
+    refused(
+        home, "`memd ingest` reads transcripts", "import", path=str(home.write("talk.jsonl", '{"text": "Hello."}\n'))
+    )
 
 
 def test_memory_files_of_any_ending_come_back_to_the_byte_and_overwrite_nothing(make_home):

@@ -72,3 +72,27 @@ def test_a_project_is_exported_with_nothing_of_any_other(make_home):
     assert sorted(other.texts("ferry", project="ferry")) == ["The ferry sails.", "ferry talk"]
     assert "no note or message" in home.run("memd", "export", "none.jsonl", "--project", "fery").stderr
     assert not (home.path / "none.jsonl").exists()
+
+
+def test_a_long_import_adds_each_text_once_across_its_batches(home):
+    rows = [{"memory": f"Berth {number} is free."} for number in [*range(30), 0, 29]]
+    done = home.start(model=False).call("import", path=str(home.write("many.json", json.dumps(rows))))
+    assert (done["notes"], done["known"], home.call("status")["counts"]["notes"]) == (30, 2, 30)
+
+
+def test_comments_and_image_data_of_an_imported_file_stay_out(home):
+    text = f"# Crew\nFour aboard. %%quillwort%% ![plan](data:image/png;base64,{'QUJD' * 9})\n"
+    home.start(model=False).call("import", path=str(home.write("AGENTS.md", text)))
+    assert "Four aboard." in home.texts("crew")[0]
+    assert not home.files_holding("quillwort") + home.files_holding("QUJD")
+
+
+def test_no_import_brings_an_erased_string_back(home, make_home):
+    word, old = "quillwort77", make_home().start(model=False)
+    old.remember(f"{word} opens the gate.")
+    old.call("export", path=str(export := old.path / "old.jsonl"))
+    home.start(model=False).call("erase_text", text=word)
+    home.call("import", path=str(export))
+    home.call("import", path=str(old.write("mem0.json", json.dumps([{"memory": "Likes tea", "user_id": word}]))))
+    assert "opens the gate." in home.texts("opens the gate")[0]
+    assert home.files_holding(word) == [] and not list(home.brain.rglob(f"*{word}*"))
