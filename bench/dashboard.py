@@ -48,7 +48,7 @@ def loaded(found, work):
         for history in found:
             for prompt in history.prompts[-_PROMPTS:]:
                 daemon.call(
-                    "auto_recall", session=f"new-{prompt['session']}", project=history.name, prompt=prompt["text"]
+                    "auto_recall", session=prompt["session"], project=history.name, prompt=prompt["text"]
                 )
         home = SimpleNamespace(env=daemon.environment, path=daemon.folder)
         with closing(Ui(home)) as ui, chromium() as browser:

@@ -1,12 +1,11 @@
 // The last weeks of auto-recall: three totals, and a bar for each day.
 
 import { h } from "./dom.js";
-import { counted, number, percent } from "./format.js";
+import { counted, dayAndMonth, number, percent } from "./format.js";
 import { panel } from "./parts.js";
 
-const dates = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", timeZone: "UTC" });
 const compact = new Intl.NumberFormat(undefined, { notation: "compact" });
-const date = ({ day }) => dates.format(new Date(day));
+const date = ({ day }) => dayAndMonth(day);
 
 /** `series` are the fields to draw, one in front of the other. */
 function bars(days, series, caption, describe) {

@@ -9,6 +9,9 @@ export const day = formatter({ dateStyle: "medium" });
 export const longDay = formatter({ dateStyle: "full" });
 export const clock = formatter({ timeStyle: "short" });
 export const moment = formatter({ dateStyle: "medium", timeStyle: "short" });
+const calendar = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", timeZone: "UTC" });
+/** Of a date that is given as YYYY-MM-DD. */
+export const dayAndMonth = (date) => calendar.format(new Date(date));
 export const now = () => Date.now() / 1000;
 export const number = (value) => value.toLocaleString();
 export const percent = (share) => `${Math.round(share * 100)}%`;

@@ -1,3 +1,5 @@
+import { fill, h } from "./dom.js";
+
 const STORED = "memd-theme";
 const THEMES = ["system", "light", "dark"];
 
@@ -5,7 +7,7 @@ export function setUpTheme(button) {
   const chosen = () => Math.max(0, THEMES.indexOf(localStorage.getItem(STORED)));
   function show() {
     document.documentElement.dataset.theme = THEMES[chosen()];
-    button.textContent = `Theme: ${THEMES[chosen()]}`;
+    fill(button, "Theme", h("span.wide", null, `: ${THEMES[chosen()]}`));
   }
   button.addEventListener("click", () => {
     localStorage.setItem(STORED, THEMES[(chosen() + 1) % THEMES.length]);

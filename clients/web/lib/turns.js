@@ -26,7 +26,7 @@ function opening(text) {
 
 function prose(name, text) {
   if (text.length <= 1.25 * LONG) return markdown(text);
-  return h("div.abridged", null, markdown(opening(text)), fold(name, "All of it", () => markdown(text)));
+  return h("div.abridged", null, markdown(opening(text)), fold(name, "The whole text", () => markdown(text)));
 }
 
 export function fileChips(files, project) {

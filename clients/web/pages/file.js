@@ -14,7 +14,7 @@ export async function file({ id, options: { project, more } }) {
   const home = h("a", { href: href("home", project) }, project);
   const rest = h("a.button", { href: href("file", id, { project, more: 1 }) }, "Show earlier changes");
   return [
-    heading(path, [home, ` · changed in ${counted(total, "recorded turn")}, the latest first`]),
+    heading(path.split("/").at(-1), [home, " · ", h("code", null, path), ` · changed in ${counted(total, "recorded turn")}`]),
     total ? h("div.stack.conversation", null, changes.map((one) => change(one, project))) : empty("No recorded change", notice),
     !more && total > FEW && h("div.actions", null, rest),
   ];

@@ -3,7 +3,7 @@
 import { activityPanel } from "../lib/activity.js";
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, day, shortened } from "../lib/format.js";
+import { counted, day, dayAndMonth, shortened } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { badge, empty, heading, panel } from "../lib/parts.js";
 import { projectInput } from "../lib/projects.js";
@@ -74,8 +74,8 @@ function handoverLines(text) {
     const [title, ...lines] = part.split(/\n> ?/);
     const [, plain, id] = title.match(/^(.*?)(?: \((\S+)\))?:?$/);
     const line = (said) => {
-      const [, label, rest] = said.match(/^(\d\d-\d\d(?= )|[A-Z][\w -]{1,24}(?=: )):? (.*)/) ?? [null, "", said];
-      return h("li", null, h("span.muted", null, label), markdown(rest));
+      const [, label, rest] = said.match(/^((?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?= )|[A-Z][\w -]{1,24}(?=: )):? (.*)/) ?? [null, "", said];
+      return h("li", null, h("span.muted", null, /^\d/.test(label) ? dayAndMonth(`2000-${label}`) : label), markdown(rest));
     };
     return [
       h("h3", null, id ? h("a", { href: href("record", id), "data-item": true }, plain) : plain),
