@@ -106,7 +106,7 @@ def fill(home, *, model=False):
 
 def add_work(home):
     """A coding agent's session, with edits, a failure, a refusal and lessons."""
-    agent = Claude(home.path / "work/refunds.jsonl", "refunds", cwd="/src/shop", time=home.now - 7200)
+    agent = Claude(home.path / "work/refunds.jsonl", "refunds", cwd="/src/shop", time=home.now - 600)
     agent.branch = "partial-refunds"
     agent.user("Let a customer return one item of an order, and get only that refunded.")
     agent.says("I'll look at how refunds are made first.").edits("payments/refund.py")
