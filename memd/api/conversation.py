@@ -136,17 +136,23 @@ class Considered(Result):
     relevance: float
     outcome: Annotated[str, means("`shown`, or why not, in words")]
     label: Annotated[str, means("Its title or opening; absent once it is gone")] = ""
+    excerpt: Annotated[str, means("More of its text, from where it differs from another with the same label")] = ""
+    time: float | None = None
+    project: str = ""
+    marked: Annotated[bool, means("It is marked as unhelpful for this prompt")] = False
 
 
 class Explanation(Result, kw_only=True):
     """Why one prompt got what it did."""
 
+    number: Annotated[int, means("Names the prompt in `mark_unhelpful`")]
     session: str
     time: float
     prompt: Annotated[str, means("Its start")]
     reason: str
     chars: Annotated[int, means("Of the block that was injected")]
     considered: list[Considered]
+    block: Annotated[str, means("As it was injected; absent once a record in it is forgotten or hidden")] = ""
     trigger: str = ""
     gate: Annotated[str, means("Why earlier turns were or weren't needed, in words")] = ""
     project: str = ""
@@ -165,7 +171,8 @@ class MarkUnhelpful(Params, frozen=True, kw_only=True):
 
     id: Id
     prompt: Annotated[str | None, means("Left out, the last prompt that it came up for")] = None
-    undo: Annotated[bool, means("Take back every such mark on the record")] = False
+    number: Annotated[Annotated[int, Meta(ge=1)] | None, means("In place of `prompt`: its number in `why`")] = None
+    undo: Annotated[bool, means("Take back the mark for that prompt or, if none is named, every mark")] = False
 
 
 class Marked(Result):

@@ -46,6 +46,7 @@ class Resolve(Params, frozen=True, kw_only=True):
 
     id: Annotated[Label | None, means("The note that is right; left out, nothing is settled")] = None
     both: Annotated[bool, means("Its rivals are right too, so none is replaced")] = False
+    rivals: Annotated[Labels | None, means("Settle only with these, which were shown; left out, with all")] = None
     cwd: Annotated[PathText | None, means("A folder of the project that is asking, in case it is isolated")] = None
     namespace: Namespace = None
 
@@ -55,21 +56,26 @@ class Contests(Result):
 
     contested: Annotated[list[Record], means("The notes that are still contested")]
     superseded: tuple[str, ...] = ()
+    settled: Annotated[
+        tuple[tuple[str, ...], ...], means("The pairs that no longer contest; a doubt's rival is empty")
+    ] = ()
 
 
 class Version(Result):
-    """One text that a note has had."""
+    """One state that a note has had."""
 
     number: int
     time: Annotated[float, means("When memd first saw it")]
     text: str
+    title: Annotated[str, means("Absent if an earlier release kept only the text")] = ""
+    tags: tuple[str, ...] = ()
 
 
 class History(Result):
     """The result of `history`."""
 
     id: str
-    versions: Annotated[list[Version], means("Newest first: the present text, and up to 20 before it")]
+    versions: Annotated[list[Version], means("Newest first: the present one, and up to 20 before it")]
 
 
 class Revert(OfNote, frozen=True, kw_only=True):

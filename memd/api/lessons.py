@@ -39,6 +39,7 @@ class DropLesson(Params, frozen=True, kw_only=True):
     """The parameters of `drop_lesson`."""
 
     id: Id
+    undo: Annotated[bool, means("Bring back what was dropped with it")] = False
     namespace: Namespace = None
 
 

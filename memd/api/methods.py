@@ -79,7 +79,11 @@ GRAPH = Method(
 PROMOTE = Method("promote", knowledge.Promote, records.Remembered, "Keep a stated fact as a note.", UNRESTRICTED)
 LESSONS = Method("lessons", lessons.Lessons, lessons.LessonList, "What the user has taught, repeats as one.", READ_ONLY)
 DROP_LESSON = Method(
-    "drop_lesson", lessons.DropLesson, lessons.LessonDropped, "Delete a lesson and its repeats for good.", UNRESTRICTED
+    "drop_lesson",
+    lessons.DropLesson,
+    lessons.LessonDropped,
+    "Drop a lesson and its repeats, or undo that.",
+    UNRESTRICTED,
 )
 FORGET = Method(
     "forget",
@@ -192,7 +196,11 @@ GET_TOPIC = Method("get_topic", conversation.GetTopic, conversation.Topic, "A to
 UPDATE = Method("update", editing.Update, editing.Updated, "Change a note.", UNRESTRICTED)
 HISTORY = Method("history", editing.OfNote, editing.History, "A note's versions.", READ_ONLY | UNRESTRICTED)
 REVERT = Method(
-    "revert", editing.Revert, editing.Updated, "Give a note an earlier text, as a new version.", UNRESTRICTED
+    "revert",
+    editing.Revert,
+    editing.Updated,
+    "Give a note an earlier title, text and tags, as a new version.",
+    UNRESTRICTED,
 )
 CONTEST = Method(
     "contest", editing.Contest, editing.Contests, "Mark a note, or two that conflict, as contested.", UNRESTRICTED

@@ -25,6 +25,7 @@ from memd.core.kinds import Kind
 
 NoteType = Literal["decision", "insight", "goal", "experience", "learning", "relationship", "preference", "observation"]
 TaskType = Literal["designing", "implementing", "debugging", "reviewing", "documenting", "learning", "configuring"]
+Peek = Annotated[bool, means("Don't count it as a reading, which would put off a note's fading")]
 
 
 class Record(Result, kw_only=True):
@@ -70,7 +71,7 @@ class Record(Result, kw_only=True):
     contested: bool = False
     contested_by: tuple[str, ...] = ()
     about: Annotated[str, means("The person that a trait or colleague note describes")] = ""
-    version: Annotated[str, means("Changes with a note's text; see `if_version`")] = ""
+    version: Annotated[str, means("Changes with a note's title, text or tags; see `if_version`")] = ""
     linked_to: Annotated[str, means("It is here because it is linked to this record")] = ""
 
 
@@ -144,6 +145,7 @@ class Recall(Filters, frozen=True, kw_only=True):
     ] = None
     min_relevance: Annotated[float, Meta(ge=0, le=1), means("Leave weaker hits out")] = 0.0
     explain: Annotated[bool, means("Give each hit's factors")] = False
+    peek: Peek = False
     rerank: Annotated[bool, means("Use the cross-encoder, which is slower and orders messages better")] = True
 
 
@@ -195,6 +197,7 @@ class Get(Params, frozen=True, kw_only=True):
     id: Id
     archived: Annotated[bool, means("Return it even if it is archived")] = False
     use: Annotated[bool, means("Someone is reading it, which reinforces it, at most once a day")] = False
+    peek: Peek = False
     session: Reader = None
     namespace: Namespace = None
 
@@ -230,6 +233,7 @@ class Forget(Params, frozen=True, kw_only=True):
     session: Annotated[Session | None, means("Every message of this session")] = None
     project: Annotated[PathText | None, means("Every note and message of this project")] = None
     purge: Annotated[bool, means("Erase for good instead of archiving")] = False
+    turn: Annotated[bool, means("With `purge` and a message's `id`: every message of its turn")] = False
     namespace: Namespace = None
 
 

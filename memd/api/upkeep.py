@@ -14,6 +14,9 @@ class Observe(Params, frozen=True, kw_only=True):
     memory_ids: Annotated[Labels, means("Records that were used together")] = ()
     context_tags: Annotated[Labels, means("What they were used for")] = ()
     tag: Annotated[Label | None, means("Also reinforce every note with this tag")] = None
+    undo: Annotated[bool, means("Take back the last such call for `memory_ids`, if nothing has used them since")] = (
+        False
+    )
     project: ProjectName = None
     cwd: Cwd = None
     namespace: Namespace = None
@@ -112,6 +115,7 @@ class Restored(Result):
     """The result of `restore`."""
 
     ids: Annotated[list[str], means("The records that are back")]
+    contested_by: Annotated[tuple[str, ...], means("The notes that dispute it, such as the one that replaced it")] = ()
 
 
 class Transfer(Params, frozen=True, kw_only=True):

@@ -25,13 +25,14 @@ _REASONS = {
 @click.option("-n", "--limit", type=click.IntRange(1, 500), default=3, show_default=True, help="How many prompts.")
 @click.option("--session", help="Only this session's.")
 @project_option("Only this project's.")
+@click.option("--blocks", is_flag=True, help="Also print what was injected.")
 @json_option
-def why(**params: Any) -> None:
+def why(blocks: bool, **params: Any) -> None:
     """Explain the last prompts: what was considered, shown or held back."""
-    output.call("why", _show_why, cwd=current_folder(), **params)
+    output.call("why", lambda answer: _show_why(answer, blocks=blocks), cwd=current_folder(), **params)
 
 
-def _show_why(answer: Answer) -> None:
+def _show_why(answer: Answer, *, blocks: bool) -> None:
     for prompt in reversed(answer["prompts"]):
         facts = (output.moment(prompt["time"]), prompt.get("project"), prompt["session"])
         say(" · ".join(filter(None, facts)), dim=True)
@@ -45,6 +46,8 @@ def _show_why(answer: Answer) -> None:
         for found in prompt["considered"]:
             line = f"{found['relevance']:4.0%}  {found['id']}  {found['outcome']}: {found.get('label', '(gone)')}"
             say(line, indent=2, dim=found["outcome"] not in ("shown", "offered", "pointed to"))
+        if blocks and "block" in prompt:
+            say(prompt["block"], indent=2)
         say()
     say("`memd unhelpful ID` makes a record come up less." if answer["prompts"] else "No prompts yet.", dim=True)
 
@@ -52,11 +55,12 @@ def _show_why(answer: Answer) -> None:
 @click.command()
 @click.argument("id")
 @click.option("--prompt", help="Left out, the last prompt that it came up for.")
-@click.option("--undo", is_flag=True, help="Take back its marks.")
+@click.option("--undo", is_flag=True, help="Take back its marks; with --prompt, only that one.")
 @json_option
 def unhelpful(**params: Any) -> None:
     """Make the record ID come up less for prompts like the one it came up for."""
-    done = "no longer marked" if params["undo"] else "will come up less for such prompts"
+    undone = "no longer marked" + " for that prompt" * bool(params["prompt"])
+    done = undone if params["undo"] else "will come up less for such prompts"
     output.call("mark_unhelpful", lambda answer: say(f"{answer['id']}: {done}."), **params)
 
 

@@ -33,15 +33,16 @@ def _show_lessons(answer: Answer) -> None:
 
 @lessons.command()
 @click.argument("id")
+@click.option("--undo", is_flag=True, help="Bring it back.")
 @store_options
 def drop(**params: Any) -> None:
-    """Delete the lesson ID and its repeats for good. The messages that said it stay."""
-    output.call("drop_lesson", _show_dropped, **params)
+    """Stop telling agents the lesson ID and its repeats. The messages that said it stay."""
+    output.call("drop_lesson", lambda answer: _show_dropped(answer, undo=params["undo"]), **params)
 
 
-def _show_dropped(answer: Answer) -> None:
-    repeats = len(answer["ids"]) - 1
-    say(f"Dropped the lesson and {counted(repeats, 'repeat')}." if repeats else "Dropped the lesson.")
+def _show_dropped(answer: Answer, *, undo: bool) -> None:
+    done, repeats = "Brought back" if undo else "Dropped", len(answer["ids"]) - 1
+    say(f"{done} the lesson and {counted(repeats, 'repeat')}." if repeats else f"{done} the lesson.")
 
 
 COMMANDS = (lessons,)

@@ -70,6 +70,9 @@ def _show_history(answer: Answer) -> None:
     versions: list[Answer] = [*answer["versions"], {"text": ""}]
     for version, before in pairwise(versions):
         say(f"version {version['number']} · {output.moment(version['time'])}", bold=True)
+        for name in ("title", "tags") if "title" in version and "title" in before else ():
+            if (value := version.get(name, [])) != before.get(name, []):
+                say(f"{name}: {value if name == 'title' else ', '.join(value) or '(none)'}", indent=2, fg="yellow")
         for line in list(difflib.unified_diff(before["text"].splitlines(), version["text"].splitlines(), n=1))[3:]:
             say("…" if line.startswith("@@") else line, indent=2, fg={"+": "green", "-": "red"}.get(line[0]))
 
@@ -79,7 +82,7 @@ def _show_history(answer: Answer) -> None:
 @click.argument("number", type=click.IntRange(1), required=False)
 @store_options
 def revert(**params: Any) -> None:
-    """Give the note ID the text of version NUMBER, by default the one before."""
+    """Give the note ID the title, text and tags of version NUMBER, by default the one before."""
     output.call("revert", _show_updated, **params)
 
 
@@ -95,13 +98,14 @@ def contest(**params: Any) -> None:
 @click.command()
 @click.argument("id", required=False)
 @click.option("--both", is_flag=True, help="Its rivals are right too; replace none.")
+@click.option("--rival", "rivals", metavar="ID", multiple=True, help="Settle only with this rival. Repeatable.")
 @store_options
-def resolve(**params: Any) -> None:
+def resolve(rivals: tuple[str, ...], **params: Any) -> None:
     """Settle a contest in favour of the note ID, which then replaces its rivals.
 
     Without ID, list the contested notes.
     """
-    output.call("resolve", _show_contests, cwd=current_folder(), **params)
+    output.call("resolve", _show_contests, cwd=current_folder(), rivals=list(rivals) or None, **params)
 
 
 def _show_contests(answer: Answer) -> None:
@@ -109,6 +113,8 @@ def _show_contests(answer: Answer) -> None:
         say(f"Replaced {old}; `memd restore {old}` undoes that.")
     for note in answer["contested"]:
         say(f"{output.heading(note)}\n  {shorten(note['text'], 200)}")
+        if "contested_by" in note:
+            say(f"disputes {', '.join(note['contested_by'])}", indent=2, dim=True)
     if not answer["contested"]:
         say("No note is contested.")
 

@@ -92,6 +92,8 @@ def restore(**params: Any) -> None:
 def _show_restored(answer: Answer) -> None:
     ids = answer["ids"]
     say(f"Restored {', '.join(ids) if len(ids) <= 20 else counted(len(ids), 'record')}.")
+    if "contested_by" in answer:
+        say(f"It is contested by {', '.join(answer['contested_by'])}; `memd resolve ID` says which is right.")
 
 
 @click.command()

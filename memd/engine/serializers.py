@@ -8,8 +8,7 @@ from typing import Any
 from memd.api import records as api
 from memd.core.errors import MemdError
 from memd.core.lifecycle import decay
-from memd.core.model import Extract, Message, Note, Problem, Record
-from memd.core.prompt.session import version_of
+from memd.core.model import Extract, Message, Note, Problem, Record, digest
 from memd.core.text.chunking import Span
 from memd.engine.request import Request
 
@@ -56,10 +55,15 @@ def fields_of(request: Request, record: Record, span: Span | None = None) -> dic
         "supersedes": record.supersedes,
         "summarises": record.summarises,
         "about": record.about,
-        "version": version_of(record),
+        "version": edit_version(record),
         "contested": bool(rivals := request.viewer.rivals(record.id)),
         "contested_by": tuple(filter(None, rivals)),
     }
+
+
+def edit_version(note: Note) -> str:
+    """What `if_version` is compared with."""
+    return digest(note.text, note.title, *note.tags)
 
 
 def _said(message: Message) -> dict[str, Any]:

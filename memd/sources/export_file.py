@@ -59,6 +59,7 @@ class NoteLine(_RecordLine, tag="note", kw_only=True):
     dormant: str = ""
     rivals: list[str] = []
     versions: list[tuple[Count, Time, str]] = []
+    version_labels: list[tuple[Count, str, list[str]]] = []  # a version's number, title and tags
 
 
 class DeletedLine(_RecordLine, tag="deleted", kw_only=True):

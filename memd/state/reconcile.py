@@ -131,7 +131,8 @@ def _record_locations(namespace: Namespace, survey: Survey, now: float) -> None:
         with namespace.database.write() as write:
             note_locations.save(write, changes)
             for note_id in changes.keys() & survey.notes.keys():
+                note = survey.notes[note_id]
                 for side in file.sides if isinstance(file := survey.files[note_id], ConflictedFile) else ():
-                    versions.record(write, note_id, side.body, now)  # so that choosing one loses nothing
-                versions.record(write, note_id, survey.notes[note_id].text, now)
+                    versions.record(write, replace(note, text=side.body), now)  # so that choosing one loses nothing
+                versions.record(write, note, now)
         namespace.locations.update(changes)

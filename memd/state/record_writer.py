@@ -18,6 +18,7 @@ from memd.store import (
     contests,
     erasure,
     extracts,
+    lessons,
     messages,
     note_locations,
     session_details,
@@ -73,6 +74,9 @@ class RecordWriter:
         namespace = self._namespace
         held = {extract.id: extract for extract in extracts.by_sources(namespace.database, sources)}
         drawn = filter(None, map(self._without_erased, drawn))
+        drawn = (
+            replace(one, archived=True) if lessons.drop_number(namespace.tombstones, one.id) else one for one in drawn
+        )
         wanted = {
             extract.id: replace(extract, archived=held[extract.id].archived) if extract.id in held else extract
             for extract in drawn
@@ -157,7 +161,7 @@ class RecordWriter:
                 contests.add(write, pairs)
             erase.reload_contests(self._namespace)
 
-    def drop_contests(self, note_id: str) -> None:
+    def drop_contests(self, pairs: Sequence[tuple[str, str]]) -> None:
         with self.transaction() as write:
-            contests.drop(write, note_id)
+            contests.drop(write, pairs)
         erase.reload_contests(self._namespace)

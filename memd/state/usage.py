@@ -29,6 +29,7 @@ class UsageTracker:
         self.counters = counters.load(database)
         self.unhelpful = feedback.load(database)
         self.days_read: dict[str, int] = choices.load(database, _READ) or {}  # the last, for each note
+        self.last_observed: dict[str, tuple[Usage, Usage]] = {}  # before and after, until a restart
         self._defer = defer
 
     def of(self, record: Record) -> Usage:

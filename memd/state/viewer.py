@@ -283,7 +283,9 @@ class Viewer:
 
     def lessons(self, most: int) -> list[Extract]:
         """Live lessons, newest first."""
-        return lessons.newest(self._namespace.database, self.labels(), most)
+        found = lessons.newest(self._namespace.database, self.labels(), most)
+        # Restoring a message brings all its facts out of the archive, dropped lessons too.
+        return [lesson for lesson in found if not lessons.drop_number(self._namespace.tombstones, lesson.id)]
 
     def beside(self, message: Message, *, after: bool) -> list[Message]:
         """The openings of the messages on one side of a message, the nearest first."""

@@ -130,15 +130,18 @@ class Writer(RecordWriter):
         return archived
 
     def restore_notes(self, notes: Sequence[Note]) -> None:
-        """Bring archived notes back, and publish. Each starts to fade afresh, or upkeep would take it again."""
+        """Bring archived notes back as strong as they were, and publish.
+
+        Each counts as read, or upkeep would take it again; but undoing today's `forget` leaves no trace.
+        """
         if not notes:
             return
         namespace, brain, ids = self._namespace, self.brain, {note.id for note in notes}
+        undone = archive.forgotten_on(brain, self.now)
+        namespace.usage.mark_read([note for note in notes if note.id not in undone], self.now)
         moved = [one for one in notes if one.path.startswith(f"{ARCHIVE}/") or not namespace.locations[one.id].dormant]
         if moved:
             archive.restore_notes(brain, moved, self.now)
-        for note in notes:
-            namespace.usage.restart_fading(note, self.now)
         self._set_dormant(dict.fromkeys(ids, ""))
         if back := [file for file in brain.files.scan([]).values() if file.brain_id in ids and not file.archived]:
             files.add_entries(brain, back, self.now)

@@ -18,5 +18,6 @@ def add(write: Transaction, pairs: Iterable[tuple[str, str]]) -> None:
     write.executemany("INSERT OR IGNORE INTO contests VALUES (?, ?)", rows)
 
 
-def drop(write: Transaction, note_id: str) -> None:
-    write.execute("DELETE FROM contests WHERE ? IN (id, rival)", (note_id,))
+def drop(write: Transaction, pairs: Iterable[tuple[str, str]]) -> None:
+    rows = [row for one, other in pairs for row in ((one, other), (other, one))]
+    write.executemany("DELETE FROM contests WHERE id = ? AND rival = ?", rows)

@@ -1,13 +1,14 @@
 """Lessons, which are the facts that have a title, and the messages that they are judged by."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from memd.core.model import PEOPLE, Extract, Message
-from memd.store import extracts
+from memd.store import erasure, extracts
 from memd.store.database import AMONG, Database, as_json
 
+DROPPED, UNDROPPED = "lesson dropped", "lesson undropped"
 _FIELDS = Message.__struct_fields__
 _OPENINGS = ", ".join("substr(text, 1, ?)" if name == "text" else name for name in _FIELDS)
 
@@ -17,6 +18,19 @@ def newest(database: Database, projects: Sequence[str], most: int) -> list[Extra
     where = f"kind = 'fact' AND title != '' AND NOT archived AND project {AMONG}"
     where += " AND NOT (SELECT outdated FROM messages WHERE messages.id = source)"
     return extracts.newest_where(database, where, as_json(projects), most=most)
+
+
+def in_any_state(database: Database) -> list[Extract]:
+    return extracts.newest_where(database, "kind = 'fact' AND title != ''", most=-1)
+
+
+def drop_number(tombstones: Mapping[str, float], lesson_id: str) -> float:
+    """The number of the drop that took a lesson; 0 if none did, or it was undone.
+
+    Tombstones only ever rise, so an undoing is a second one, which catches up with the first.
+    """
+    dropped = tombstones.get(erasure.mark(DROPPED, lesson_id), 0) if tombstones else 0
+    return dropped if dropped and dropped > tombstones.get(erasure.mark(UNDROPPED, lesson_id), 0) else 0
 
 
 def beside(database: Database, message: Message, count: int, opening: int, *, after: bool) -> list[Message]:

@@ -142,5 +142,7 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE extracts ADD COLUMN details TEXT NOT NULL DEFAULT '';
+    ALTER TABLE versions ADD COLUMN title TEXT NOT NULL DEFAULT '';
+    ALTER TABLE versions ADD COLUMN tags TEXT NOT NULL DEFAULT '';
     """,
 )

@@ -2,6 +2,7 @@
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memd.core.prompt.session import SessionState
 from memd.store.database import AMONG, Database, Transaction, as_json
@@ -32,6 +33,9 @@ class PromptEntry(Struct, frozen=True, kw_only=True):
     chars: int
     verdicts: tuple[Verdict, ...]
     gate: str = ""
+    block: str = ""
+    quoted: tuple[str, ...] = ()  # the ids of the records in the block
+    number: int = 0  # its row's, once it is read back
 
 
 def load(database: Database, session: str) -> SessionState | None:
@@ -76,8 +80,8 @@ def log_prompt(write: Transaction, entry: PromptEntry) -> None:
 
 def prompts(database: Database) -> list[PromptEntry]:
     """The logged prompts, newest first."""
-    rows = database.scan("SELECT entry FROM prompts ORDER BY number DESC")
-    return [msgspec.json.decode(entry, type=PromptEntry) for (entry,) in rows]
+    rows = database.scan("SELECT number, entry FROM prompts ORDER BY number DESC")
+    return [replace(msgspec.json.decode(entry, type=PromptEntry), number=number) for number, entry in rows]
 
 
 def _state(encoded: str) -> SessionState:

@@ -16,7 +16,7 @@ EXTRACT_FIELDS = ("title", "text", "names", "tags", "links")
 _WORDS = {
     "messages": MESSAGE_FIELDS,
     "extracts": ("title", "text", "details"),
-    "versions": ("text",),
+    "versions": ("text", "title", "tags"),
     "digests": ("text",),
     "session_details": ("details",),
     "sessions": ("state",),
@@ -74,8 +74,8 @@ def rewrite(
         [(*(getattr(one, name) for name in MESSAGE_FIELDS), one.id) for one in said],
     )
     extracts.save(write, [one for one in changed if isinstance(one, Extract)])
-    for table in ("versions", "digests", "resource_attempts"):
-        (column,) = _WORDS[table]
+    plain = ("versions", "digests", "resource_attempts")
+    for table, column in [(name, column) for name in plain for column in _WORDS[name]]:
         held = write.execute(f"SELECT rowid, {column} FROM {table} WHERE rowid {AMONG}", (as_json(rows[table]),))
         write.executemany(
             f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [(without(text), row) for row, text in held.fetchall()]

@@ -23,7 +23,7 @@ _ALLOWED = {
     "erase_text": "text dry_run",
     "restore": "id",
     "promote": "id",
-    "share": "id project dry_run if_version",
+    "share": "id project dry_run if_version undo",
     "lessons": "project limit",
     "drop_lesson": "id undo",
     "mark_outdated": "id undo",
@@ -49,7 +49,7 @@ _ALLOWED = {
     "status": "",
 }
 # Looking at a page changes nothing.
-_ALWAYS = {"session_start": {"dry_run": True}}
+_ALWAYS = {"session_start": {"dry_run": True}, "get": {"peek": True}, "recall": {"peek": True}}
 
 
 async def call(request: Request) -> JSONResponse:

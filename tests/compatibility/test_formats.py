@@ -44,11 +44,12 @@ def github():
 
 
 def assert_holds(now, then, where):
-    """A later release may add fields, and may work out strength differently."""
+    """A later release may add fields, and may work out strength and the opaque `version` differently."""
     if isinstance(then, dict):
         for name in then.keys() - {"strength"}:
             assert name in now, f"{where}: {name} is gone"
-            assert_holds(now[name], then[name], f"{where}.{name}")
+            if name != "version":
+                assert_holds(now[name], then[name], f"{where}.{name}")
     elif isinstance(then, list):
         assert len(now) == len(then), where
         for at, pair in enumerate(zip(now, then, strict=True)):
@@ -60,6 +61,16 @@ def assert_holds(now, then, where):
 def assert_answers_as_recorded(home, number):
     for method, params, result in stores.recorded(home, number)["answers"]:
         assert_holds(home.call(method, **params), result, f"{method} {params}")
+
+
+def test_a_note_of_the_first_format_takes_its_old_version_and_is_reverted_whole(home, github):
+    stores.install(home, 1)
+    stores.start(home, github)
+    listings = (result for method, _, result in stores.recorded(home, 1)["answers"] if method == "list")
+    old = next(one for one in next(listings)["records"] if one["kind"] == "note" and one.get("tags"))
+    home.call("update", id=old["id"], title="Other", text="Other words.", tags=[], if_version=old["version"])
+    back = home.call("revert", id=old["id"])
+    assert (back["title"], back["text"], back["tags"]) == (old["title"], old["text"], old["tags"])
 
 
 def test_every_format_before_the_present_one_has_a_store():

@@ -42,12 +42,14 @@ def _stored_texts(request: Request) -> Iterator[tuple[str, str, str, str]]:
         for text in (note.text, note.title, note.about, *note.tags):
             yield note.id, "note", note.project, text
         for version in versions.history(request.database, note.id):
-            if version.text != note.text:
-                yield note.id, "version", note.project, version.text
+            for text in (version.text, version.title, *version.tags):
+                if text not in (note.text, note.title, *note.tags):
+                    yield note.id, "version", note.project, text
     for note_id, seen in list(request.namespace.locations.items()):
         if viewer.sees(seen.project) and not viewer.find_note(note_id):  # deleted, excluded or hidden
             for version in versions.history(request.database, note_id):
-                yield note_id, "version", seen.project, version.text
+                for text in (version.text, version.title, *version.tags):
+                    yield note_id, "version", seen.project, text
     _, messages, extracts = viewer.stored()
     records: list[Message | Extract] = [*messages, *extracts]
     for record in records:

@@ -3,7 +3,7 @@
 from memd.api import methods
 from memd.api import records as api
 from memd.core.errors import MemdError
-from memd.core.model import Note
+from memd.core.model import Message, Note
 from memd.engine.forget.archive import archive_records, chosen_by
 from memd.engine.forget.purge import left_traces, purge
 from memd.engine.forget.same_text import held_by_forks
@@ -17,6 +17,10 @@ _LIVE_SESSIONS = 1000
 def forget(request: Request, params: api.Forget) -> api.Forgotten:
     with request.namespace.write() as writer:
         chosen = chosen_by(request, params)
+        if params.turn:
+            if not (params.purge and params.id) or chosen.notes or chosen.extracts:
+                raise MemdError("invalid_params", "`turn` needs `purge`, and the `id` of a message")
+            chosen = chosen._replace(messages=[one for named in chosen.messages for one in _turn_of(request, named)])
         if params.purge and params.session:
             chosen.messages.extend(held_by_forks(request, params.session))
         if not (
@@ -40,6 +44,11 @@ def forget(request: Request, params: api.Forget) -> api.Forgotten:
         if sessions.peek(session):
             sessions.drop_text_of(session, request.now)
     return api.Forgotten(id=params.id or "", action="archived", count=count)
+
+
+def _turn_of(request: Request, message: Message) -> list[Message]:
+    """The messages of a message's turn, archived ones included."""
+    return [one for one in request.viewer.session(message.session) if one.turn == message.turn]
 
 
 def _withdraw_stamps(request: Request, writer: Writer, leaving: list[Note]) -> None:

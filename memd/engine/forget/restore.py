@@ -6,6 +6,7 @@ from memd.api import methods
 from memd.api import upkeep as api
 from memd.core.errors import MemdError
 from memd.core.lifecycle.decay import DEFAULT_TYPE
+from memd.core.lifecycle.validity import is_current
 from memd.core.model import Note
 from memd.engine.forget.archive import chosen_by
 from memd.engine.handlers import Request, handles
@@ -34,7 +35,8 @@ def restore(request: Request, params: api.Restore) -> api.Restored:
         raise MemdError(
             "not_found", f"there is nothing to restore of {params.id or params.session or params.project!r}"
         )
-    return api.Restored([*ids, *(message.id for message in said)])
+    rivals = tuple(filter(None, request.viewer.rivals(params.id))) if params.id else ()
+    return api.Restored([*ids, *(message.id for message in said)], rivals)
 
 
 def _undo(request: Request, writer: Writer, note: Note) -> list[str]:
@@ -42,19 +44,34 @@ def _undo(request: Request, writer: Writer, note: Note) -> list[str]:
         if note.expired(request.now):
             also = {"valid_until": None} if note.valid_until == note.expires_at else {}
             writer.edit_note(note, {"expires_at": None, **also})
+            request.usage.mark_read([note], request.now)
         if note.archived:
             writer.restore_notes([note])
-        request.usage.restart_fading(note, request.now)
     elif note.superseded_by:
+        heirs = _heirs(request, note)
         for successor in [other for other in request.viewer.notes() if note.id in other.supersedes]:
             writer.edit_note(successor, {"supersedes": [old for old in successor.supersedes if old != note.id] or None})
         writer.reinstate(note)
-        request.usage.restart_fading(note, request.now)
+        writer.add_contests([(note.id, heir) for heir in heirs])  # or both would be given, with no warning
+        request.usage.mark_read([note], request.now)
     else:
         if sources := writer.restore_sources(note):
             writer.retire([note], "its sources were restored")
         return [source.id for source in sources]
     return [note.id]
+
+
+def _heirs(request: Request, note: Note) -> list[str]:
+    """The ids of the current notes that have taken a note's place, directly or through others."""
+    notes, line = request.viewer.notes(), {note.id: note}
+    while more := {
+        other.id: other
+        for other in notes
+        if other.id not in line
+        if any(old.superseded_by == other.id or old.id in other.supersedes for old in line.values())
+    }:
+        line |= more
+    return [other.id for other in line.values() if is_current(other, request.now)]
 
 
 def _relist(request: Request, writer: Writer, note_id: str) -> list[str]:
@@ -84,5 +101,5 @@ def _undelete(request: Request, writer: Writer, note_id: str) -> list[str]:
         path = archive.unused_path(writer.brain, seen.path)  # its old name, where memd would file it anyway
     writer.create_note(replace(note, path=path))
     writer.link_related(note)
-    request.usage.restart_fading(note, request.now)
+    request.usage.mark_read([note], request.now)
     return [note_id]

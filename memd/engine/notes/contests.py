@@ -1,5 +1,8 @@
 """Contests: notes that may contradict each other stay contested until a person says which is right."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
 from memd.api import editing as api
 from memd.api import methods
 from memd.api.records import Record
@@ -25,8 +28,8 @@ def contest(request: Request, params: api.Contest) -> api.Contests:
 @handles(methods.RESOLVE)
 def resolve(request: Request, params: api.Resolve) -> api.Contests:
     if params.id is None:
-        if params.both:
-            raise MemdError("invalid_params", "`both` needs the `id` of one of the contested notes")
+        if params.both or params.rivals is not None:
+            raise MemdError("invalid_params", "`both` and `rivals` need the `id` of one of the contested notes")
         return api.Contests(_contested(request, params.cwd))
     with request.namespace.write() as writer:
         note = request.viewer.note(params.id)
@@ -34,10 +37,23 @@ def resolve(request: Request, params: api.Resolve) -> api.Contests:
             raise MemdError("conflict", f"{note.id} is not contested")
         if len(request.viewer.followed(others := request.viewer.contestants(note.id))) < len(others):
             raise MemdError("forbidden", f"only the user can settle this, with `memd resolve {note.id}`")
-        losers = () if params.both else tuple(filter(None, rivals))
+        shown = list(dict.fromkeys(filter(None, rivals if params.rivals is None else params.rivals)))
+        if strangers := [other for other in shown if other not in rivals]:
+            raise MemdError("conflict", f"{strangers[0]} doesn't dispute {note.id}, or no longer; nothing was settled")
+        pairs = [(note.id, other) for other in (others if params.rivals is None else ("", *shown)) if other in others]
+        if params.both:
+            pairs += _disputes_among(request, shown)
+        if not pairs:
+            raise MemdError("conflict", f"{note.id} is contested only by notes that weren't named; nothing was settled")
+        losers = () if params.both else tuple(shown)
         supersede(writer, note, replaceable(request, note, losers))
-        writer.drop_contests(note.id)
-    return api.Contests(_contested(request, params.cwd), losers)
+        writer.drop_contests(pairs)
+    return api.Contests(_contested(request, params.cwd), losers, tuple(pairs))
+
+
+def _disputes_among(request: Request, ids: Sequence[str]) -> list[tuple[str, str]]:
+    """The contests between these notes, and the doubts on them."""
+    return [(one, other) for one, other in combinations((*ids, ""), 2) if other in request.viewer.contestants(one)]
 
 
 def _contested(request: Request, cwd: str | None) -> list[Record]:

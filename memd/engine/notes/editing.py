@@ -1,22 +1,23 @@
-"""Change a note. Its earlier texts are kept, and an edit applies only to the text that it was made from."""
+"""Change a note. Its earlier versions are kept, and an edit applies only to the version that it was made from."""
 
 from collections.abc import Sequence
 
 from memd.api import editing as api
 from memd.api import methods
 from memd.core.errors import MemdError
-from memd.core.model import Note
-from memd.core.prompt.session import version_of
+from memd.core.model import DAY, Note, digest
 from memd.core.text import durations
 from memd.core.text.formatting import shorten, title_of
 from memd.core.text.sanitize import clean
 from memd.engine.handlers import Request, handles
 from memd.engine.notes.validation import labels, note_text
-from memd.engine.serializers import fields_of
+from memd.engine.serializers import edit_version, fields_of
 from memd.sources.brain.entries import pin_fields
 from memd.sources.brain.front_matter import timestamp
 from memd.state.writer import Writer
-from memd.store import versions
+from memd.store import choices, versions
+
+_LATELY_PINNED = "lately pinned"
 
 
 @handles(methods.UPDATE)
@@ -28,11 +29,14 @@ def update(request: Request, params: api.Update) -> api.Updated:
         title = shorten(clean(params.title or ""), 200) or None
         if not (changes or text or title or params.supersedes):
             raise MemdError("invalid_params", "nothing to change was given")
+        if params.pinned and not note.pinned and note.outdated(request.now):
+            cause = f"was replaced by {note.superseded_by}" if note.superseded_by else "is no longer valid"
+            raise MemdError("conflict", f"{note.id} {cause}, so no session would start with it; nothing was changed")
         replaced = replaceable(request, note, params.supersedes)
         if changes or text or title:
             _rewrite(request, writer, note, changes, text, title)
-        if note.pinned and params.pinned is False:  # or all the time that it was pinned would count at once
-            request.usage.restart_fading(note, request.now)
+        if params.pinned not in (None, note.pinned):
+            _follow_pin(request, writer, note)
         supersede(writer, note, replaced)
         return api.Updated(**fields_of(request, writer.written(note.id)), redacted=redacted)
 
@@ -57,7 +61,12 @@ def revert(request: Request, params: api.Revert) -> api.Updated:
         if not wanted:
             numbers = ", ".join(str(old.number) for old in reversed(kept))
             raise MemdError("not_found", f"{note.id} has no such earlier version; it has {numbers}")
-        _rewrite(request, writer, note, {}, wanted[0].text, None)
+        old = wanted[0]
+        changes: dict[str, object] = {"tags": list(old.tags)} if old.title and old.tags != note.tags else {}
+        text = None if old.text == note.text else old.text
+        # Named even if it is the same, or it might follow the text.
+        title = old.title if text is not None or old.title != note.title else None
+        _rewrite(request, writer, note, changes, text, title or None)
         return api.Updated(**fields_of(request, writer.written(note.id)))
 
 
@@ -75,9 +84,21 @@ def replaceable(request: Request, note: Note, old_ids: Sequence[str]) -> list[No
 
 def _unchanged(request: Request, note_id: str, version: str | None) -> Note:
     note = request.viewer.note(note_id)
-    if version is not None and version != version_of(note):
+    # A client may still hold the version that an earlier release gave, which was of the text alone.
+    if version not in (None, edit_version(note), digest(note.text)):
         raise MemdError("conflict", f"{note_id} has changed since it was read; read it again")
     return note
+
+
+def _follow_pin(request: Request, writer: Writer, before: Note) -> None:
+    """Let an unpinned note fade from now, or its pinned time would count at once. A pin of today leaves no trace."""
+    known = choices.load(request.database, _LATELY_PINNED) or {}
+    lately = {note_id: time for note_id, time in known.items() if request.now - time < DAY}
+    if not before.pinned:
+        lately[before.id] = request.now
+    elif lately.pop(before.id, None) is None:
+        request.usage.restart_fading(before, request.now)
+    writer.save_choice(_LATELY_PINNED, lately)
 
 
 def _field_changes(note: Note, params: api.Update, now: float) -> dict[str, object]:
@@ -106,4 +127,8 @@ def _rewrite(
         # A title that nobody chose follows the text, even if a hand edit has left it behind.
         if title is None and note.title in {title_of(old.text) for old in versions.history(request.database, note.id)}:
             title = title_of(text)
+    with (
+        writer.transaction() as write
+    ):  # an earlier release, or an edit of Brain's index alone, left none that is whole
+        versions.record(write, note, request.now)
     writer.edit_note(note, changes, body=text, title=title)

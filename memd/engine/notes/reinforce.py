@@ -28,7 +28,13 @@ def observe_memory_usage(request: Request, params: api.Observe) -> api.Observed:
         for note in (near.viewer.live_notes() if params.tag else ())
         if has_tags(note, [params.tag or ""]) and note.id not in found
     ]
-    crossed = use_together(near, named, params.context_tags)
+    if params.undo:
+        _take_back(request, named)
+        crossed, tagged = set[str](), []
+    else:
+        before = {record.id: request.usage.of(record) for record in named}
+        crossed = use_together(near, named, params.context_tags)
+        request.usage.last_observed |= {one.id: (before[one.id], request.usage.of(one)) for one in named}
     for note in tagged:
         crossed |= use_together(near, [note], params.context_tags)
     request.namespace.flush()
@@ -41,6 +47,17 @@ def observe_memory_usage(request: Request, params: api.Observe) -> api.Observed:
         )
     used = {record.id for record in named}
     return api.Observed(results, [record_id for record_id in params.memory_ids if record_id not in used])
+
+
+def _take_back(request: Request, records: Sequence[Record]) -> None:
+    """Give records the use that they had before they were last observed. Links between them stay."""
+    usage = request.usage
+    for record in records:
+        if record.id not in usage.last_observed or usage.last_observed[record.id][1] != usage.of(record):
+            raise MemdError("conflict", f"{record.id} has been used since, or memd has restarted; nothing was undone")
+    for record in records:
+        usage.set_usage(record.id, usage.last_observed.pop(record.id)[0])
+    usage.count("reinforcements", -len(records))
 
 
 def use_together(request: Request, records: Sequence[Record], context_tags: Collection[str]) -> set[str]:

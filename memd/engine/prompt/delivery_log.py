@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from memd.api.conversation import Reason
+from memd.core.lifecycle.validity import is_withdrawn
 from memd.core.model import Context, Note
 from memd.core.prompt.budget import Block
 from memd.core.prompt.gate import Analysis
@@ -17,7 +18,7 @@ from memd.engine.prompt.selection import Selection, in_use
 from memd.engine.recall.ranking import Match
 from memd.store import sessions
 
-_KEPT_OF_PROMPT = 200  # characters
+KEPT_OF_PROMPT = 200  # characters
 _SURFACINGS_KEPT = 30
 
 
@@ -45,7 +46,7 @@ def conclude(context: PromptContext, outcome: PromptOutcome) -> None:
     state.active = context.now
     state.subject, state.last_reply = tuple(outcome.analysis.subject) or state.subject, ""
     if outcome.analysis.trigger not in (None, "follow-up"):
-        state.last_request, state.last_outcome = shorten(outcome.said, _KEPT_OF_PROMPT), ""
+        state.last_request, state.last_outcome = shorten(outcome.said, KEPT_OF_PROMPT), ""
         state.first_request = state.first_request or state.last_request
     context.namespace.sessions.keep(context.session, state)
     if not state.unrecorded:
@@ -80,12 +81,17 @@ def _reinforce(context: PromptContext, outcome: PromptOutcome) -> None:
     context.state.reinforced |= {record.id for record in used}
 
 
+def _is_live(context: PromptContext, record_id: str) -> bool:
+    """A block also names records to say that they were withdrawn."""
+    return (record := context.viewer.find(record_id)) is not None and not is_withdrawn(record, context.now)
+
+
 def _entry(context: PromptContext, outcome: PromptOutcome) -> sessions.PromptEntry:
     return sessions.PromptEntry(
         session=context.session,
         project=context.state.project,
         time=context.now,
-        prompt=shorten(outcome.said, _KEPT_OF_PROMPT),
+        prompt=shorten(outcome.said, KEPT_OF_PROMPT),
         subject=tuple(outcome.analysis.subject),
         topics=outcome.analysis.context.topics,
         entities=outcome.analysis.entities,
@@ -93,5 +99,7 @@ def _entry(context: PromptContext, outcome: PromptOutcome) -> sessions.PromptEnt
         reason=outcome.reason,
         chars=len(outcome.block.text),
         gate=outcome.selection.gate,
+        block=context.namespace.erased_texts.without(outcome.block.text),
+        quoted=tuple(dict.fromkeys(handed.id for handed in outcome.block.hands if _is_live(context, handed.id))),
         verdicts=tuple(sessions.Verdict(record_id, *found) for record_id, found in outcome.selection.outcomes.items()),
     )

@@ -28,7 +28,7 @@ def get(request: Request, params: api.Get) -> api.WholeRecord:
     request.deliver((one, Depth.WHOLE) for one in read)
     turn = turn_view(request.viewer, turns[0]) if turns else None
     whole = api.WholeRecord(**fields_of(request, record), linked=tuple(linked), entities=named, turn=turn)
-    if not is_withdrawn(record, request.now):
+    if not (params.peek or is_withdrawn(record, request.now)):
         _count_reading(request, record, as_use=params.use)
     return whole
 

@@ -52,7 +52,8 @@ def recall(request: Request, params: api.Recall) -> api.Recalled:
     hits = [hit_view(request, match, explain=params.explain) for match in matches]
     depths = (Depth.SUMMARY if hit.partial else Depth.WHOLE for hit in hits)
     request.deliver(zip((match.record for match in matches), depths, strict=True))
-    request.usage.mark_read((record for record in relevant if isinstance(record, Note)), request.now)
+    if not params.peek:
+        request.usage.mark_read((record for record in relevant if isinstance(record, Note)), request.now)
     archived = _archived_match(request, query, scope, max((match.factors.relevance for match in matches), default=0))
     return api.Recalled(
         hits=hits,

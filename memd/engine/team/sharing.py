@@ -8,6 +8,7 @@ from memd.api import methods
 from memd.api import team as api
 from memd.core.errors import MemdError
 from memd.core.model import Extract, Note, Record, digest
+from memd.core.text.decoding import decode_text
 from memd.core.text.formatting import title_of
 from memd.core.text.sanitize import clean
 from memd.engine.app import App
@@ -33,7 +34,13 @@ def share(request: Request, params: api.Share) -> api.Shared:
         if params.if_version not in (None, version):
             raise MemdError("conflict", f"{params.id} has changed since it was shown; nothing was written")
         action = "created" if before is None else "unchanged" if before[1:] == note[1:] else "updated"
-        if not params.dry_run and action != "unchanged":
+        if params.undo:
+            if before is None or decode_text(path.read_bytes()) != text:
+                raise MemdError("conflict", f"{path} is gone or has been changed; nothing was deleted")
+            action = "deleted"
+            if not params.dry_run:
+                path.unlink()
+        elif not params.dry_run and action != "unchanged":
             # First, or the file could be read back as a teammate's.
             writer.save_choice(team.SHARED, sorted(team.shared(request.database) | {digest(note.text)}))
             team_folder.write(folder, path, text)

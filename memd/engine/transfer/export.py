@@ -134,7 +134,8 @@ def _notes(request: Request) -> Iterator[NoteLine | DeletedLine]:
     brain = request.namespace.brain
     live, archived = members(brain.index.read(), "memories"), members(brain.archive_index.read(), "memories")
     for note_id, seen in request.namespace.locations.items():
-        texts = [(old.number, old.time, old.text) for old in versions.history(request.database, note_id)]
+        kept = versions.history(request.database, note_id)
+        texts = [(old.number, old.time, old.text) for old in kept]
         if seen.gone_at and texts:
             path = printable(seen.path)
             yield DeletedLine(id=note_id, path=path, project=seen.project, versions=texts, **_use(request, note_id))
@@ -146,6 +147,7 @@ def _notes(request: Request) -> Iterator[NoteLine | DeletedLine]:
         yield NoteLine(
             id=note_id,
             path=printable(seen.path),
+            version_labels=[(old.number, old.title, [*old.tags]) for old in kept if old.title],
             file=export_file.cleaned_file(decode_text(file.read_bytes())),
             modified=max(0.0, file.stat().st_mtime),
             entry=clean_values(members(live, note_id)),

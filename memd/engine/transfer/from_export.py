@@ -143,7 +143,13 @@ class _Importer:
     def _take_versions(self, lines: Sequence[NoteLine | DeletedLine]) -> None:
         with self._writer.transaction() as write:
             for line in lines:
-                versions.adopt(write, line.id, [versions.Version(*old[:2], clean(old[2])) for old in line.versions])
+                labelled = line.version_labels if isinstance(line, NoteLine) else []
+                labels = {number: (clean(title), tuple(map(clean, tags))) for number, title, tags in labelled}
+                kept = [
+                    versions.Version(number, time, clean(text), *labels.get(number, ("", ())))
+                    for number, time, text in line.versions
+                ]
+                versions.adopt(write, line.id, kept)
 
     def _store_notes(self) -> None:
         brain, lines = self._writer.brain, list(self._notes.values())

@@ -95,8 +95,8 @@ def _replace_sources(request: Request, writer: Writer, step: Sequence[tuple[Note
 
 
 def _state(request: Request, note: Note) -> str:
-    """A value that changes when the note is edited, used or restored."""
-    return f"{version_of(note)} {request.usage.of(note).last_used}"
+    """A value that changes when the note is edited, used, read or restored."""
+    return f"{version_of(note)} {request.usage.since_read(note).last_used}"
 
 
 def _subjects(note: Note) -> list[str]:

@@ -101,6 +101,16 @@ def entries(brain: BrainFolder) -> dict[str, dict[str, object]]:
     return {note_id: coerce.mapping(entry) for note_id, entry in listed.items()}
 
 
+def forgotten_on(brain: BrainFolder, time: float) -> set[str]:
+    """The ids of the notes that `forget` archived on the day (UTC) of `time`."""
+    date = timestamp(time).partition("T")[0]
+    return {
+        note_id
+        for note_id, entry in entries(brain).items()
+        if entry.get("archived_reason") == "forget" and str(entry.get("archived_date")).startswith(date)
+    }
+
+
 def erase_files(brain: BrainFolder, paths: Collection[str]) -> None:
     by_folder: dict[Path, set[str]] = {}
     for path in map(Path, paths):

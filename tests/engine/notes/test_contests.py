@@ -57,7 +57,7 @@ def test_a_suspected_contradiction_retires_nothing_until_it_is_resolved(memd):
     memd.call("restore", id=old)
     assert len(memd.call("contest", id=old, rival=new["id"])["contested"]) == 2
     refused(memd, "invalid_params", "resolve", both=True)
-    assert memd.call("resolve", id=old, both=True) == {"contested": []}
+    assert memd.call("resolve", id=old, both=True)["contested"] == []
     assert current(memd) == {old, new["id"]}
 
 

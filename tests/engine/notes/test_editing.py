@@ -28,7 +28,7 @@ def test_the_last_twenty_versions_are_kept_whoever_made_them(memd):
             edit_by_hand(memd, note_id, f"Draft {number - 1}.", f"Draft {number}.")
         else:
             memd.call("update", id=note_id, text=f"Draft {number}.")
-    memd.call("update", id=note_id, tags=["drafts"])
+    memd.call("update", id=note_id, pinned=True)
     assert texts(memd.restart(), note_id) == [f"Draft {number}." for number in range(24, 3, -1)]
     assert memd.call("get", id=note_id)["title"] == "Draft 24."
     assert "-Draft 23.\n  +Draft 24." in memd.run("memd", "history", note_id).stdout

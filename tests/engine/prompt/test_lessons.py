@@ -132,6 +132,22 @@ def test_a_dropped_lesson_stays_away_with_its_repeats_and_its_messages_stay(memd
     assert GRADLE in memd.texts("maven gradle")
 
 
+def test_a_drop_is_undone_with_its_repeats_and_outlasts_the_restoring_of_its_session(memd):
+    ingest(memd, corrected(memd, "one", 9), corrected(memd, "two", 5))
+    (before,) = lessons(memd)
+    for _ in range(2):
+        assert len(memd.call("drop_lesson", id=before["id"])["ids"]) == 2
+        memd.call("forget", session="one")
+        memd.call("restore", session="one")
+        assert lessons(memd.restart()) == []
+        assert (
+            "Brought back the lesson and 1 repeat" in memd.run("memd", "lessons", "drop", "--undo", before["id"]).stdout
+        )
+        assert lessons(memd) == [before]
+    with pytest.raises(RemoteError, match="is not dropped"):
+        memd.call("drop_lesson", id=before["id"], undo=True)
+
+
 def test_only_a_lesson_can_be_dropped(memd):
     note = memd.call("remember", text="The pier closes at ten.")["id"]
     with pytest.raises(RemoteError, match="is a note and no lesson"):

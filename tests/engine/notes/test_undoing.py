@@ -1,0 +1,107 @@
+"""A change does just what was asked, and undoing it leaves the state that there was."""
+
+import pytest
+
+from tests.support.upkeep import refused
+
+
+@pytest.fixture
+def memd(home):
+    return home.start(model=False)
+
+
+def seen(home, note_id):
+    return home.call("get", id=note_id, peek=True)
+
+
+def disputes(home):
+    return {note["id"]: set(note.get("contested_by", ())) for note in home.call("resolve")["contested"]}
+
+
+@pytest.fixture
+def chain(memd):
+    """Three notes, of which the middle one disputes both others."""
+    first, middle, last = map(
+        memd.remember, ("Invoices go by post.", "We mail each bill as a PDF.", "Billing is by fax.")
+    )
+    memd.call("contest", id=first, rival=middle)
+    memd.call("contest", id=middle, rival=last)
+    return first, middle, last
+
+
+def test_resolving_settles_only_the_named_rivals_and_only_once(memd, chain):
+    first, middle, last = chain
+    refused(memd, "conflict", "resolve", id=first, rivals=[last])
+    assert memd.call("resolve", id=middle, rivals=[last])["superseded"] == [last]
+    refused(memd, "conflict", "resolve", id=middle, rivals=[last])
+    assert disputes(memd) == {first: {middle}, middle: {first}}
+
+
+def test_a_plain_resolve_spares_a_rivals_rival(memd, chain):
+    first, middle, last = chain
+    assert memd.run("memd", "resolve", first).stdout.count("Replaced") == 1
+    assert seen(memd, middle)["superseded_by"] == first and "outdated" not in seen(memd, last)
+
+
+def test_all_are_right_clears_the_whole_group(memd):
+    ids = [memd.remember(f"The queue limit is {size} jobs.") for size in (40, 50, 60)]
+    assert len(disputes(memd)) == 3
+    answer = memd.call("resolve", id=ids[0], both=True)
+    assert (answer["contested"], len(answer["settled"])) == ([], 3)
+
+
+def test_a_replaced_note_is_not_pinned_and_comes_back_contested_by_the_latest(memd):
+    old = memd.remember("Reports are built with Jasper.")
+    middle = memd.remember("Typst makes every report.", supersedes=[old])
+    latest = memd.remember("Reporting moved to a spreadsheet.", supersedes=[middle])
+    refused(memd, "conflict", "update", id=old, pinned=True)
+    assert f"contested by {latest}" in memd.run("memd", "restore", old).stdout
+    assert disputes(memd) == {old: {latest}, latest: {old}}
+
+
+def test_looking_forgetting_pinning_and_keeping_are_undone_without_a_trace(memd):
+    note = memd.remember("The lobby printer jams on card stock.", type="observation")
+    memd.advance(days=20)
+    before = memd.call("review")
+    assert before["notes"][0]["strength"] < 0.2
+    seen(memd, note)
+    assert memd.ids("lobby printer card stock", peek=True) == [note]
+    memd.call("forget", id=note)
+    memd.call("restore", id=note)
+    for pinned in (True, False):
+        memd.call("update", id=note, pinned=pinned)
+    for undo in (False, True):
+        memd.call("observe_memory_usage", memory_ids=[note], undo=undo)
+    assert memd.call("review") == before
+    refused(memd, "conflict", "observe_memory_usage", memory_ids=[note], undo=True)
+
+
+def test_what_was_forgotten_long_ago_comes_back_as_weak_but_with_time_left(memd):
+    note = memd.remember("The lobby printer jams on card stock.", type="observation")
+    memd.call("forget", id=note)
+    memd.advance(days=90)
+    memd.call("restore", id=note)
+    assert seen(memd, note)["strength"] < 0.05
+    assert memd.call("gc", dry_run=True)["waiting"] == 0
+
+
+def test_a_version_covers_title_text_and_tags(memd, make_home):
+    note = memd.remember("The logo is green.", title="Logo", tags=["brand"])
+    before = seen(memd, note)
+    memd.call("update", id=note, tags=["brand", "urgent"])
+    refused(memd, "conflict", "update", id=note, tags=["design"], if_version=before["version"])
+    memd.call("update", id=note, title="Colours", text="The logo is teal.", tags=[])
+    memd.call("export", path=(path := str(memd.path / "all.jsonl")))
+    other = make_home().start(model=False)
+    other.call("import", path=path)
+    for home in (memd, other):
+        back = home.call("revert", id=note, number=1)
+        assert (back["title"], back["text"], back["tags"]) == ("Logo", "The logo is green.", ["brand"])
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_erasure_reaches_earlier_titles_and_tags(memd, purge):
+    note = memd.remember("The gate has a code.", title="Gate heron7731", tags=["heron7731"])
+    memd.call("update", id=note, title="Gate", tags=[])
+    answer = memd.call("forget", id=note, purge=True) if purge else memd.call("erase_text", text="heron7731")
+    assert "left" not in answer and memd.files_holding("heron7731") == []
