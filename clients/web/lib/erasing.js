@@ -22,7 +22,11 @@ export function eraseButton({ id, kind, text }, { tone = "danger", about } = {})
       title: `Erase this ${kind.replace("_", " ")} for good?`,
       body: [
         text && h("blockquote", null, shortened(text, 240)),
-        h("p", null, GOES.get(kind) ?? "Its file is erased, with its versions, its links and any summary made from it."),
+        h(
+          "p",
+          null,
+          GOES.get(kind) ?? "Its file is erased, with its versions, its links and any summary made from it.",
+        ),
         h("p.muted", null, FINAL),
       ],
       label: "Erase for good",
@@ -44,7 +48,11 @@ export async function eraseString(suggested = "") {
   const found = await confirmed({
     title: "Erase a string",
     body: [
-      h("p", null, "For a password, key or name that shouldn't have been kept. You see what holds it before anything changes."),
+      h(
+        "p",
+        null,
+        "For a password, key or name that shouldn't have been kept. You see what holds it before anything changes.",
+      ),
       field("String", input, "At least 6 characters, matched in any letter case."),
     ],
     label: "Find it",
@@ -54,12 +62,19 @@ export async function eraseString(suggested = "") {
   input.value = "";
   if (!found) return false;
   const places = [...Object.entries(found.rows ?? {}), ["files of notes and their indexes", found.files?.length]];
-  const place = ([sort, count]) => count > 0 && h("li", null, h("span", null, capitalised(sort)), h("b", null, number(count)));
+  const place = ([sort, count]) =>
+    count > 0 && h("li", null, h("span", null, capitalised(sort)), h("b", null, number(count)));
   const answer = await confirmed({
     title: found.count ? `Erase it from ${counted(found.count, "place")}?` : "memd doesn't hold it. Keep it out?",
     body: [
       found.count > 0 && h("ul.counts", null, places.map(place)),
-      h("p", null, "It becomes ", h("code", null, "ERASED"), ", here and in what is recorded later. The rest of each record stays."),
+      h(
+        "p",
+        null,
+        "It becomes ",
+        h("code", null, "ERASED"),
+        ", here and in what is recorded later. The rest of each record stays.",
+      ),
       h("p.muted", null, FINAL),
     ],
     label: "Erase for good",
@@ -79,7 +94,13 @@ function report(title, { left = [], untouched = [], copies_kept = [] }, advice) 
   const place = ({ path, cause }) => h("li", null, h("code", null, path), h("small", null, capitalised(cause)));
   const list = (name, lead, places) =>
     places.length > 0 &&
-    h("section", { "aria-label": name }, h("h3", null, name), h("p.muted", null, lead), h("ul.places", null, places.map(place)));
+    h(
+      "section",
+      { "aria-label": name },
+      h("h3", null, name),
+      h("p.muted", null, lead),
+      h("ul.places", null, places.map(place)),
+    );
   return confirmed({
     title,
     body: [

@@ -149,7 +149,14 @@ export function confirmed({ title, body, label, tone = "primary", work = () => t
     const box = h(
       "dialog",
       { "aria-label": title, oncancel: cancel, onkeydown: (event) => event.stopPropagation() },
-      h("form.form", { onsubmit, method: "dialog" }, h("h2", null, title), body, problem, h("div.actions", null, buttons)),
+      h(
+        "form.form",
+        { onsubmit, method: "dialog" },
+        h("h2", null, title),
+        body,
+        problem,
+        h("div.actions", null, buttons),
+      ),
     );
     addEventListener("hashchange", cancel);
     document.body.append(box);

@@ -5,11 +5,14 @@ import { h } from "./dom.js";
 import { eraseButton } from "./erasing.js";
 import { capitalised, day, shortened } from "./format.js";
 import { lessonActions } from "./lesson-actions.js";
+import { markdown } from "./markdown.js";
 import { action, badge } from "./parts.js";
 import { href } from "./routes.js";
 
 export const NOTE_KINDS = ["note", "rule", "voice", "trait", "colleague", "topic", "summary"];
 const OTHER_KINDS = ["message", "document", "fact", "resource", "entity"];
+const PREVIEW = 420; // characters
+const MARKED_UP = /^(?:```|~~~|\||[-*>] |1\. )|\*\*|\]\(/; // a first line that can't be a link's text as it is
 const STATES = [
   ["pinned", "pinned", "good"],
   ["contested", "contested", "warn"],
@@ -42,17 +45,29 @@ export function summaryLine(record) {
 }
 
 export function recordCard(record, ...extras) {
-  const text = shortened(record.text, 420);
+  const [first, ...rest] = record.text.trim().split("\n");
+  const title = !isLesson(record) && record.title;
   // A title that nobody chose is the text's opening, which needn't be read twice.
-  const titled = record.title && !text.startsWith(record.title.replace(/(…|\.\.\.)$/, ""));
-  const link = h("a", { href: href("record", record.id), "data-item": true }, titled ? record.title : text);
+  const opening = shortened(first.replace(/^#+ /, ""), PREVIEW);
+  const titled = title && !opening.startsWith(title.replace(/(…|\.\.\.)$/, ""));
+  const isPlain = !titled && !MARKED_UP.test(first.replace(/^#+ /, ""));
+  const label = isPlain ? opening : title || `${capitalised(record.kind.replace("_", " "))} of ${day(record.time)}`;
+  const body = isPlain ? first.length < PREVIEW && rest.join("\n").trim() : record.text;
+  const link = h("a", { href: href("record", record.id), "data-item": true }, label);
   return h(
     "article.card",
     null,
     summaryLine(record),
-    titled ? [h("h3", null, link), h("p.excerpt", null, text)] : h("h3.untitled", null, link),
+    h(isPlain && !first.startsWith("#") ? "h3.untitled" : "h3", null, link),
+    body && h("div.excerpt.preview", null, markdown(previewOf(body))),
     extras,
   );
+}
+
+/** The first few lines. */
+function previewOf(text) {
+  const kept = [...text.slice(0, 2 * PREVIEW)].slice(0, PREVIEW).join("").split("\n").slice(0, 8).join("\n");
+  return kept.length < text.trimEnd().length ? `${kept.trimEnd()}…` : text;
 }
 
 export const cards = (records) =>
@@ -62,16 +77,16 @@ export const cards = (records) =>
     records.map((record) => recordCard(record)),
   );
 
-export const forgetButton = ({ id }, about) =>
+export const forgetButton = ({ id }, about, tone = "danger") =>
   action("Forget", () => call("forget", { id }), "Archived: no agent is given it. It can be restored.", {
-    tone: "danger",
+    tone,
     undo: () => call("restore", { id }),
     hint: "Move it to the archive",
     about,
   });
 
 /** A note that is no longer current is in no briefing, so it can only be unpinned. */
-export const pinButton = ({ id, pinned = false, outdated }, about) =>
+export const pinButton = ({ id, pinned = false, outdated }, about, tone) =>
   (pinned || !outdated) &&
   action(
     pinned ? "Unpin" : "Pin",
@@ -80,6 +95,7 @@ export const pinButton = ({ id, pinned = false, outdated }, about) =>
     {
       undo: !outdated && (() => call("update", { id, pinned })),
       hint: !pinned && "Start each session with it",
+      tone,
       about,
     },
   );

@@ -13,13 +13,16 @@ async function share({ id, project: own }) {
   const { project, path, text, version, action } = shown;
   const file = [h("code", null, path), h("pre.block", { tabindex: 0 }, text)];
   if (action === "unchanged") return confirmed({ title: "It is shared already", body: file });
+  const replaces = action === "updated" ? "It replaces the file that is there, which only git can bring back. " : "";
+  const advice = `${replaces}Nobody else sees it until you commit and push it.`;
   const written = await confirmed({
     title: action === "updated" ? "Update the shared file?" : "Share this file with the team?",
-    body: [file, h("p.muted", null, "Nobody else sees it until you commit and push it. Until then, git can take it back.")],
+    body: [file, h("p.muted", null, advice)],
     label: "Write the file",
     work: () => call("share", { id, project, if_version: version }),
   });
-  if (written) toast("Written. Commit and push it to share it.");
+  const undo = action === "created" && (() => call("share", { id, project, undo: true }));
+  if (written) toast("Written. Commit and push it to share it.", { undo });
 }
 
 const preview = async (id, project) => ({ project, ...(await call("share", { id, project, dry_run: true })) });

@@ -2,10 +2,30 @@
 
 import { call } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { field, toast } from "../lib/parts.js";
+import { details, field, toast } from "../lib/parts.js";
 import { refresh } from "../lib/routes.js";
 
 const drafts = new Map(); // by id: the form, which holds the version that it was made from
+
+/** By id, for each note that an edit has taken words out of: the one that looks most like a secret, or "". */
+export const takenOut = new Map();
+
+export const tagsIn = (text) =>
+  text
+    .split(",")
+    .map((tag) => tag.trim())
+    .filter(Boolean);
+
+export const savesOnControlEnter = (event) =>
+  event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit();
+
+function noteTakenOut(before, after) {
+  const words = ({ title, text, tags = [] }) =>
+    [text, title, ...tags].join(" ").match(/[\p{L}\p{N}][^\s"'`]*[\p{L}\p{N}=]/gu) ?? [];
+  const kept = new Set(words(after));
+  const gone = words(before).filter((word) => !kept.has(word));
+  if (gone.length) takenOut.set(after.id, gone.find((word) => word.length >= 6 && /\d/.test(word)) ?? "");
+}
 
 addEventListener("beforeunload", (event) => [...drafts.keys()].some(hasDraft) && event.preventDefault());
 
@@ -16,7 +36,8 @@ export function editor(note, onClose) {
   return Object.assign(drafts.get(note.id), { onClose }).form;
 }
 
-function draftOf({ id, title, text, tags = [], version }) {
+function draftOf(note) {
+  const { id, title, text, tags = [] } = note;
   const inputs = {
     title: h("input", { value: title, maxlength: 200, required: true }),
     text: h("textarea", { rows: 12, required: true }),
@@ -29,14 +50,7 @@ function draftOf({ id, title, text, tags = [], version }) {
 
   function changes() {
     const changed = Object.entries(inputs).filter(([name, input]) => input.value !== before[name]);
-    const parsed = (name, value) =>
-      name === "tags"
-        ? value
-            .split(",")
-            .map((tag) => tag.trim())
-            .filter(Boolean)
-        : value;
-    return Object.fromEntries(changed.map(([name, input]) => [name, parsed(name, input.value)]));
+    return Object.fromEntries(changed.map(([name, { value }]) => [name, name === "tags" ? tagsIn(value) : value]));
   }
 
   function close() {
@@ -44,18 +58,25 @@ function draftOf({ id, title, text, tags = [], version }) {
     draft.onClose();
   }
 
-  async function save(if_version) {
+  async function save(over) {
     if (!hasDraft(id)) return close();
     if (saving) return;
     saving = true;
     try {
-      const saved = await call("update", { id, if_version, ...changes() });
+      const saved = await call("update", { id, if_version: over.version, ...changes() });
       drafts.delete(id);
-      toast(saved.redacted ? "Saved, without its credentials or private passages." : "Saved.");
+      noteTakenOut(over, saved);
+      const undo = async () => {
+        await call("revert", { id, if_version: saved.version });
+        takenOut.delete(id);
+      };
+      toast(saved.redacted ? "Saved, without its credentials or private passages." : "Saved.", {
+        undo: saved.version !== over.version && undo,
+      });
       refresh();
     } catch (error) {
       const present = error.code === "conflict" && (await call("get", { id }).catch(() => null));
-      const overtaken = present && present.version !== if_version;
+      const overtaken = present && present.version !== over.version;
       fill(problem, h("div.notice.bad", null, overtaken ? conflict(present) : error.message));
     }
     saving = false;
@@ -63,23 +84,28 @@ function draftOf({ id, title, text, tags = [], version }) {
 
   const conflict = (present) => [
     h("p", null, "The note has changed since you opened it, so your edit wasn't saved. It now reads:"),
-    h("div.panel.text", null, present.text),
-    h("button", { type: "button", onclick: () => save(present.version) }, "Save mine over it"),
+    h(
+      "div.panel",
+      null,
+      details([
+        ["Title", present.title],
+        ["Text", h("span.text", null, present.text)],
+        ["Tags", present.tags?.join(", ") ?? "none"],
+      ]),
+    ),
+    h("button", { type: "button", onclick: () => save(present) }, "Save mine over it"),
   ];
 
   function onsubmit(event) {
     event.preventDefault();
-    save(version);
+    save(note);
   }
 
   const form = h(
     "form.panel.form",
-    {
-      onsubmit,
-      onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit(),
-    },
+    { onsubmit, onkeydown: savesOnControlEnter },
     field("Title", inputs.title),
-    field("Text", inputs.text, "Ctrl+Enter saves. The present text is kept as a version."),
+    field("Text", inputs.text, "Ctrl+Enter saves. The present title, text and tags are kept as a version."),
     field("Tags", inputs.tags, "With commas between them."),
     problem,
     h(

@@ -3,20 +3,37 @@
 import { call, settings } from "../lib/api.js";
 import { decayChart } from "../lib/decay.js";
 import { fill, h } from "../lib/dom.js";
+import { eraseButton, eraseString } from "../lib/erasing.js";
 import { capitalised, counted, moment } from "../lib/format.js";
-import { action, details, heading, panel, section } from "../lib/parts.js";
-import { cards, forgetButton, isNote, pinButton, recordLink, speaker, summaryLine } from "../lib/records.js";
-import { go, href } from "../lib/routes.js";
-import { editor, hasDraft } from "./editor.js";
+import { lessonActions } from "../lib/lesson-actions.js";
+import { markdown } from "../lib/markdown.js";
+import { action, details, heading, opener, panel, section } from "../lib/parts.js";
+import {
+  cards,
+  forgetButton,
+  isLesson,
+  isNote,
+  outdateButton,
+  pinButton,
+  recordLink,
+  speaker,
+  summaryLine,
+} from "../lib/records.js";
+import { go, href, refresh } from "../lib/routes.js";
+import { shareButton } from "../lib/sharing.js";
+import { editor, hasDraft, takenOut } from "./editor.js";
 import { surroundings } from "./session.js";
 
-export async function record({ id }) {
+export async function record({ id, options }) {
   let found;
   try {
     found = await call("get", { id, archived: true });
   } catch (error) {
     if (error.code !== "not_found" || !error.message.startsWith(`${id} expired`)) throw error;
-    return [heading("Expired", error.message), restoreButton(id)];
+    return [
+      heading("Expired", error.message),
+      h("div.actions", null, restoreButton({ id }), eraseButton({ id, kind: "note" })),
+    ];
   }
   const [versions, around, threshold] = await Promise.all([
     isNote(found) && versionList(found),
@@ -29,12 +46,20 @@ export async function record({ id }) {
       : 0,
   ]);
   return [
-    heading(found.title || (found.kind === "message" ? `Message from ${speaker(found)}` : capitalised(found.kind))),
+    heading(nameOf(found)),
     summaryLine(found),
     h(
       "div.columns",
       null,
-      h("div", null, notices(found), body(found), around && section("In its session", around), links(found), versions),
+      h(
+        "div",
+        null,
+        notices(found),
+        body(found, options.edit),
+        around && section("In its session", around),
+        links(found),
+        versions,
+      ),
       h("aside", null, panel("Strength", decayChart(found, threshold)), panel("Details", facts(found))),
     ),
   ];
@@ -42,43 +67,102 @@ export async function record({ id }) {
 
 const said = async (found) => (found.kind === "fact" ? call("get", { id: found.source }) : found);
 
-const restoreButton = (id, label = "Restore") =>
-  action(label, () => call("restore", { id }), "Restored.", { tone: "primary" });
+function nameOf(found) {
+  if (isLesson(found)) return "Lesson";
+  return found.title || (found.kind === "message" ? `Message from ${speaker(found)}` : capitalised(found.kind));
+}
+
+const restoreButton = ({ id, archived }) =>
+  action("Restore", () => call("restore", { id }), "Restored.", {
+    tone: "primary",
+    undo: archived && (() => call("forget", { id })),
+  });
+
+const reinstateButton = ({ id, superseded_by: successor }) =>
+  action(
+    "Make it current again",
+    () => call("restore", { id }),
+    ({ contested_by }) => `It is current again${contested_by ? ", and contested until you say which is right" : ""}.`,
+    {
+      undo: ({ contested_by = [] }) =>
+        call("resolve", {
+          id: contested_by.includes(successor) ? successor : (contested_by[0] ?? successor),
+          rivals: [id],
+        }),
+      hint: "It and its replacement become contested",
+    },
+  );
 
 function notices(found) {
   const notice = (...children) => h("p.notice", null, children);
   return [
-    found.archived && notice("It is archived, so no agent is given it."),
-    found.superseded_by && notice("It was replaced by ", recordLink(found.superseded_by, "a later note"), "."),
+    found.archived &&
+      notice(`It ${isLesson(found) ? "was dropped or forgotten" : "is archived"}, so no agent is given it.`),
+    found.superseded_by &&
+      notice("It was replaced by ", recordLink(found.superseded_by, "a later note"), ", so no session starts with it."),
     found.contested && notice("It is contested. ", h("a", { href: href("review") }, "Settle it under Review"), "."),
+    takenOut.has(found.id) && stillKept(found.id),
   ];
 }
 
-function body(found) {
+function stillKept(id) {
+  const dismiss = () => takenOut.delete(id) && refresh();
+  const erase = async () => (await eraseString(takenOut.get(id))) && dismiss();
+  return h(
+    "div.notice",
+    null,
+    h(
+      "p",
+      null,
+      "What you took out is still in earlier versions, and may be in the topics and the file's name. If it is a secret, erase it.",
+    ),
+    h("div.actions", null, opener("Erase a string…", erase), opener("It is no secret", dismiss)),
+  );
+}
+
+function body(found, atOnce) {
   const box = h("div");
-  const edit = h("button", { type: "button", onclick: () => write().querySelector("textarea").focus() }, "Edit");
-  const reading = [h("div.panel.text", null, found.text), h("div.actions", null, buttons(found, edit))];
+  const edit = opener("Edit", () => write().querySelector("textarea").focus());
+  const text = found.role === "action" ? h("pre.block", null, found.text) : markdown(found.text);
+  const reading = [h("div.panel.reading", null, text), h("div.actions", null, buttons(found, edit))];
   const write = () =>
     fill(
       box,
       editor(found, () => fill(box, reading) && edit.focus()),
     );
-  return hasDraft(found.id) && !found.archived ? write() : fill(box, reading);
+  if (atOnce) history.replaceState(history.state, "", href("record", found.id)); // or it would open again after saving
+  return (hasDraft(found.id) || atOnce) && isNote(found) && !found.archived ? write() : fill(box, reading);
 }
 
 function buttons(found, edit) {
-  const { id } = found;
-  const standsAlone = found.kind !== "fact"; // a fact is forgotten and restored with its message
-  if (found.archived) return standsAlone && restoreButton(id);
-  const promote = async () => go(href("record", (await call("promote", { id })).id));
+  const { id, kind, text, project } = found;
+  const standsAlone = kind !== "fact"; // a fact is forgotten and restored with its message
+  const removal = (...before) => h("div.line.end", null, before, eraseButton(found));
+  if (found.archived) {
+    const drop = (undo) => () => call("drop_lesson", { id, undo });
+    const undrop = action("Bring it back", drop(true), "It is a lesson again.", { tone: "primary", undo: drop(false) });
+    return [standsAlone ? restoreButton(found) : isLesson(found) && undrop, removal()];
+  }
   return [
-    isNote(found) && [edit, pinButton(found)],
-    found.kind === "fact" && action("Promote to a note", promote, "It is a note now.", { tone: "primary" }),
-    h("a.button", { href: href("graph", id) }, "Show in the graph"),
-    found.superseded_by && restoreButton(id, "Make it current again"),
+    isNote(found) && [edit, pinButton(found), !found.outdated && shareButton(found)],
+    isLesson(found) && lessonActions({ id, text, projects: [project] }),
+    kind === "fact" && !isLesson(found) && promoteButton(id),
+    found.turn_id && outdateButton(found),
+    found.superseded_by && reinstateButton(found),
     found.summarises && action("Restore its sources", () => call("restore", { id }), "Its sources are back."),
-    standsAlone && forgetButton(found),
+    h("a.button", { href: href("graph", id) }, "Show in the graph"),
+    removal(standsAlone && forgetButton(found)),
   ];
+}
+
+function promoteButton(id) {
+  async function promote() {
+    const note = await call("promote", { id });
+    go(href("record", note.id));
+    return note;
+  }
+  const undo = (note) => note.confirmed || call("forget", { id: note.id });
+  return action("Promote to a note", promote, "It is a note now.", { tone: "primary", undo });
 }
 
 function links(found) {
@@ -89,7 +173,8 @@ function links(found) {
 async function versionList(note) {
   const { versions } = await call("history", { id: note.id });
   const revert = (number) => () => call("revert", { id: note.id, number, if_version: note.version });
-  const row = ({ number, time, text }, index) =>
+  const undo = ({ version }) => call("revert", { id: note.id, if_version: version });
+  const row = ({ number, time, text, title, tags }, index) =>
     h(
       "details.card",
       null,
@@ -99,10 +184,14 @@ async function versionList(note) {
         h("b", null, `Version ${number}`),
         h("span.muted", null, moment(time), !index && " · present"),
       ),
-      h("div.text", null, text),
+      details([
+        ["Title", title],
+        ["Text", h("span.text", null, text)],
+        ["Tags", title && (tags?.join(", ") ?? "none")],
+      ]),
       index > 0 &&
         !note.archived &&
-        action(`Revert to version ${number}`, revert(number), "Reverted, as a new version."),
+        action(`Revert to version ${number}`, revert(number), "Reverted, as a new version.", { undo }),
     );
   return section("Versions", h("div.stack", null, versions.map(row)));
 }

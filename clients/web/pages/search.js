@@ -2,22 +2,22 @@
 
 import { call } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { factorChart } from "../lib/factors.js";
+import { eraseString } from "../lib/erasing.js";
+import { factorChart, factorLegend } from "../lib/factors.js";
 import { capitalised, counted, nearQuery } from "../lib/format.js";
-import { checkbox, empty, failure, heading, pager, section, select } from "../lib/parts.js";
+import { checkbox, empty, failure, heading, opener, pager, section, select } from "../lib/parts.js";
 import { noteProjects, projectInput } from "../lib/projects.js";
-import { NOTE_KINDS, cards, recordCard } from "../lib/records.js";
+import { NOTE_KINDS, cards, recordCard, recordLink } from "../lib/records.js";
 import { href, pageNumber } from "../lib/routes.js";
 
 const [PAGE, HITS, MOST_HITS, FACTS] = [25, 10, 200, 5];
-const KINDS = ["note", "message", "document", "fact", "resource", ...NOTE_KINDS.slice(1)];
+const LEAST_RELEVANCE = 0.02; // `recall` fills its limit with whatever comes nearest
+const KINDS = ["note", "message", "document", "fact", "team_note", "resource", ...NOTE_KINDS.slice(1)];
 const NONE_YET = new Map([
   ["message", ["Connect your agents, and what you say to them is recorded.", "memd setup"]],
-  [
-    "document",
-    ["Name a folder of Markdown or text, and it is searched by section.", "memd documents add ~/docs"],
-  ],
+  ["document", ["Name a folder of Markdown or text, and it is searched by section.", "memd documents add ~/docs"]],
   ["fact", ["Decisions, preferences and constraints that you state in a session appear here."]],
+  ["team_note", ["Notes that a repository shares appear here once you accept them.", "memd team"]],
   [
     "resource",
     [
@@ -57,11 +57,12 @@ export async function search(route) {
       null,
       select(
         { name: "kind", "aria-label": "Kind" },
-        [["", "Any kind"], ...KINDS.map((one) => [one, capitalised(one)])],
+        [["", "Any kind"], ...KINDS.map((one) => [one, capitalised(one.replace("_", " "))])],
         kind,
       ),
       projectInput(project),
       checkbox("Archived", "archived", archived),
+      opener("Erase a string…", () => eraseString(), { tone: "quiet.end" }),
     ),
   );
   return [heading("Search"), form, results];
@@ -81,20 +82,29 @@ async function resultsOf(route) {
 async function matches(route, query, filters) {
   const page = Math.min(pageNumber(route), MOST_HITS / HITS);
   const only_project = Boolean(filters.project);
-  const found = await call("recall", { query, ...filters, only_project, explain: true, limit: page * HITS });
+  const asked = { query, ...filters, only_project, explain: true, min_relevance: LEAST_RELEVANCE };
+  const found = await call("recall", { ...asked, limit: page * HITS });
   const hits = found.hits.slice((page - 1) * HITS);
   noteProjects(found.hits);
   const turn = (label, to) => h("a.button", { href: href("search", "", { ...route.options, page: to }) }, label);
   const card = (hit) => recordCard({ ...hit, text: nearQuery(hit.text, query) }, factorChart(hit));
   const more = hits.length === HITS && page * HITS < MOST_HITS;
   return [
-    found.notice && h("p.notice", null, found.notice),
+    notices(found),
     page === 1 && found.listing && listing(found.listing),
     hits.length
-      ? section("Best matches", h("div.stack", null, hits.map(card)))
+      ? section("Best matches", factorLegend(), h("div.stack", null, hits.map(card)))
       : empty(page > 1 ? "No more matches" : "Nothing matches", "Try other words, or take a filter off."),
     h("nav.pager", { "aria-label": "Paging" }, page > 1 && turn("Previous", page - 1), more && turn("Next", page + 1)),
     page === 1 && found.linked.length > 0 && section("Linked to these", cards(found.linked)),
+  ];
+}
+
+function notices({ notice = "", archived_match: id }) {
+  const rest = id ? notice.slice(notice.indexOf(id)).replace(/^.*?\.( |$)/, "") : notice; // after the advice for a terminal
+  return [
+    id && h("p.notice", null, "The best match is archived. ", recordLink(id, "Open it"), " to read or restore it."),
+    rest && h("p.notice", null, rest),
   ];
 }
 
@@ -114,7 +124,7 @@ async function newest(route, filters) {
   const { records, total } = await call("list", { ...filters, limit: PAGE, offset: (page - 1) * PAGE });
   noteProjects(records);
   if (!total && NONE_YET.has(filters.kind) && !filters.project && !filters.archived) {
-    return empty(`No ${filters.kind}s yet`, ...NONE_YET.get(filters.kind));
+    return empty(`No ${filters.kind.replace("_", " ")}s yet`, ...NONE_YET.get(filters.kind));
   }
   if (!total && (filters.kind || filters.project || filters.archived)) {
     return empty("Nothing with these filters", "Take a filter off, or search by words.");
@@ -122,7 +132,9 @@ async function newest(route, filters) {
   if (!total) {
     const advice =
       "Ask your agent to remember something, or keep a note yourself. Recorded messages can be searched too.";
-    return empty("No notes yet", advice, 'memd remember "We use Redis for the cache."');
+    const nothing = empty("No notes yet", advice, 'memd remember "We use Redis for the cache."');
+    nothing.append(h("a.button", { href: href("add") }, "Add a note"));
+    return nothing;
   }
   const title = `Newest of ${counted(total, filters.kind ? "record" : "note")}`;
   return [section(title, cards(records)), pager(route, page, PAGE, total)];

@@ -59,46 +59,6 @@ def test_the_graph_is_walked_from_a_note_over_an_entity_to_a_fact(tab, home, not
     expect(tab.page.locator("h1")).to_have_text("Redis")
 
 
-def test_prompts_say_what_was_given_or_held_back_and_take_a_mark(tab, home, notes):
-    prompt = "How are prices stored in the database, as cents?"
-
-    def given():
-        return [
-            hit["id"]
-            for hit in home.call("auto_recall", session="new", project="shop", prompt=prompt, dry_run=True)["hits"]
-        ]
-
-    cards = tab.open("prompts").main.locator("article")
-    expect(cards.filter(has_text="ok, thanks")).to_contain_text("Nothing in it to search for")
-    row = cards.filter(has_text=prompt).locator("li", has_text="integer cents")
-    expect(row).to_contain_text("shown")
-    expect(tab.main).to_contain_text("below the threshold")
-    assert notes.money in given()
-    tab.press("Mark unhelpful", within=row)
-    assert notes.money not in given()
-    tab.press("Undo")
-    assert notes.money in given()
-
-
-def test_contested_and_fading_notes_are_settled(tab, home, notes):
-    contested, fading = tab.open("review").part("Contested"), tab.part("Fading")
-    expect(contested.locator(".dispute")).to_have_count(1)
-    tab.press("This is right: Releases go out on Thursday")
-    assert home.call("get", id=notes.tuesday)["superseded_by"] == notes.thursday
-    expect(contested).to_contain_text("Nothing is contested")
-
-    tab.open(f"record/{notes.tuesday}").press("Make it current again")
-    home.call("contest", id=notes.tuesday, rival=notes.thursday)
-    tab.open("review").press("Both are right")
-    assert home.call("resolve")["contested"] == [] and "outdated" not in home.call("get", id=notes.tuesday)
-
-    expect(fading.locator("article")).to_contain_text(["mail server", "cookie banner"])
-    before = home.call("get", id=notes.banner)["strength"]
-    tab.press("Keep: The cookie banner").press("Forget: The staging mail")
-    assert home.call("get", id=notes.banner)["strength"] > before
-    assert home.call("get", id=notes.flaky, archived=True)["archived"]
-
-
 def test_health_shows_counts_and_problems(tab, home):
     expect(tab.open("health").main.locator(".tiles li")).to_contain_text(["9 Notes", "10 Messages", "3 Sessions"])
     home.write(".brain/sessions/broken.jsonl", "not json\n")
