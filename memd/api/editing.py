@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from memd.api.base import LONGEST_TEXT, Id, Label, Labels, Namespace, Params, PathText, Result, means
+from memd.api.base import LONGEST_TEXT, Id, Label, Labels, Namespace, Params, PathText, ProjectName, Result, means
 from memd.api.records import Record
 
 IfVersion = Annotated[Label | None, means("Fail with `conflict` unless the note still has this `version`")]
@@ -47,6 +47,7 @@ class Resolve(Params, frozen=True, kw_only=True):
     id: Annotated[Label | None, means("The note that is right; left out, nothing is settled")] = None
     both: Annotated[bool, means("Its rivals are right too, so none is replaced")] = False
     rivals: Annotated[Labels | None, means("Settle only with these, which were shown; left out, with all")] = None
+    project: ProjectName = None
     cwd: Annotated[PathText | None, means("A folder of the project that is asking, in case it is isolated")] = None
     namespace: Namespace = None
 

@@ -37,7 +37,7 @@ _ALLOWED = {
     "why": "limit project session",
     "mark_unhelpful": "id number undo",
     "contest": "id rival",
-    "resolve": "id both rivals",
+    "resolve": "id both rivals project",
     "review": "limit project",
     "observe_memory_usage": "memory_ids undo",
     "configure_auto_recall": (

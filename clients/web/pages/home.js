@@ -114,7 +114,7 @@ async function lessonsPanel(project) {
 }
 
 async function reviewPanel(project) {
-  const [{ contested }, { notes }] = await Promise.all([call("resolve"), call("review", { project, limit: ALL })]);
+  const [{ contested }, { notes }] = await Promise.all([call("resolve", { project }), call("review", { project, limit: ALL })]);
   const name = project?.split("/").at(-1).toLowerCase();
   const here = contested.filter((note) => !project || !note.project || note.project.toLowerCase() === name);
   const rows = [
@@ -124,7 +124,7 @@ async function reviewPanel(project) {
   return panel(
     "Waiting for review",
     rows.length
-      ? [h("ul.rows", null, rows.slice(0, SHOWN)), more(href("review"), `Review ${counted(rows.length, "note")}`)]
+      ? [h("ul.rows", null, rows.slice(0, SHOWN)), more(href("review", "", { project }), `Review ${counted(rows.length, "note")}`)]
       : h("p.muted", null, "Nothing is contested or fading."),
   );
 }

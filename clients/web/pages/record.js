@@ -100,7 +100,12 @@ function notices(found) {
       notice(`It ${isLesson(found) ? "was dropped or forgotten" : "is archived"}, so no agent is given it.`),
     found.superseded_by &&
       notice("It was replaced by ", recordLink(found.superseded_by, "a later note"), ", so no session starts with it."),
-    found.contested && notice("It is contested. ", h("a", { href: href("review") }, "Settle it under Review"), "."),
+    found.contested &&
+      notice(
+        "It is contested. ",
+        h("a", { href: href("review", "", { project: found.project }) }, "Settle it under Review"),
+        ".",
+      ),
     takenOut.has(found.id) && stillKept(found.id),
   ];
 }

@@ -11,10 +11,11 @@ import { href, pageNumber } from "../lib/routes.js";
 const [DISPUTES, PAGE, MOST] = [10, 20, 1000];
 
 export async function review(route) {
-  const [page, [{ contested }, { notes }]] = [
-    pageNumber(route),
-    await Promise.all([call("resolve"), call("review", { limit: MOST })]),
-  ];
+  const [page, project] = [pageNumber(route), route.options.project || undefined]; // an isolated one shows only by name
+  const [{ contested }, { notes }] = await Promise.all([
+    call("resolve", { project }),
+    call("review", { project, limit: MOST }),
+  ]);
   const disputes = grouped(contested);
   const first = await Promise.all(disputes.slice(0, DISPUTES).map((group) => Promise.all(group.map(whole))));
   const shown = Math.min(page, Math.ceil(notes.length / PAGE)) || 1; // settling the last one empties a page

@@ -22,7 +22,7 @@ def contest(request: Request, params: api.Contest) -> api.Contests:
             if request.viewer.note(note_id).outdated(request.now):
                 raise MemdError("conflict", f"{note_id} is no longer current, so there is nothing to contest")
         writer.add_contests([(params.id, params.rival or "")])
-    return api.Contests(_contested(request, None))
+    return api.Contests(_contested(request, None, None))
 
 
 @handles(methods.RESOLVE)
@@ -30,7 +30,7 @@ def resolve(request: Request, params: api.Resolve) -> api.Contests:
     if params.id is None:
         if params.both or params.rivals is not None:
             raise MemdError("invalid_params", "`both` and `rivals` need the `id` of one of the contested notes")
-        return api.Contests(_contested(request, params.cwd))
+        return api.Contests(_contested(request, params.project, params.cwd))
     with request.namespace.write() as writer:
         note = request.viewer.note(params.id)
         if not (rivals := request.viewer.rivals(note.id)):
@@ -48,7 +48,7 @@ def resolve(request: Request, params: api.Resolve) -> api.Contests:
         losers = () if params.both else tuple(shown)
         supersede(writer, note, replaceable(request, note, losers))
         writer.drop_contests(pairs)
-    return api.Contests(_contested(request, params.cwd), losers, tuple(pairs))
+    return api.Contests(_contested(request, params.project, params.cwd), losers, tuple(pairs))
 
 
 def _disputes_among(request: Request, ids: Sequence[str]) -> list[tuple[str, str]]:
@@ -56,7 +56,7 @@ def _disputes_among(request: Request, ids: Sequence[str]) -> list[tuple[str, str
     return [(one, other) for one, other in combinations((*ids, ""), 2) if other in request.viewer.contestants(one)]
 
 
-def _contested(request: Request, cwd: str | None) -> list[Record]:
-    viewer = request.viewer.within(request.app.projects.resolve(None, cwd, record=False))
+def _contested(request: Request, project: str | None, cwd: str | None) -> list[Record]:
+    viewer = request.viewer.within(request.app.projects.resolve(project, cwd, record=False))
     notes = (note for note in viewer.notes() if is_current(note, request.now) and viewer.rivals(note.id))
     return [brief_view(request, note) for note in sorted(notes, key=lambda note: -note.time)]

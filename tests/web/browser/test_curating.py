@@ -48,6 +48,7 @@ def test_only_the_rivals_in_a_box_are_settled_and_their_difference_shows(blank_t
     home.call("contest", id=middle, rival=last)
     box = tab.open("review").main.locator(".dispute", has_text="Friday")
     assert sorted(box.locator("mark").all_inner_texts()) == ["Friday.", "Monday."]
+    assert tab.accessibility_faults() == []
     tab.press("This is right", within=box.locator("article", has_text="Monday"))
     assert disputes(home) == {first: [middle], middle: [first]}
 
@@ -75,6 +76,15 @@ def test_all_are_right_and_fading_notes_are_kept_or_forgotten_and_undone(tab, ho
         expect(tab.part("Fading").locator("article")).to_have_count(1)
         tab.press("Undo")
         assert home.call("review") == fading
+
+
+def test_an_isolated_projects_disputes_are_reached_from_its_note(home, serve, new_tab):
+    home.start(model=False, MEMD_PROJECTS_ISOLATED="payroll")
+    _, later = (home.remember(f"The queue limit is {size} jobs.", project="payroll") for size in (40, 50))
+    tab = new_tab(serve()).sign_in()
+    expect(tab.open("review").main).to_contain_text("Nothing is contested")
+    tab.open(f"record/{later}").main.get_by_role("link", name="Settle it").click()
+    expect(tab.main.locator(".dispute")).to_have_count(1)
 
 
 def test_a_prompt_shows_its_block_and_a_mark_that_can_be_taken_back(tab, home, notes):
@@ -109,7 +119,7 @@ def test_a_secret_is_added_edited_out_and_erased_by_keyboard(blank_tab, home):
     expect(tab.page.get_by_role("textbox", name="String")).to_have_value("heron7731")
     keys.press("Enter")
     expect(dialog(tab, "Erase it from")).to_contain_text("Versions of notes")
-    assert home.files_holding("heron7731")
+    assert home.files_holding("heron7731") and tab.accessibility_faults() == []
     keys.press("Tab")
     keys.press("Enter")
     expect(dialog(tab, "Erased from")).to_contain_text("nothing of it is left")
@@ -130,7 +140,7 @@ def test_a_rule_and_a_lesson_are_added(blank_tab, home):
     assert "pnpm" in home.call("session_start", session="new", project="shop", dry_run=True)["context"]
 
 
-def test_a_lesson_is_dropped_corrected_and_shared_and_its_turn_is_outdated(blank_tab, home):
+def test_a_lesson_is_dropped_corrected_and_shared_and_its_turn_is_outdated_and_erased(blank_tab, home):
     tab, folder = blank_tab, checkout(home, "ferry")
     said = Claude(home.path / "said/one.jsonl", "one", folder, home.now - DAY)
     said.user("add the PDF library").runs("mvn install").says("Added.")
@@ -160,6 +170,12 @@ def test_a_lesson_is_dropped_corrected_and_shared_and_its_turn_is_outdated(blank
     source = home.call("get", id=lesson["id"])["source"]
     tab.open(f"record/{source}").press("Mark as outdated")
     assert home.call("get", id=source)["outdated"]
+    expect(tab.open("sessions/one").main.get_by_role("button", name="Mark as still true")).to_have_count(1)
+    click(tab.main, "Erase…: no, dont use maven")
+    click(dialog(tab, "Erase this turn"), "Erase for good")
+    expect(dialog(tab, "Erased 2 records").get_by_role("region", name="Untouched")).to_contain_text("one.jsonl")
+    assert tab.accessibility_faults() == []
+    assert home.call("list", session="one")["total"] == 3
 
 
 def test_a_record_is_erased_only_once_confirmed_and_what_is_left_is_named(blank_tab, home):
