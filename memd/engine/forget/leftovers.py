@@ -18,6 +18,7 @@ from memd.store import text_rows
 _BYTES_AT_ONCE = 1 << 22
 TRANSCRIPT = "an agent's own transcript, which memd doesn't edit"
 DOCUMENT = "a document, which memd doesn't edit"
+SHARED = "a shared note; memd edits neither it nor the repository's history"
 
 
 def still_held(request: Request, probes: Sequence[str]) -> list[Problem]:
@@ -55,7 +56,7 @@ def shared_copies(request: Request, probes: Sequence[str]) -> list[Problem]:
     """The files in repositories' team folders that hold one of `probes`."""
     folders = (Path(tree, team_folder.FOLDER) for tree in known_trees(request.app) if probes)
     shared = (path for folder in folders if os.path.isdir(folder) for path in team_folder.find(folder, []))
-    return files_holding(shared, probes, "a shared note; memd edits neither it nor the repository's history")
+    return files_holding(shared, probes, SHARED)
 
 
 def git_history(namespace: Namespace) -> list[Problem]:

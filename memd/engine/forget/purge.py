@@ -75,11 +75,15 @@ def purge(request: Request, writer: Writer, params: api.Forget, chosen: Chosen) 
         cause = f"it may quote what was purged, and can't be edited until it is mended or deleted: {contexts.fault}"
         left[printable(contexts.path)] = api.Problem(printable(contexts.path), cause)
     documents = sorted({one.source for one in chosen.extracts if one.kind == "document"})
+    shared = {
+        one.source: api.Problem(one.source, leftovers.SHARED) for one in chosen.extracts if one.kind == "team_note"
+    }
+    shared |= {place.path: place for place in leftovers.shared_copies(request, probes)}
     transcripts = same_text.transcripts_of(request, their_sessions)
     untouched = (
         *(api.Problem(printable(path), leftovers.TRANSCRIPT) for path in transcripts),
         *(api.Problem(path, leftovers.DOCUMENT) for path in documents),
-        *leftovers.shared_copies(request, probes),
+        *shared.values(),
         *(leftovers.git_history(request.namespace) if note_ids else ()),
     )
     return api.Forgotten(

@@ -159,3 +159,11 @@ def test_a_comment_in_a_handwritten_team_note_reaches_no_agent(clone):
     ada.home.write("ferry/.memd/loader.md", f"{SLEEPS}%%Ben broke it twice.%%\n")
     ada.memd("team", "accept")
     assert ada.texts() == [SLEEPS]
+
+
+def test_the_purge_of_a_team_note_names_its_file_however_short_its_text(clone):
+    ada = clone()
+    file = ada.home.write("ferry/.memd/pin.md", "Gate: 4417")
+    ada.memd("team", "accept")
+    done = ada.home.call("forget", id=ada.hits("gate")[0]["id"], purge=True)
+    assert [place["path"] for place in done["untouched"]] == [str(file)]
