@@ -10,10 +10,12 @@ import { empty, failure, heading, toast } from "./lib/parts.js";
 import { placeNow, returnTo } from "./lib/place.js";
 import { current, refresh } from "./lib/routes.js";
 import { setUpTheme } from "./lib/theme.js";
+import { add } from "./pages/add.js";
 import { file } from "./pages/file.js";
 import { graph } from "./pages/graph.js";
 import { health } from "./pages/health.js";
 import { home } from "./pages/home.js";
+import { lessons } from "./pages/lessons.js";
 import { prompts } from "./pages/prompts.js";
 import { record } from "./pages/record.js";
 import { review } from "./pages/review.js";
@@ -22,8 +24,6 @@ import { sessions } from "./pages/sessions.js";
 import { settings } from "./pages/settings.js";
 import { signInDialog, signInPage } from "./pages/sign-in.js";
 
-const lazy = (name) => async (route) => (await import(`./pages/${name}.js`))[name](route);
-const [add, lessons] = ["add", "lessons"].map(lazy);
 const PAGES = new Map(
   Object.entries({ home, add, search, record, sessions, file, lessons, graph, prompts, review, health, settings }),
 );

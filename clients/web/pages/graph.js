@@ -52,11 +52,11 @@ function drawing(centre, nodes, edges) {
     const text = depth
       ? { x: x + 12 * side, y: y + 4, "text-anchor": side > 0 ? "start" : "end" }
       : { x, y: y + 30, "text-anchor": "middle", class: "centre" };
-    const link = { href: href("graph", node.id), "aria-label": `${node.kind}: ${node.label}`, "data-item": true };
+    const link = { href: href("graph", node.id), "data-item": true };
     return svg(
       depth ? "a" : "g",
       { class: kindClass(node.kind), ...(depth ? link : {}) },
-      svg("title", null, node.label),
+      svg("title", null, `${node.kind}: ${node.label}`),
       svg("circle", { cx: x, cy: y, r: depth ? 6 : 11 }),
       svg("text", text, label),
     );

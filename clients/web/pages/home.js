@@ -4,12 +4,14 @@ import { activityPanel } from "../lib/activity.js";
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, day, dayAndMonth, shortened } from "../lib/format.js";
+import { LESSON_TAG } from "../lib/lesson-actions.js";
 import { markdown } from "../lib/markdown.js";
 import { badge, empty, heading, panel } from "../lib/parts.js";
 import { projectInput } from "../lib/projects.js";
 import { titleOf } from "../lib/records.js";
 import { go, href } from "../lib/routes.js";
 import { fold } from "../lib/turns.js";
+import { notesFor } from "./lessons.js";
 
 const [SHOWN, ALL] = [5, 1000];
 
@@ -56,10 +58,11 @@ async function allProjects() {
 }
 
 async function projectHome(project) {
+  const overview = call("overview", { project });
   const [found, taught, waiting, recent] = await Promise.all([
-    call("overview", { project }),
+    overview,
     lessonsPanel(project),
-    reviewPanel(project),
+    overview.then(({ projects }) => reviewPanel(project, projects[0].name)),
     sessionsPanel(project),
   ]);
   return [
@@ -100,8 +103,12 @@ function handoverPanel({ handover, briefing }) {
 }
 
 async function lessonsPanel(project) {
-  const { lessons } = await call("lessons", { project, limit: ALL });
-  const inForce = lessons.filter(({ occasion }) => occasion !== "unsure");
+  const [{ lessons }, written, rules] = await Promise.all([
+    call("lessons", { project, limit: ALL }),
+    notesFor(project, { kind: "note", tags: [LESSON_TAG] }),
+    notesFor(project, { kind: "rule" }),
+  ]);
+  const inForce = [...written, ...lessons.filter(({ occasion }) => occasion !== "unsure"), ...rules];
   const lesson = ({ id, text, time, times }) =>
     row(id, shortened(text, 200), h("small", null, times > 1 ? `said ${times} times` : day(time)));
   return panel(
@@ -109,14 +116,13 @@ async function lessonsPanel(project) {
     inForce.length
       ? h("ul.rows", null, inForce.slice(0, SHOWN).map(lesson))
       : h("p.muted", null, "None yet. When you correct an agent or tell it how to work, that is kept here."),
-    lessons.length > 0 && more(href("lessons", "", { project }), inForce.length > SHOWN ? `All ${inForce.length} lessons` : "Correct or drop them"),
+    inForce.length > 0 && more(href("lessons", "", { project }), inForce.length > SHOWN ? `All ${inForce.length} lessons` : "Correct or drop them"),
   );
 }
 
-async function reviewPanel(project) {
+async function reviewPanel(project, name) {
   const [{ contested }, { notes }] = await Promise.all([call("resolve", { project }), call("review", { project, limit: ALL })]);
-  const name = project?.split("/").at(-1).toLowerCase();
-  const here = contested.filter((note) => !project || !note.project || note.project.toLowerCase() === name);
+  const here = contested.filter((note) => !project || !note.project || note.project.toLowerCase() === name.toLowerCase());
   const rows = [
     ...here.map((note) => row(note.id, titleOf(note), badge("contested", "warn"))),
     ...notes.map((note) => row(note.id, titleOf(note), badge("fading"))),

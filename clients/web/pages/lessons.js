@@ -49,7 +49,7 @@ export async function lessons(route) {
 }
 
 /** The current notes that hold in a project: its own, and the global ones. */
-async function notesFor(project, filters) {
+export async function notesFor(project, filters) {
   const list = async (params) => (await call("list", { ...filters, ...params, limit: MOST })).records;
   const [all, own] = await Promise.all([list(), project ? list({ project }) : []]);
   const global = all.filter((note) => !(project && note.project));

@@ -58,7 +58,8 @@ def graph(request: Request, params: api.Graph) -> api.Neighbourhood:
 def _node(thing: _Thing) -> api.Node:
     if isinstance(thing, Entity):
         return api.Node(entity_id(thing.key), "entity", thing.name, thing.category or thing.type)
-    return api.Node(thing.id, thing.kind, shorten(getattr(thing, "title", "") or thing.text, 80))
+    title = "" if thing.kind == "fact" else getattr(thing, "title", "")  # a lesson's is only its occasion
+    return api.Node(thing.id, thing.kind, shorten(title or thing.text, 80))
 
 
 class _Neighbours:

@@ -117,7 +117,7 @@ def test_axe_finds_nothing_serious_on_any_page_in_either_theme(tab, home, notes)
     tab.page.get_by_role("dialog").get_by_role("button", name="Pause").click()
     expect(tab.page.get_by_role("button", name="Resume")).to_be_visible()
     found["paused"] = tab.accessibility_faults()
-    assert {route: faults for route, faults in found.items() if faults} == {}
+    assert not any(found.values()), "\n".join(f"{route}, {fault}" for route in found for fault in found[route])
 
 
 def test_the_opened_file_signs_in_once_and_leaves_no_token_in_the_address(home, serve, new_tab):
