@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import wait
 from typing import Any
 
 import click
@@ -13,11 +12,11 @@ from memd.cli import output
 from memd.cli.options import current_folder, json_option, store_options
 from memd.cli.output import Answer, say
 from memd.cli.pause_commands import pause_in_words
+from memd.cli.progress import settle_with_progress
 from memd.cli.team_commands import described
 from memd.core.errors import MemdError
 from memd.core.text.formatting import counted
-from memd_client import Client, socket_path
-from memd_client.background import call_in_background
+from memd_client import socket_path
 from memd_client.client import stop_daemon
 from memd_client.launch import ALREADY_RUNNING, answers, is_forwarded
 
@@ -94,19 +93,7 @@ def _fading_rows(fading: Answer) -> Iterator[tuple[str, str]]:
 @json_option
 def settle() -> None:
     """Wait until everything on disk is indexed and embedded."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Client() as watching, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        watching.call("status")
-        settled, task = call_in_background("settle", {}), bar.add_task("")
-        while not wait([settled], 0.3).done:
-            report = watching.call("status")
-            index, state = report["index"], report["model"]["state"]
-            doing = "Downloading the model" if state == "downloading" else "Embedding"
-            bar.update(task, description=doing, completed=index["embedded"], total=index["passages"])
-    output.present(settled.result(), _show_settled)
+    output.present(settle_with_progress(), _show_settled)
 
 
 def _show_settled(answer: Answer) -> None:

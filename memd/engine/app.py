@@ -15,6 +15,7 @@ from memd.config import Paths, Settings, absolute
 from memd.core.errors import MemdError
 from memd.core.model import Clock
 from memd.core.pauses import Pause, Pauses
+from memd.engine.active_projects import ActiveProjects
 from memd.engine.model_loader import ModelSlot
 from memd.engine.priority import Foreground
 from memd.index.transformer import Embedder, Reranker
@@ -42,6 +43,7 @@ class App:
         self.socket = Path()  # once there is one
         self.files_seen: dict[tuple[str | None, str], str] = {}  # by caller and memory file, the text's digest
         self.transcripts_seen: dict[Path, tuple[int, ...] | None] = {}
+        self.active_projects = ActiveProjects()
         self.last_reranked = 0.0
         self.working_trees = WorkingTrees()
         # So that the background and a call don't do the same job at once.

@@ -66,5 +66,7 @@ def forward(caller: Request, method: Method[P, R], params: P) -> R:
         project, cwd = getattr(params, "project", None), getattr(params, "cwd", None)
         record = bool(method.flags & RECORDS_FOLDER) and not getattr(params, "dry_run", False)
         request = request.within(request.app.projects.resolve(project, cwd, record=record))
+        if request.viewer.here and request.namespace is request.app.own:
+            request.app.active_projects.note(request.viewer.here)
     result: R = handlers()[method.name](request, params)
     return result

@@ -97,13 +97,15 @@ class SearchIndex:
         with self.lock:
             return int(np.count_nonzero(self._lacking()))
 
-    def unembedded(self, count: int) -> list[Unembedded]:
-        """Distinct passages that lack a vector: messages last, and the newest first."""
+    def unembedded(self, count: int, first: Callable[[str], bool] = bool) -> list[Unembedded]:
+        """Distinct passages that lack a vector: messages last; then by project, the `first`; then the newest."""
         with self.lock:
             catalog = self.catalog
             rows = np.flatnonzero(self._lacking())
             records = catalog.record.values[rows]
             urgency = catalog.time.values[records] + 1e10 * (catalog.kind.values[records] != MESSAGE)
+            if len(rows):
+                urgency += 5e9 * np.array(list(map(first, catalog.projects.by_number)))[catalog.project.values[records]]
             chosen = best(urgency, count)
             rows = rows[chosen[np.argsort(-urgency[chosen], kind="stable")]]
             keys = catalog.key.values[catalog.record.values[rows]].tolist()

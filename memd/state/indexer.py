@@ -40,8 +40,8 @@ class Indexer:
         self._saved_revision: int | None = namespace.index.revision
         self._saved_graph_size: int | None = None  # until the saved graph has been looked for
 
-    def step(self, embedder: Embedder, pause: Callable[[], None], pool_map: Map) -> bool:
-        """Do a little of the background's work. False means that none was waiting."""
+    def step(self, embedder: Embedder, pause: Callable[[], None], pool_map: Map, first: Callable[[str], bool]) -> bool:
+        """Do a little of the background's work, starting with the `first` projects. False means that none waited."""
         if self._namespace.index.vectors is None or self._saved_graph_size is None:
             self._load_saved(embedder, pause)
             return True
@@ -62,7 +62,7 @@ class Indexer:
 
         with self._lock:
             unlinked = self._namespace.index.unlinked(_LINK_STEP)
-            return bool(self._embed(_STEP, vectors_of) or unlinked)
+            return bool(self._embed(_STEP, vectors_of, first) or unlinked)
 
     def catch_up(self, embedder: Embedder | None, most: int, patience: float) -> None:
         """Embed a small backlog at once, so that what was just written can be found by its meaning."""
@@ -150,9 +150,11 @@ class Indexer:
         index.add(note for key, note in notes.items() if key not in held)
         index.remove(list(held - notes.keys()))
 
-    def _embed(self, count: int, vectors_of: Callable[[Iterable[str]], Iterable[Array]]) -> int:
+    def _embed(
+        self, count: int, vectors_of: Callable[[Iterable[str]], Iterable[Array]], first: Callable[[str], bool] = bool
+    ) -> int:
         index, cache = self._namespace.index, self._namespace.cache
-        waiting = index.unembedded(count)
+        waiting = index.unembedded(count, first)
         records = self._namespace._records_by_key(passage.key for passage in waiting) if waiting else {}
         texts = {one.digest: indexed_text(records[one.key], one.span) for one in waiting if one.key in records}
         if (found := list(vectors_of(texts.values()))) and (vectors := index.vectors) is not None:

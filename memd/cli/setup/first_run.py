@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from memd.agents import AGENTS
 from memd.cli.output import Answer, say
+from memd.cli.progress import settle_with_progress
 from memd.core.text.formatting import counted
 from memd_client import Client, DaemonUnavailable
 
@@ -17,7 +18,8 @@ _PAGE = 1000
 def show_what_was_found() -> None:
     say("\nReading the history…", dim=True)
     with Client() as client:
-        client.call("settle", embedded=False)
+        _briefing(client)  # asking from this folder puts its sessions first
+        settle_with_progress(embedded=False)
         if not (sessions := list(_sessions(client))):
             say("There are no sessions yet. memd records them from now on.")
             return
@@ -33,9 +35,13 @@ def show_what_was_found() -> None:
             )
         if not settled:
             say("Words find all of it now. memd goes on indexing its meaning; `memd settle` shows how far it is.")
-        if briefing := client.call("session_start", session="next", cwd=os.getcwd(), dry_run=True)["context"]:
+        if briefing := _briefing(client):
             say("\nThe next session in this folder starts with this:", bold=True)
             say(briefing, indent=2)
+
+
+def _briefing(client: Client) -> str:
+    return str(client.call("session_start", session="next", cwd=os.getcwd(), dry_run=True)["context"] or "")
 
 
 def _sessions(client: Client) -> Iterator[Answer]:
@@ -46,7 +52,7 @@ def _sessions(client: Client) -> Iterator[Answer]:
 
 
 def _settles_soon() -> bool:
-    with suppress(DaemonUnavailable), Client(timeout=_PATIENCE) as client:
-        client.call("settle")
+    with suppress(DaemonUnavailable):
+        settle_with_progress(timeout=_PATIENCE)
         return True
     return False

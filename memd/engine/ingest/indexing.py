@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from memd.engine.app import App
 from memd.engine.ingest import fact_extraction
 from memd.engine.priority import lower_priority
+from memd.state.indexer import Map
 from memd.state.namespace import Namespace
 
 # One text alone leaves a core idle between the model's layers.
@@ -20,4 +21,9 @@ def step(app: App, namespace: Namespace) -> bool:
     if (embedder := app.embedder.loaded) is None:
         return read
     pooled = app.settings.model.threads > 1
-    return namespace.indexer.step(embedder, app.foreground.step_aside, _TWO_AT_ONCE.map if pooled else map) or read
+
+    def is_active(label: str) -> bool:
+        return any(app.projects.belongs(label, project) for project in app.active_projects.latest)
+
+    pool_map: Map = _TWO_AT_ONCE.map if pooled else map
+    return namespace.indexer.step(embedder, app.foreground.step_aside, pool_map, is_active) or read

@@ -20,6 +20,7 @@ from memd.core.text.sanitize import clean
 from memd.engine.app import App
 from memd.engine.handlers import Request, handles
 from memd.engine.ingest import withholding
+from memd.engine.ingest.reading_order import active_first
 from memd.engine.serializers import absolute_path, problem_views
 from memd.sources.files import why_unread
 from memd.sources.transcripts.containers import find_transcripts
@@ -88,7 +89,7 @@ def catch_up_transcripts(app: App, only: Iterable[Path] | None = None) -> None:
 
 
 def _read_changed(app: App, files: Iterable[Path]) -> None:
-    """Read the files that changed, the newest first."""
+    """Read the files that changed: the active projects' first, and then the newest."""
     changed: dict[Path, tuple[float, tuple[int, ...] | None]] = {}
     for file in files:
         try:
@@ -100,7 +101,7 @@ def _read_changed(app: App, files: Iterable[Path]) -> None:
         if signature is None or signature != app.transcripts_seen.get(file):
             changed[file] = (status.st_mtime, signature)
     reader = _Reader(app, app.own)
-    reader.read_all(sorted(changed, key=lambda file: -changed[file][0]), "")
+    reader.read_all(active_first(sorted(changed, key=lambda file: -changed[file][0]), app.active_projects), "")
     app.transcripts_seen.update({file: changed[file][1] for file in changed.keys() - reader.to_retry})
 
 
