@@ -1,12 +1,13 @@
 """Bring memory in line with the Brain folder.
 
 This one idempotent step serves start-up, the watcher, the rescan timer and every write. It trusts
-no event: it looks at the disk.
+no event: it looks at the disk. `take_in_new_note` is its short form for the commonest write.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from memd.core.model import Note, Problem
 from memd.core.text.formatting import counted
 from memd.sources.brain import repair
 from memd.sources.brain.contexts import read_contexts
-from memd.sources.brain.folder import Survey
+from memd.sources.brain.folder import BrainFolder, Survey
 from memd.sources.brain.links import read_links
 from memd.sources.brain.note_conflicts import ConflictedFile
 from memd.state.emptied_notes import emptied_notes
@@ -40,10 +41,49 @@ def reconcile_notes(namespace: Namespace, now: float, *, quiet_for: float = 0.0,
         _pass(namespace, now, quiet_for, own_writes=False)
 
 
+def take_in_new_note(namespace: Namespace, note_id: str, now: float) -> bool:
+    """List and publish a note that was just created under a new id, without going through the others.
+
+    False means that it takes a whole pass: the note bears on others, or someone else has written the index.
+    """
+    brain, seen = namespace.brain, namespace.locations[note_id]
+    settled, brain.settled = brain.settled, None
+    was_settled = settled and settled[0] == _sight(namespace, brain.sight()) and not namespace.problems.get("notes")
+    with suppress(*STORAGE_ERRORS):  # the whole pass reports it
+        if not (note := _list_new_file(brain, note_id, seen.path, now)):
+            return False
+        seen = replace(seen, digest=brain.files.found[seen.path].digest, project=note.project)
+        with namespace.database.write() as write:
+            note_locations.save(write, {note_id: seen})
+            versions.record(write, note, now)
+        namespace.locations[note_id] = seen
+        namespace._snapshot = namespace._snapshot.with_note(note)
+        namespace.index.add([note])
+        if settled and was_settled:  # so that the watcher, which sees this write too, has nothing to do
+            brain.settled = _sight(namespace, brain.sight()), settled[1] | {note_id: seen}
+        return True
+    return False
+
+
+def _list_new_file(brain: BrainFolder, note_id: str, path: str, now: float) -> Note | None:
+    """Give a new file its index entry. Returns its note, if that is all there is to do."""
+    if not (brain.index_is_as_seen and brain.files.read_new(path)):
+        return None
+    if (file := brain.files.found.get(path)) is None or file.brain_id != note_id or isinstance(file, ConflictedFile):
+        return None
+    repair.list_notes(brain, {note_id: file}, now)
+    note = brain.ordinary_note(file) if brain.index_is_as_seen else None
+    return None if not note or note.related or note.supersedes or note.summarises or note.links else note
+
+
+def _sight(namespace: Namespace, of_folder: object) -> object:
+    return of_folder, namespace.brain.root.exists(), namespace.tombstones
+
+
 def _pass(namespace: Namespace, now: float, quiet_for: float, own_writes: bool) -> bool:
     """One look at the folder. Returns whether it rewrote note files."""
     brain = namespace.brain
-    sight = brain.look(own_writes=own_writes), brain.root.exists(), namespace.tombstones
+    sight = _sight(namespace, brain.look(own_writes=own_writes))
     if brain.settled == (sight, namespace.locations):
         return False
     brain.settled, rewrote = None, False

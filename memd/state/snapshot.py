@@ -1,7 +1,7 @@
 """The notes of a namespace at one moment. A read sees one whole, while a writer prepares the next."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from memd.core.index_keys import index_key
 from memd.core.model import Note
@@ -21,6 +21,15 @@ class NoteSnapshot:
     links: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     contests: Mapping[str, Collection[str]] = field(default_factory=dict)
     contexts: Sequence[SessionContext] = ()
+
+    def with_note(self, note: Note) -> "NoteSnapshot":
+        """The next snapshot, with one more note that has no relation to any other."""
+        return replace(
+            self,
+            by_id={**self.by_id, note.id: note},
+            by_key={**self.by_key, index_key(note): note},
+            by_kind={**self.by_kind, note.kind: [*self.by_kind.get(note.kind, ()), note]},
+        )
 
     def followed_by(
         self, notes: dict[str, Note], links: dict[str, dict[str, float]], contexts: Sequence[SessionContext]

@@ -16,7 +16,7 @@ from memd.sources.brain import writer as files
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
 from memd.sources.brain.note_files import ARCHIVE
-from memd.state.reconcile import reconcile_notes
+from memd.state.reconcile import reconcile_notes, take_in_new_note
 from memd.state.record_writer import RecordWriter
 from memd.store.note_locations import NoteLocation
 
@@ -32,7 +32,8 @@ class Writer(RecordWriter):
 
     def __init__(self, namespace: Namespace, now: float) -> None:
         super().__init__(namespace, now)
-        self._wrote_notes = self._wrote_anything = False
+        self._wrote_anything = False
+        self._written: list[str] = []  # the ids of the notes whose files were written
         self._new_ids: set[str] = set()
 
     @property
@@ -61,7 +62,7 @@ class Writer(RecordWriter):
         """Create the notes' files. Their paths are recorded first, so that a start after a crash can finish."""
         new = [(self._note_without_erased(note), extra) for note, extra in notes]
         self.set_locations({one.id: NoteLocation(one.path, "", True, self.now, project=one.project) for one, _ in new})
-        self._wrote_notes = True
+        self._written += [note.id for note, _ in new]
         for note, extra in new:
             fields = map_strings(dict(extra), self._namespace.erased_texts.without)
             files.create_note(self._namespace.brain, note, self.now, fields)
@@ -77,7 +78,7 @@ class Writer(RecordWriter):
     def edit_note(
         self, note: Note, changes: Mapping[str, object], *, body: str | None = None, title: str | None = None
     ) -> None:
-        self._wrote_notes = True
+        self._written.append(note.id)
         changes, body, title = map_strings((dict(changes), body, title), self._namespace.erased_texts.without)
         files.edit_note(self._namespace.brain, note, changes, self.now, body=body, title=title)
         if note.archived:  # the archive's index has its fields too
@@ -178,6 +179,8 @@ class Writer(RecordWriter):
         self.set_locations({note_id: replace(known[note_id], dormant=reason) for note_id, reason in reasons.items()})
 
     def _publish(self) -> None:
-        if self._wrote_notes or self._wrote_anything:
-            own_writes, self._wrote_notes, self._wrote_anything = not self._wrote_anything, False, False
-            reconcile_notes(self._namespace, self.now, own_writes=own_writes)
+        written, anything, self._written, self._wrote_anything = self._written, self._wrote_anything, [], False
+        one_new = len(written) == 1 and written[0] in self._new_ids and not anything
+        self._new_ids.difference_update(written)
+        if (written or anything) and not (one_new and take_in_new_note(self._namespace, written[0], self.now)):
+            reconcile_notes(self._namespace, self.now, own_writes=not anything)

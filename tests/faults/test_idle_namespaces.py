@@ -39,6 +39,8 @@ def test_namespaces_are_closed_when_many_or_idle_and_lose_nothing(home):
     home.advance(IDLE_AFTER)
     home.call("upkeep")  # which opens each, and must not keep it open
     eventually(lambda: not open_namespaces(home))
+    home.call("settle")  # likewise
+    assert len(open_namespaces(home)) <= 1  # a background job may be visiting one
     for name, note_id in notes.items():
         assert home.ids("walrus", namespace=name) == [note_id]
         assert listed(home, namespace=name)[note_id]["use_count"] == 1

@@ -88,8 +88,7 @@ def _replace_sources(request: Request, writer: Writer, step: Sequence[tuple[Note
     writer.require_sound_index()
     states = {note.id: _state(request, note) for _, sources in step for note in sources}
     writer.save_choice(_UNFINISHED, (" ".join(summary.id for summary, _ in step), states))
-    for summary, _ in step:
-        writer.create_note(summary)
+    writer.create_notes((summary, {}) for summary, _ in step)
     writer.retire_each((note, f"summarised in {summary.id}") for summary, sources in step for note in sources)
     writer.save_choice(_UNFINISHED, None)
 

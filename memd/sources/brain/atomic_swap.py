@@ -13,6 +13,7 @@ from memd import disk
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _AT_FDCWD, _EXCHANGE = -100, 2
+_PIECE = 65_536  # bytes; fresh memory for a whole large file costs more than reading it
 
 
 class ChangedMeanwhile(Exception):
@@ -45,13 +46,23 @@ def _displace(draft: Path, path: Path, expected: bytes) -> Iterator[BinaryIO]:
         raise ChangedMeanwhile from None
     with checked:
         draft.chmod(stat.S_IMODE(os.fstat(checked.fileno()).st_mode))
-        if checked.read() != expected:
+        if not holds(checked, expected):
             raise ChangedMeanwhile
         if not (exchanged := exchange(draft, path)):
             draft.replace(path)  # a write in place is still caught, through the open file
         disk.sync(path.parent)
         with draft.open("rb") if exchanged else checked as displaced:
             yield displaced
+
+
+def holds(file: BinaryIO, expected: bytes) -> bool:
+    """Whether a file's whole content is `expected`."""
+    at = file.seek(0)
+    while piece := file.read(_PIECE):
+        if not expected.startswith(piece, at):
+            return False
+        at += len(piece)
+    return at == len(expected)
 
 
 def exchange(one: Path, other: Path) -> bool:

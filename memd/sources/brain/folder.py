@@ -61,7 +61,7 @@ class BrainFolder:
         self.config = JsonFile(root / "config.json")
         self.files = NoteScanner(root, rules or Rules())
         self.consent = Consent()
-        self.settled: object = None  # what `reconcile_notes` last left nothing to do for
+        self.settled: tuple[object, dict[str, Any]] | None = None  # what the last pass left nothing to do for
         self._read = (self.index, self.archive_index, self.erasures, self.associations, self.contexts, self.config)
         self._others: dict[str, JsonFile] = {}
         self._identities = Identities(root)
@@ -81,10 +81,30 @@ class BrainFolder:
             self.files.look()  # files first: Brain writes a file before its entry, and the entry may restrict it
         names = ("pinned.json", "review-queue.json", *self.files.stats.meta_files)
         self._others = {name: self._others.get(name) or JsonFile(self.root / name) for name in names}
-        contents = [(file.read(), file.fault, file.conflicted) for file in self.mergeable_files()]
+        for file in (*self.mergeable_files(), self.config):
+            file.read()
         self._index_at_last_look = self.index.outside_changes
+        return self.sight()
+
+    def sight(self) -> object:
+        """What `look` would return if only memd had written since the last one."""
         notes = self.files.found, self.files.problems, self.files.layout, self.files.layout_problems
-        return notes, contents, self.config.read(), self.config.fault, self.obstacle()
+        return notes, [file.state for file in (*self.mergeable_files(), self.config)], self.obstacle()
+
+    @property
+    def index_is_as_seen(self) -> bool:
+        """Whether the index, as last read, is sound and has had no other writer since the last look."""
+        content, fault, conflicted = self.index.state
+        return self.index.outside_changes == self._index_at_last_look and bool(content) and not (fault or conflicted)
+
+    def ordinary_note(self, file: NoteFile) -> Note | None:
+        """The note that a survey would make of a file that was just listed, unless there is more to say about it."""
+        entry = members(self.index.state[0], "memories").get(file.brain_id)
+        one = self._make(file.brain_id, file, entry)
+        if entry is None or one.faults or one.behind or file.archived or self.files.layout != self._made_under:
+            return None
+        self._made[file.brain_id] = one._replace(ordinary=True)
+        return one.note
 
     def mergeable_files(self) -> list[JsonFile]:
         """The JSON files that programs write, and that nobody should have to merge by hand."""

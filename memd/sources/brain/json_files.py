@@ -1,10 +1,12 @@
 """Brain's JSON files. Brain takes no locks, so a read may be torn and a write may race; a merge may leave markers."""
 
 import json
+import operator
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,7 +17,7 @@ from memd.core.errors import MemdError
 from memd.core.text.decoding import decode_text
 from memd.sources import files
 from memd.sources.brain import conflict_markers
-from memd.sources.brain.atomic_swap import ChangedMeanwhile, swapping
+from memd.sources.brain.atomic_swap import ChangedMeanwhile, holds, swapping
 from memd.sources.brain.json_merge import disputed, members, merge_sides, merged
 from memd.sources.brain.json_salvage import salvage
 
@@ -43,22 +45,28 @@ class JsonFile:
         self._signature: disk.Signature | None = None
         self._data: bytes | None = None
         self._content: Any = None
+        self._encoded_here = False  # so `_data` is `_encode(_content)`
+
+    @property
+    def state(self) -> tuple[Any, str, bool]:
+        """What the last read or write left, without a look at the disk."""
+        return self._content, self.fault, self.conflicted
 
     def read(self) -> Any:
         """The content, or None without a file. It is the same object until the file changes."""
         try:
             signature = disk.signature(self.path.stat())
             if signature is None or signature != self._signature:
-                data = files.read_at_most(self.path, LARGEST_JSON)
-                if data != self._data:
+                if not self._is_unchanged():
+                    data = files.read_at_most(self.path, LARGEST_JSON)
                     self._content, self.conflicted = self._parse(data)
-                    self._data = data
+                    self._data, self._encoded_here = data, False
                     self.outside_changes += 1
                 self._signature, self.fault = signature, ""
         except (FileNotFoundError, NotADirectoryError):
             self.outside_changes += self._data is not None
             self._content = self._data = self._signature = self._both = None
-            self.fault, self.conflicted = "", False
+            self.fault, self.conflicted, self._encoded_here = "", False, False
         except (OSError, ValueError) as error:
             self._signature, self.fault = None, disk.cause(error)
         return self._content
@@ -98,23 +106,31 @@ class JsonFile:
             if content == before and not self.conflicted:
                 return
             disk.make_folder(self.path.parent)
-            with suppress(ChangedMeanwhile), swapping(self.path, self._data, after := _encode(content)) as old:
+            extended = self._encoded_here and self._data and _with_new_entries(self._data, before, content)
+            after = extended or _encode(content)
+            with suppress(ChangedMeanwhile), swapping(self.path, self._data, after) as old:
                 displaced = self._written_meanwhile(old) if old else []
                 self._content, self._data, self._signature = content, after, None
-                self.conflicted, self._both = False, None
+                self.conflicted, self._both, self._encoded_here = False, None, True
                 if not displaced:
                     return
                 self.outside_changes += 1
                 self._merge([content, *displaced])  # so that its entries are remembered, should no try succeed
         raise MemdError("conflict", f"another program keeps rewriting {self.path}")
 
+    def _is_unchanged(self) -> bool:
+        if self._data is None:
+            return False
+        with files.open_regular(self.path) as file:
+            return holds(file, self._data)
+
     def _written_meanwhile(self, old: BinaryIO) -> list[Any]:
         for _ in range(int(_LONGEST_WRITE / _PAUSE)):
-            old.seek(0)
-            if (data := old.read()) == self._data:
+            if self._data is not None and holds(old, self._data):
                 break
+            old.seek(0)
             with suppress(ValueError):
-                return [self._parse(data)[0]]
+                return [self._parse(old.read())[0]]
             time.sleep(_PAUSE)
         return []
 
@@ -177,6 +193,23 @@ def _copy(content: Any, shallow: bool) -> Any:
         return msgspec.json.decode(msgspec.json.encode(content))
     except UnicodeEncodeError:
         return deepcopy(content)
+
+
+def _with_new_entries(data: bytes, before: Any, content: Any) -> bytes | None:
+    """The encoding of an index that has only gained entries, made from that of `before`. None for any other change."""
+    old, new = members(before, "memories"), members(content, "memories")
+    kept = all(map(operator.is_, old.values(), new.values())) and all(map(operator.eq, old, new))
+    if not (kept and 0 < len(old) < len(new)):
+        return None
+    opening, closing = b'\n  "memories": {\n', b"\n  }"
+    frame = _encode(before | {"memories": {"": 0}})
+    start = frame.index(opening) + len(opening)
+    end = len(data) - (len(frame) - frame.index(closing, start))
+    added = _encode(content | {"memories": dict(islice(new.items(), len(old), None))})
+    head, _, rest = added.partition(opening)
+    if not (data.startswith(frame[:start]) and data.endswith(frame[end - len(data) :])):
+        return None  # a lone surrogate in an entry has changed how the rest is escaped
+    return b"".join((head, opening, memoryview(data)[start:end], b",\n", rest))
 
 
 def _encode(content: object) -> bytes:

@@ -93,7 +93,7 @@ class NoteFiles:
                     problems += files.unfollowed_link(entry)
                 continue
             try:
-                found[path] = self._read(path, entry)
+                found[path] = self._read(path, entry.path, entry.stat())
             except (OSError, ValueError) as error:
                 if os.path.lexists(entry.path):  # else it went since it was listed
                     problems.append(Problem(entry.path, files.why_unread(entry.path, error)))
@@ -108,13 +108,12 @@ class NoteFiles:
         """All that the last scan read."""
         return [file for _, file in self._known.values()]
 
-    def _read(self, path: str, entry: os.DirEntry[str]) -> tuple[disk.Signature | None, NoteFile]:
-        status = entry.stat()
+    def _read(self, path: str, location: str, status: os.stat_result) -> tuple[disk.Signature | None, NoteFile]:
         signature = disk.signature(status)
         known_signature, known = self._known.get(path, (None, None))
         if known and signature and signature == known_signature:
             return signature, known
-        text = decode_text(files.read_at_most(entry.path, LARGEST_NOTE))
+        text = decode_text(files.read_at_most(location, LARGEST_NOTE))
         if known and known.digest == digest(text):
             return signature, known
         if "\0" in text:

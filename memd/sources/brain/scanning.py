@@ -53,16 +53,22 @@ class NoteScanner(NoteFiles):
             self.look()
         self.written.clear()
 
+    def read_new(self, path: str) -> bool:
+        """Read the one file that memd has written. False if that may have changed what is found of any other."""
+        if self.written != {path} or copy_names.originals(path) or not self._read_only(self.written):
+            return False
+        self.written.clear()
+        return True
+
     def _read_only(self, paths: set[str]) -> bool:
         """Read just these paths. False if it takes a scan after all."""
         if len(paths) > _FEW:
             return False
         for path in paths:
-            file = self._root / path
+            location = os.path.join(self._root, path)
             try:
-                with os.scandir(file.parent) as listing:
-                    self._known[path] = self._read(path, next(entry for entry in listing if entry.name == file.name))
-            except (OSError, ValueError, StopIteration):
+                self._known[path] = self._read(path, location, os.stat(location))
+            except (OSError, ValueError):
                 return False
         read = {path: self._known[path][1] for path in paths}
         if any(self.found.get(path) is not file for path, file in read.items()):
@@ -82,11 +88,11 @@ class NoteScanner(NoteFiles):
         self._unread = list(problems)
         return super()._without_copies(found, problems)
 
-    def _read(self, path: str, entry: os.DirEntry[str]) -> tuple[disk.Signature | None, NoteFile]:
-        signature, file = super()._read(path, entry)
+    def _read(self, path: str, location: str, status: os.stat_result) -> tuple[disk.Signature | None, NoteFile]:
+        signature, file = super()._read(path, location, status)
         if path not in self._known or self._known[path][1] is not file:
-            with open(entry.path, "rb", buffering=0) as opened:
-                data = opened.read(min(entry.stat().st_size, LARGEST_NOTE))
+            with open(location, "rb", buffering=0) as opened:
+                data = opened.read(min(status.st_size, LARGEST_NOTE))
             if conflict_markers.OPENING in data:
                 file = read_conflict(file, decode_text(data), self.layout)
         return signature, file
