@@ -80,6 +80,10 @@ def rewrite(
         write.executemany(
             f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [(without(text), row) for row, text in held.fetchall()]
         )
+    # A later version may have kept a title that ends in the string's start.
+    titled = f"SELECT rowid, title FROM versions WHERE id IN (SELECT id FROM versions WHERE rowid {AMONG})"
+    titles = [(without(title), row) for row, title in write.execute(titled, (as_json(rows["versions"]),)).fetchall()]
+    write.executemany("UPDATE versions SET title = ? WHERE rowid = ?", titles)
     _rewrite_derived(write, spellings, said)
     return changed
 

@@ -105,3 +105,10 @@ def test_erasure_reaches_earlier_titles_and_tags(memd, purge):
     memd.call("update", id=note, title="Gate", tags=[])
     answer = memd.call("forget", id=note, purge=True) if purge else memd.call("erase_text", text="heron7731")
     assert "left" not in answer and memd.files_holding("heron7731") == []
+
+
+def test_erasure_reaches_a_cut_off_title_that_outlived_its_text(memd):
+    note = memd.remember("The gate opens with heron7731crane9942.", title="The gate opens with heron7731cra…")
+    memd.call("update", id=note, title="The gate opens with heron7731cra…", text="The gate has a code.")
+    memd.call("erase_text", text="heron7731crane9942")
+    assert "heron" not in str(memd.call("history", id=note))
