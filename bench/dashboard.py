@@ -47,9 +47,7 @@ def loaded(found, work):
         daemon.settle()
         for history in found:
             for prompt in history.prompts[-_PROMPTS:]:
-                daemon.call(
-                    "auto_recall", session=prompt["session"], project=history.name, prompt=prompt["text"]
-                )
+                daemon.call("auto_recall", session=prompt["session"], project=history.name, prompt=prompt["text"])
         home = SimpleNamespace(env=daemon.environment, path=daemon.folder)
         with closing(Ui(home)) as ui, chromium() as browser:
             yield daemon, Tab(browser, ui).sign_in()

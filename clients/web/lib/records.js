@@ -126,7 +126,7 @@ export function lessonCard(lesson) {
   );
 }
 
-export function outdateButton({ id, outdated = false }, { tone, about } = {}) {
+function outdateButton({ id, outdated = false }, { tone, about } = {}) {
   const mark = (undo) => () => call("mark_outdated", { id, undo });
   return action(
     outdated ? "Mark as still true" : "Mark as outdated",

@@ -8,17 +8,7 @@ import { capitalised, counted, moment } from "../lib/format.js";
 import { lessonActions } from "../lib/lesson-actions.js";
 import { markdown } from "../lib/markdown.js";
 import { action, details, heading, opener, panel, section } from "../lib/parts.js";
-import {
-  cards,
-  forgetButton,
-  isLesson,
-  isNote,
-  outdateButton,
-  pinButton,
-  recordLink,
-  speaker,
-  summaryLine,
-} from "../lib/records.js";
+import { cards, forgetButton, isLesson, isNote, pinButton, recordLink, speaker, summaryLine } from "../lib/records.js";
 import { go, href, refresh } from "../lib/routes.js";
 import { shareButton } from "../lib/sharing.js";
 import { editor, hasDraft, takenOut } from "./editor.js";
@@ -152,7 +142,6 @@ function buttons(found, edit) {
     isNote(found) && [edit, pinButton(found), !found.outdated && shareButton(found)],
     isLesson(found) && lessonActions({ id, text, projects: [project] }),
     kind === "fact" && !isLesson(found) && promoteButton(id),
-    found.turn_id && outdateButton(found),
     found.superseded_by && reinstateButton(found),
     found.summarises && action("Restore its sources", () => call("restore", { id }), "Its sources are back."),
     h("a.button", { href: href("graph", id) }, "Show in the graph"),

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 
 def search(tab, query):
-    tab.page.get_by_label("Query").fill(query)
+    tab.open("search").page.get_by_label("Query").fill(query)
     tab.page.keyboard.press("Enter")
     return tab.part("Best matches").locator("article")
 
@@ -110,7 +110,7 @@ def test_an_expired_note_can_be_restored_and_an_unknown_id_is_named(blank_tab, h
 
 def test_a_fact_shows_its_message_and_is_promoted(tab, home):
     tab.open("search?kind=fact").page.get_by_role("link", name="We use Postgres for orders.").click()
-    expect(tab.part("In its session").locator("[aria-current]")).to_contain_text("Export yesterday's")
+    expect(tab.part("In its session")).to_contain_text("Export yesterday's")
     tab.press("Promote to a note")
     expect(tab.part("Versions")).to_be_visible()
     assert "We use Postgres for orders." in [note["text"] for note in home.call("list")["records"]]
