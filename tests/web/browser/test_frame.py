@@ -73,7 +73,8 @@ def test_it_is_used_by_keyboard_alone(tab, home, notes):
     expect(focused).to_have_text("Pin")
     keys.press("Enter")
     expect(focused).to_have_text("Unpin")
-    for key in ("Tab", "Tab", "Space"):
+    expect(tab.page.locator(".acting")).to_have_count(0)
+    for key in ("Tab", "Tab", "Tab", "Space"):
         keys.press(key)
     expect(tab.main).to_contain_text("It is archived")
     keys.press("u")

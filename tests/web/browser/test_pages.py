@@ -105,3 +105,4 @@ def test_an_empty_memory_says_how_to_begin(blank_tab):
     }
     for route, text in advice.items():
         expect(blank_tab.open(route).main.locator(".empty").last).to_contain_text(text)
+    blank_tab.refused(404)
