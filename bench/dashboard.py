@@ -71,7 +71,7 @@ def routes(daemon):
         "A message": f"record/{heaviest[0]['id']}",
         "A note": f"record/{daemon.call('list', limit=1)['records'][0]['id']}",
         "Newest notes": "search",
-        "A search": "search?q=why+do+the+tests+fail",
+        "A search": f"search?q={quote(longest['title'])}",
         "Graph, where to start": "graph",
         "Graph around the commonest entity": f"graph/{quote(daemon.call('entities')['entities'][0]['id'], safe='')}",
         **{name: name.lower() for name in ("Add", "Lessons", "Prompts", "Review", "Health", "Settings")},

@@ -77,7 +77,8 @@ function handoverLines(text) {
     const [title, ...lines] = part.split(/\n> ?/);
     const [, plain, id] = title.match(/^(.*?)(?: \((\S+)\))?:?$/);
     const line = (said) => {
-      const [, label, rest] = said.match(/^((?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?= )|[A-Z][\w -]{1,24}(?=: )):? (.*)/) ?? [null, "", said];
+      const short = said.replace(/^Committed(?: (\w+))?: /, (_, hash) => `Commit: ${hash ? `\`${hash}\` ` : ""}`).replace(/^The last command failed:/, "Failed:");
+      const [, label, rest] = short.match(/^((?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?= )|[A-Z][\w -]{1,24}(?=: )):? (.*)/) ?? [null, "", short];
       return h("li", null, h("span.muted", null, /^\d/.test(label) ? dayAndMonth(`2000-${label}`) : label), markdown(rest));
     };
     return [
