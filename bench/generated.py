@@ -27,7 +27,7 @@ _NOISE = 0.8  # in length, beside a unit vector: a cosine of 0.78 with its paren
 
 @contextmanager
 def huge_store(work, transcripts):
-    """A settled daemon. The first run builds the graph, which takes half an hour."""
+    """A settled daemon. The first run builds the graph, which takes ten minutes."""
     folder, made = stores.folder_of(work, HUGE), work / "generated"
     if not (made / "complete").exists():
         with stores.filled(work, transcripts, LARGE) as large:
@@ -59,7 +59,7 @@ def generate(work, large_cache, huge_cache, made):
     vectors = cache.load_vectors(embedder.identity, embedder.dimension)
     vectors.adopt(cache.load_graph(vectors))
     lines = filler.lines(work / "filler", LARGE)
-    parents = cycle([line for line in lines if passage_digest(line["text"]) in vectors.slots])
+    parents = cycle([line for line in lines if vectors.slots_of([passage_digest(line["text"])])[0] >= 0])
     order, noise = random.Random(0), np.random.default_rng(0)
     for first in range(LARGE, HUGE, _PER_FILE):
         batch = list(islice(parents, _PER_FILE))

@@ -16,6 +16,7 @@ from bench import hook
 from bench.daemon import Daemon
 from bench.fitting.held_out import fitted_without, lessons_without
 from bench.history_turns import holds, prompt_finder, seconds
+from bench.measures import auto_recall
 from bench.report import SPEED_COLUMNS, at_least, at_most, p95, ratio_row, speed_row, table
 from bench.suites import histories, read_lines
 from memd.api.table import METHODS
@@ -67,10 +68,30 @@ def time_hook(corpora, work):
             runs.append(hook.run_on(daemon, history.name, texts, sessions))
     whole, bare = ([took for run in runs for took in run[at]] for at in (0, 1))
     rows = [
-        ratio_row("Median", median(whole), median(bare), at_most(2.2)),
-        ratio_row("p95", p95(whole), median(bare), at_most(4)),
+        ratio_row("Median", median(whole), median(bare), at_most(1.5)),
+        ratio_row("p95", p95(whole), median(bare), at_most(2.5)),
     ]
     yield table(f"The whole hook on {len(whole)} of `history`'s prompts, against `python -c pass`", SPEED_COLUMNS, rows)
+
+
+def measure_memory(corpora, work):
+    """All histories in one store, as they are read and after a restart, each time with prompts answered."""
+    found, rows = histories(corpora), []
+    with Daemon(work / "history-hook") as daemon:
+        for history in found:
+            daemon.ingest(history.files, history.name)
+        for when in ("after reading them", "restarted"):
+            daemon.settle()
+            for history in found:
+                for prompt in history.prompts[-_TIMED // 5 :]:
+                    auto_recall(daemon, prompt["text"], history.name)
+            size = f"{daemon.passages():,} passages"
+            rows.append(
+                speed_row(f"Resident memory, {when}", daemon.resident_megabytes(), "{:.0f} MB", size, at_most(170))
+            )
+            daemon.stop()
+            daemon.start()
+    yield table("With all of `history`", SPEED_COLUMNS, rows)
 
 
 def replay(history, folder, judges):

@@ -95,4 +95,4 @@ def _recall_rows(daemon, queries):
         median(timed(daemon.call, "recall", query=query, project=PROJECT, rerank=rerank)[0] for query in queries)
         for rerank in (True, False)
     )
-    return [ratio_row("`recall` with the reranker, median, against without", reranked, plain)]
+    return [ratio_row("`recall` with the reranker, median, against without", reranked, plain, at_most(5))]

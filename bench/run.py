@@ -42,6 +42,7 @@ GROUPS = {
         "record": history_record.measure,
         "prompts": history_recall.measure,
         "hook": history_recall.time_hook,
+        "memory": history_recall.measure_memory,
         "fixes": history_fixes.measure,
         "dashboard": dashboard.measure,
     },

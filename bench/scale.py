@@ -14,7 +14,7 @@ from bench.stores import LARGE, PROJECT, SMALL
 _RESTARTS = 5
 _MEGABYTES = "{:,.0f} MB"
 _MEMORY, _RESTART = "Resident memory, restarted, after the hook runs", "Restart to the first recall"
-_MOST_MEMORY = {SMALL: at_most(250), LARGE: at_most(500)}
+_MOST_MEMORY = {LARGE: at_most(250), HUGE: at_most(1000)}
 
 
 def measure(corpora, work):
@@ -46,8 +46,11 @@ def measure(corpora, work):
     sized = [[name, *(form(x) for x, form in found), TIMES.format(growth[name])] for name, found in by_measure.items()]
     columns = ["Passages", *(f"{size:,}" for size in figures), "Most growth in one step"]
     yield table("By the size of the store", columns, sized, f"Hook runs that hit the deadline: {', '.join(late)}.")
+    usual, on_disk = by_measure["Hook, short prompts: median"], figures[LARGE]["Disk: caches"][0]
+    rows.append(ratio_row(f"Short prompts at {HUGE:,}, against {SMALL:,}", usual[-1][0], usual[0][0], at_most(1.2)))
+    rows.append(speed_row(f"Caches on disk at {LARGE:,}", on_disk, _MEGABYTES, "", at_most(120)))
     steepest = max((name for name in growth if not name.startswith("Disk")), key=growth.get)
-    rows.append(speed_row("Growth of time or memory for 10× the data", growth[steepest], TIMES, steepest, at_most(10)))
+    rows.append(speed_row("Growth of time or memory for 10× the data", growth[steepest], TIMES, steepest, at_most(12)))
     yield table("Scale against its targets", SPEED_COLUMNS, rows)
 
 

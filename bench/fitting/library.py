@@ -61,13 +61,13 @@ class Library:
             if not (only_turns and getattr(record, "part", "") in ("narration", "command", "tool", "task", "summary")):
                 texts = [text for _, text in indexed_passages(record)]
                 for key, text in zip(passage_digests(texts), texts, strict=True):
-                    if key != NO_VECTOR and key not in self._vectors.slots:
+                    if key != NO_VECTOR and self._vectors.slots_of([key])[0] < 0:
                         self._keep(key, self.embedder.embed_passage(text))
         index.add(records)
 
     def vector(self, query: Query) -> Array:
         key = int(digest("query", str(EMBEDDED_TOKENS), query.gist), 16) >> 1
-        if key not in self._vectors.slots:
+        if self._vectors.slots_of([key])[0] < 0:
             self._keep(key, self.embedder.embed(query.gist, EMBEDDED_TOKENS))
         vector: Array = self._vectors.unit(self._vectors.slots_of([key]))[0]
         return vector

@@ -1,24 +1,21 @@
 """Commands that run, inspect and stop the daemon."""
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import click
 from click.shell_completion import get_completion_class
 
-from memd import disk
 from memd.cli import output
 from memd.cli.options import current_folder, json_option, store_options
 from memd.cli.output import Answer, say
 from memd.cli.pause_commands import pause_in_words
 from memd.cli.progress import settle_with_progress
 from memd.cli.team_commands import described
-from memd.core.errors import MemdError
 from memd.core.text.formatting import counted
 from memd_client import socket_path
 from memd_client.client import stop_daemon
-from memd_client.launch import ALREADY_RUNNING, answers, is_forwarded
+from memd_client.launch import answers, is_forwarded
 
 _MOST_NAMED = 5
 _PROMPTS = "{prompts} seen, {fired} fired, {throttled} throttled, {characters} characters injected"
@@ -27,16 +24,9 @@ _PROMPTS = "{prompts} seen, {fired} fired, {throttled} throttled, {characters} c
 @click.command()
 def serve() -> None:
     """Run the daemon in the foreground."""
-    from memd.daemon import instance, start
+    from memd.daemon.start import serve_or_exit
 
-    try:
-        start.serve()
-    except MemdError as error:
-        click.echo(f"memd: {error.message}", err=True)
-        sys.exit(ALREADY_RUNNING if isinstance(error, instance.AlreadyRunning) else 1)
-    except OSError as error:
-        click.echo(f"memd: {disk.cause(error)}: {error.filename or socket_path()}", err=True)
-        sys.exit(1)
+    serve_or_exit()
 
 
 @click.command()

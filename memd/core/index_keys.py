@@ -8,7 +8,7 @@ from memd.core.text.chunking import Span, passage_spans
 from memd.core.text.terms import terms
 
 # Raise this when terms, passages or the text below change: it retires every saved keyword index.
-RECIPE = 4
+RECIPE = 5
 NO_VECTOR = 0  # the digest of a passage that isn't to be embedded
 _EMBEDDED_FIRST, _EMBEDDED_LAST = 120, 30  # passages of a message
 _MESSAGE_PREFIX = KINDS["message"].id_prefix

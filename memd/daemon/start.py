@@ -1,13 +1,27 @@
 """The cheap first steps of `memd serve`, so that a daemon that isn't needed exits before loading a library."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
+from memd import disk
 from memd.config import current_settings, paths_for
+from memd.core.errors import MemdError
 from memd.core.model import Clock
 from memd.daemon import instance, systemd
 from memd_client import locations
+from memd_client.launch import ALREADY_RUNNING
+
+
+def serve_or_exit() -> None:
+    try:
+        serve()
+    except MemdError as error:
+        print(f"memd: {error.message}", file=sys.stderr)
+        sys.exit(ALREADY_RUNNING if isinstance(error, instance.AlreadyRunning) else 1)
+    except OSError as error:
+        sys.exit(f"memd: {disk.cause(error)}: {error.filename or locations.socket_path()}")
 
 
 def serve(clock: Clock = time.time) -> None:
@@ -20,6 +34,7 @@ def serve(clock: Clock = time.time) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.chdir("/")  # or it would pin the folder of whichever client started it
 
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]  # structlog would load its 7 MB, and never use it
     from memd.daemon.main import run
 
     run(settings, paths, socket_path, handed_over, clock)

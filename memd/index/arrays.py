@@ -48,3 +48,36 @@ def best(scores: Array, count: int) -> Array:
     if count >= len(scores):
         return np.arange(len(scores))
     return np.argpartition(np.fmax(scores, -np.inf), -count)[-count:] if count else np.arange(0)
+
+
+class Numbering:
+    """A numbering of 64-bit keys, in a fifth of the memory that a dict would take."""
+
+    def __init__(self, keys: ArrayLike = ()) -> None:
+        self.keys = GrowingArray(np.int64)  # by number
+        self._sorted, self._numbers = np.zeros(0, np.int64), np.zeros(0, np.int32)
+        self.add(keys)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, keys: ArrayLike) -> Array:
+        """Each key's number, or -1."""
+        keys = np.asarray(keys, np.int64)
+        if not len(self):
+            return np.full(len(keys), -1, np.int32)
+        places = self._sorted.searchsorted(keys).clip(max=len(self) - 1)
+        return np.where(self._sorted[places] == keys, self._numbers[places], np.int32(-1))
+
+    def add(self, keys: ArrayLike) -> Array:
+        """Number the new keys in their order, and return their positions in `keys`."""
+        keys = np.asarray(keys, np.int64)
+        distinct, first = np.unique(keys, return_index=True)
+        is_new = self.find(distinct) < 0
+        distinct, positions = distinct[is_new], np.sort(first[is_new])
+        if len(distinct):
+            places, numbers = self._sorted.searchsorted(distinct), len(self) + positions.searchsorted(first[is_new])
+            self._sorted = np.insert(self._sorted, places, distinct)
+            self._numbers = np.insert(self._numbers, places, numbers)
+            self.keys.extend(keys[positions])
+        return positions

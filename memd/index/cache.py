@@ -3,8 +3,12 @@
 import os
 import re
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -13,7 +17,9 @@ from memd import disk
 from memd.core.index_keys import RECIPE
 from memd.index import checksums
 from memd.index.arrays import Array
+from memd.index.codes import Codes
 from memd.index.hnsw import SHAPE, Graph
+from memd.index.projection import Projection
 from memd.index.search_index import SearchIndex
 from memd.index.vector_file import VectorFile
 from memd.index.vectors import Vectors
@@ -29,7 +35,7 @@ class IndexCache:
         self.vector_lock = threading.Lock()  # keeps an append from undoing an erasure
         self._words = folder / "words.npz"
         self._vectors = folder / "vectors"
-        self._graph = self._vectors / "graph.hnsw"
+        self._graph, self._projection = self._vectors / "graph.hnsw", self._vectors / "projection.npz"
 
     def load_words(self) -> SearchIndex:
         index = SearchIndex()
@@ -52,11 +58,7 @@ class IndexCache:
         arrays = {name: part for name, part in state.items() if not isinstance(part, list)}
         arrays["names"] = np.frombuffer(msgspec.json.encode(names), np.uint8)
 
-        def write(draft: Path) -> None:
-            with draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **arrays)
-
-        checksums.save(self._words, _WORDS_STAMP, write)
+        checksums.save(self._words, _WORDS_STAMP, partial(_write_arrays, arrays))
 
     def discard_words(self) -> None:
         checksums.discard(self._words)
@@ -67,13 +69,16 @@ class IndexCache:
         if not os.path.isfile(file.path):
             with suppress(OSError):
                 self.discard_vectors()  # another model's
-        for digests, codes in file.read():
-            vectors.add(digests, codes)
+        with suppress(OSError):
+            vectors.load(file.reader())
         return vectors
 
     def load_graph(self, vectors: Vectors) -> Graph | None:
-        if checksums.intact(self._graph, _graph_stamp(vectors)):
-            return Graph(vectors.dimension, self._graph)
+        if checksums.intact(self._projection, vectors.model):
+            with np.load(self._projection) as arrays:
+                projection = Projection(arrays["mean"], arrays["directions"])
+            if checksums.intact(self._graph, _graph_stamp(vectors, projection)):
+                return Graph(projection, self._graph)
         with suppress(OSError):
             checksums.discard(self._graph)
         return None
@@ -84,13 +89,17 @@ class IndexCache:
     def save_graph(self, vectors: Vectors) -> None:
         """Save the HNSW graph. The caller keeps writers out."""
         if not self._file(vectors).path.is_file():
-            self._file(vectors).replace(vectors.digests.values, vectors.codes.values)
-        if vectors.graph is not None:
-            checksums.save(self._graph, _graph_stamp(vectors), vectors.graph.save)
+            self._file(vectors).replace(vectors.batches())
+        if (graph := vectors.graph) is not None:
+            checksums.save(self._projection, vectors.model, partial(_write_arrays, graph.projection._asdict()))
+            checksums.save(self._graph, _graph_stamp(vectors, graph.projection), graph.save)
+
+    def codes_on_disk(self, vectors: Vectors) -> Codes:
+        return vectors.codes_in(self._file(vectors).reader())
 
     def replace_vectors(self, vectors: Vectors) -> None:
         self.discard_vectors()
-        self._file(vectors).replace(vectors.digests.values, vectors.codes.values)
+        self._file(vectors).replace(vectors.batches())
 
     def drop_unused_vectors(self, used: Array) -> None:
         """Keep only the vectors whose digest is in `used`. The graph holds copies, so it goes."""
@@ -108,5 +117,10 @@ class IndexCache:
         return VectorFile(self._vectors / f"{vectors.model}-{vectors.dimension}.i8", vectors.dimension)
 
 
-def _graph_stamp(vectors: Vectors) -> str:
-    return f"model:{vectors.model} dimension:{vectors.dimension} {SHAPE}"
+def _graph_stamp(vectors: Vectors, projection: Projection) -> str:
+    return f"model:{vectors.model} projection:{crc32(projection.directions.tobytes())} {SHAPE}"
+
+
+def _write_arrays(arrays: Mapping[str, Any], path: Path) -> None:
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)

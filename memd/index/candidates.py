@@ -42,18 +42,25 @@ def gather(
     index: SearchIndex, query: Query, vector: Array | None, scope: Scope, lanes: Lanes, scale: Scale = SAME_SCALE
 ) -> Candidates:
     with index.lock:
-        vector = vector if index.vectors else None
-        with index.vectors.walking(vector) if index.vectors and vector is not None else nullcontext() as walk:
-            return _gather(index, query, vector, walk, scope, lanes, scale)
+        vector, records = vector if index.vectors else None, allowed_records(index.catalog, scope)
+        if not (size := int(np.count_nonzero(records))):
+            return Candidates()
+        size //= 2 if scope.situation else 1  # most messages of a coding session stand for no turn
+        with index.vectors.walking(vector, size) if index.vectors and vector is not None else nullcontext() as walk:
+            return _gather(index, query, vector, walk, records, scope, lanes, scale)
 
 
 def _gather(
-    index: SearchIndex, query: Query, vector: Array | None, walk: Walk | None, scope: Scope, lanes: Lanes, scale: Scale
+    index: SearchIndex,
+    query: Query,
+    vector: Array | None,
+    walk: Walk | None,
+    records: Array,
+    scope: Scope,
+    lanes: Lanes,
+    scale: Scale,
 ) -> Candidates:
     catalog = index.catalog
-    records = allowed_records(catalog, scope)
-    if not records.any():
-        return Candidates()
     # One gather for all masks: each allowed passage gets its lane's bit.
     lane = (records.view(np.uint8) * catalog.lane.values).take(catalog.record.values)
     is_message = lane == LANE_BITS["messages"]

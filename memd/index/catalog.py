@@ -9,12 +9,12 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from memd.core.index_keys import index_key
+from memd.core.index_keys import index_key, is_message_id, message_key
 from memd.core.kinds import KINDS, Lane
 from memd.core.model import Message, Part, Record
 from memd.core.ranking.evidence import cues_of
 from memd.core.text.chunking import Span
-from memd.index.arrays import Array, GrowingArray, Names
+from memd.index.arrays import Array, GrowingArray, Names, Numbering
 
 MESSAGE = KINDS["message"].code
 LANE_BITS: dict[Lane, int] = {lane: 1 << number for number, lane in enumerate(get_args(Lane))}
@@ -56,7 +56,7 @@ class Catalog:
 
     def __init__(self) -> None:
         self.projects, self.sessions, self.speakers = Names(), Names(), Names([""])
-        self.turns, self.branches = Names([""]), Names([""])
+        self.turns, self.branches = Numbering([0]), Names([""])  # a turn by the key of its first message
         # One row for each record.
         self.key = GrowingArray(np.int64)
         self.kind = GrowingArray(np.uint8)
@@ -98,7 +98,7 @@ class Catalog:
         self.speaker.extend([self.speakers[message.name] if message else 0 for message in said])
         self.cues.extend([cues_of(message) if message else 0 for message in said])
         self.part.extend([_part(message) if message else PARTS[""] for message in said])
-        self.turn.extend([self.turns[message.turn] if message else 0 for message in said])
+        self.turn.extend(self._turn_numbers([message.turn if message else "" for message in said]))
         self.branch.extend([self.branches[message.branch] if message else 0 for message in said])
         self.time.extend([record.time for record in records])
         self.expires.extend([getattr(record, "expires_at", None) or math.inf for record in records])
@@ -119,7 +119,7 @@ class Catalog:
         self.project.values[rows] = [self.projects[state.project] for state in found]
         self.archived.values[rows] = [state.archived for state in found]
         self.part.values[rows] = [_part(state) for state in found]
-        self.turn.values[rows] = [self.turns[state.turn] for state in found]
+        self.turn.values[rows] = self._turn_numbers([state.turn for state in found])
         self.branch.values[rows] = [self.branches[state.branch] for state in found]
 
     def rows_of(self, keys: Sequence[int] | Array) -> Array:
@@ -134,7 +134,10 @@ class Catalog:
         return mask
 
     def state(self) -> dict[str, Array | list[str]]:
-        return {name: part.values if isinstance(part, GrowingArray) else part.by_number for name, part in self._saved()}
+        columns = {
+            name: part.values if isinstance(part, GrowingArray) else part.by_number for name, part in self._saved()
+        }
+        return columns | {"turns": self.turns.keys.values}
 
     def restore(self, arrays: Mapping[str, Array], names: Mapping[str, list[str]]) -> None:
         for name, part in self._saved():
@@ -142,10 +145,16 @@ class Catalog:
                 part.extend(arrays[name])
             else:
                 setattr(self, name, Names(names[name]))
+        self.turns = Numbering(arrays["turns"])
         self._assign_lanes()
 
+    def _turn_numbers(self, turns: list[str]) -> Array:
+        keys = [message_key(turn) if is_message_id(turn) else 0 for turn in turns]
+        self.turns.add(keys)
+        return self.turns.find(keys)
+
     def _saved(self) -> list[tuple[str, GrowingArray | Names]]:
-        return [(name, part) for name, part in vars(self).items() if part is not self.lane]
+        return [(name, part) for name, part in vars(self).items() if name not in ("lane", "turns")]
 
     def _assign_lanes(self) -> None:
         self.lane.extend(_LANE_BY_CODE[self.kind.values[len(self.lane) :]])

@@ -10,19 +10,20 @@ import hnswlib
 import numpy as np
 
 from memd.index.arrays import Array
+from memd.index.projection import WIDTH, Projection
 
-# Most prompts are far from everything stored, which is the hard case for a graph: with 16 links and
-# a breadth of 128 it found only 92% of their ten nearest among 100,000.
-_LINKS, _BUILD_BREADTH, SEARCH_BREADTH = 32, 200, 350
-SHAPE = f"links:{_LINKS} breadth:{_BUILD_BREADTH}"
+# Most prompts are far from everything stored, which is the hard case for a graph. A broad search costs time, where
+# more links would cost memory.
+_LINKS, _BUILD_BREADTH, SEARCH_BREADTH = 16, 160, 1000
+SHAPE = f"links:{_LINKS} breadth:{_BUILD_BREADTH} width:{WIDTH}"
 
 
 class Graph:
-    """An HNSW graph, for approximate nearest-neighbour search."""
+    """An HNSW graph of projected vectors, for approximate nearest-neighbour search."""
 
-    def __init__(self, dimension: int, saved: Path | None = None) -> None:
-        self._dimension = dimension
-        self._index = hnswlib.Index(space="ip", dim=dimension)
+    def __init__(self, projection: Projection, saved: Path | None = None) -> None:
+        self.projection = projection
+        self._index = hnswlib.Index(space="ip", dim=projection.directions.shape[1])
         if saved:
             self._index.load_index(str(saved))
         else:
@@ -33,21 +34,21 @@ class Graph:
     def __len__(self) -> int:
         return int(self._index.get_current_count())
 
-    def labels(self) -> list[int]:
-        return list(self._index.get_ids_list())
+    def labels(self) -> Array:
+        return np.array(self._index.get_ids_list(), np.int64)
 
     def add(self, label: int, vector: Array) -> None:
         if len(self) == self._index.get_max_elements():
-            self._index.resize_index(len(self) + len(self) // 4)
-        self._index.add_items(self._checked(vector), [label])
+            self._index.resize_index(len(self) + len(self) // 8)
+        self._index.add_items(self.projection.of_stored(self._checked(vector)), [label])
 
-    def nearest(self, vector: Array, count: int) -> list[int] | None:
+    def nearest(self, vector: Array, count: int) -> Array | None:
         """Labels, nearest first, or None if the graph can't reach that many."""
         try:
-            labels, _ = self._index.knn_query(self._checked(vector), min(count, len(self)))
+            labels, _ = self._index.knn_query(self.projection.of_query(self._checked(vector)), min(count, len(self)))
         except RuntimeError:
             return None
-        return list(labels[0].tolist())
+        return np.asarray(labels[0], np.int64)
 
     def save(self, path: Path) -> None:
         self._index.save_index(str(path))  # which ignores write errors
@@ -55,6 +56,6 @@ class Graph:
             raise OSError(f"the graph was not written whole to {path.parent}")
 
     def _checked(self, vector: Array) -> Array:
-        if vector.shape != (self._dimension,) or not np.isfinite(vector).all() or not vector.any():
+        if vector.shape != self.projection.mean.shape or not np.isfinite(vector).all() or not vector.any():
             raise ValueError("the graph takes only finite, non-zero vectors of its own dimension")
         return vector[np.newaxis]

@@ -88,16 +88,16 @@ class Keywords:
     def state(self) -> dict[str, Array | list[str]]:
         return {
             **self.vocabulary.state(),
-            "postings": self.postings.as_array(),
+            **self.postings.state("postings"),
             "lengths": self.lengths.values,
-            "trigrams": self._trigrams.as_array(),
+            **self._trigrams.state("trigrams"),
             "trigram_counts": self._trigram_counts.values,
         }
 
     def restore(self, arrays: Mapping[str, Array], names: Mapping[str, list[str]]) -> None:
         self.vocabulary = Vocabulary.restored(arrays, names)
         self._token_numbers = _TokenNumbers(self.vocabulary)
-        self.postings, self._trigrams = Postings(arrays["postings"]), Postings(arrays["trigrams"])
+        self.postings, self._trigrams = Postings.restored(arrays, "postings"), Postings.restored(arrays, "trigrams")
         self.lengths.extend(arrays["lengths"])
         self._trigram_counts.extend(arrays["trigram_counts"])
 

@@ -23,7 +23,8 @@ from memd.index.vectors import Vectors
 
 _RECORDS_AT_ONCE = 1000
 _COPIES = 3
-_GRAPH_FROM = 500  # vectors; a graph costs megabytes even when empty, and small stores don't use it
+# Passages of one project, or a third of those of all. Below that a scan is quick enough, and a graph only costs memory.
+GRAPH_FROM = 20_000
 
 
 class Unembedded(NamedTuple):
@@ -90,7 +91,7 @@ class SearchIndex:
 
     def find_slots(self) -> None:
         digests = self.catalog.digest.values[len(self.slot) :]
-        self.slot.extend(self.vectors.slots_of(digests.tolist()) if self.vectors else [-1] * len(digests))
+        self.slot.extend(self.vectors.slots_of(digests) if self.vectors else [-1] * len(digests))
 
     def backlog(self) -> int:
         """How many passages lack a vector."""
@@ -122,7 +123,7 @@ class SearchIndex:
             self.vectors.add(digests, codes)
             waiting = np.flatnonzero(self.slot.values < 0)
             rows = waiting[np.isin(self.catalog.digest.values[waiting], digests)]
-            self.slot.values[rows] = self.vectors.slots_of(self.catalog.digest.values[rows].tolist())
+            self.slot.values[rows] = self.vectors.slots_of(self.catalog.digest.values[rows])
 
     def live_digests(self) -> Array:
         with self.lock:
@@ -152,9 +153,14 @@ class SearchIndex:
         return last_few
 
     def unlinked(self, count: int) -> list[int]:
-        if self.vectors is None or len(self.vectors) < _GRAPH_FROM:
+        if self.vectors is None or len(self.vectors) < GRAPH_FROM or not (self.vectors.graph or self._needs_graph()):
             return []
         return list(np.flatnonzero(self.live_slots() & ~self.vectors.linked.values)[:count].tolist())
+
+    def _needs_graph(self) -> bool:
+        with self.lock:
+            sizes = np.bincount(self.catalog.project.values, self.catalog.passage_count.values, minlength=1)
+        return bool(max(sizes.max(), sizes.sum() / 3) >= GRAPH_FROM)
 
     def link(self, slot: int) -> None:
         assert self.vectors is not None

@@ -5,6 +5,8 @@ what else was in the batch.
 """
 
 import json
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
 
 import numpy as np
@@ -25,6 +27,7 @@ class Transformer:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
+        options.enable_cpu_mem_arena = False  # it keeps 10 MB from the longest text, to save 3% of the time
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(str(files.graph), options, ["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
@@ -80,9 +83,11 @@ class Reranker(Transformer):
     """A cross-encoder that scores how well a passage answers a query."""
 
     def __init__(self, files: ModelFiles, threads: int) -> None:
-        super().__init__(files, threads)
+        super().__init__(files, 1)  # a pair for each thread is quicker than all threads on each pair
+        self._threads = threads
         if self.run(("memory", "memory")).size != 1:
             raise ValueError("it is not a cross-encoder with one score")
 
-    def logit(self, query: str, passage: str) -> float:
-        return float(self.run((query, passage)).item())
+    def logits(self, query: str, passages: Iterable[str]) -> Array:
+        with ThreadPoolExecutor(self._threads) as pool:
+            return np.array(list(pool.map(lambda passage: self.run((query, passage)).item(), passages)))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from memd.config import Lanes
-from memd.core.index_keys import passage_digest
+from memd.core.index_keys import message_id_of, passage_digest
 from memd.core.model import EDITED, Part
 from memd.core.ranking.turn_evidence import Situation, TurnEvidence
 from memd.index.arrays import Array, best
@@ -71,7 +71,8 @@ def gather_turns(search: Search, allowed: Array, situation: Situation, lanes: La
         return np.bincount(owner, values, len(turns))
 
     asked, edited, said = sides == _ASKED, sides == _EDITED, sides == _ANSWERED
-    has, cosines, words = search.matches(passages), np.nan_to_num(search.cosines(passages)), search.words.bm25[passages]
+    has, words = search.matches(passages), search.words.bm25[passages]
+    cosines, whole_cosines = _cosines(search, passages, owner == np.arange(len(turns))[:, np.newaxis], ~edited)
     closest = np.lexsort((-(words + 3 * cosines - edited), owner))[starts]
     own_passages = _passages_of(catalog, own[own_side != _EDITED][-_OWN_PASSAGES:])[-_OWN_PASSAGES:]
     touched = [*map(passage_digest, (EDITED + path for path in situation.files))]
@@ -84,7 +85,7 @@ def gather_turns(search: Search, allowed: Array, situation: Situation, lanes: La
     return TurnEvidence(
         terms=search.words.terms,
         scope_size=int(np.count_nonzero(lane)),
-        turn=[catalog.turns.by_number[turn] for turn in turns.tolist()],
+        turn=list(map(message_id_of, catalog.turns.keys.values[turns].tolist())),
         key=catalog.key.values[records[closest]],
         span=catalog.span.values[passages[closest]],
         session=sessions,
@@ -96,7 +97,7 @@ def gather_turns(search: Search, allowed: Array, situation: Situation, lanes: La
         closest_has=has[:, closest],
         request_cosine=most(cosines, asked),
         reply_cosine=most(cosines, said),
-        whole_cosine=_mean_cosines(search, passages, ~edited, starts),
+        whole_cosine=whole_cosines,
         request_length=total(lengths * asked),
         answered=most(said),
         edited=most(edited),
@@ -118,8 +119,8 @@ def requests_holding(
         limit = _RARE_IN_PASSAGES + _RARE_SHARE * len(catalog.record)
         rare = [term for term, frequency in zip(subject, frequencies, strict=True) if frequency <= limit]
         naming, cued = (catalog.record.values[keywords.postings.find(keywords.numbers(its))[1]] for its in (rare, cues))
-        records = np.intersect1d(naming, cued)
-        records = records[allowed_records(catalog, scope)[records] & (catalog.part.values[records] == PARTS["request"])]
+        records = np.intersect1d(*(its[catalog.part.values[its] == PARTS["request"]] for its in (naming, cued)))
+        records = records[allowed_records(catalog, scope)[records]] if len(records) else records
         return catalog.key.values[records[best(catalog.time.values[records], most)]].tolist(), frozenset(rare)
 
 
@@ -138,12 +139,15 @@ def _passages_of(catalog: Catalog, records: Array) -> Array:
     return passages[steps < catalog.passage_count.values[records, np.newaxis]]
 
 
-def _mean_cosines(search: Search, passages: Array, used: Array, starts: Array) -> Array:
-    """The cosine of each turn's mean vector with the prompt."""
+def _cosines(search: Search, passages: Array, members: Array, in_mean: Array) -> tuple[Array, Array]:
+    """The prompt's cosine with each passage, and with the mean of each turn, whose row of `members` is a mask."""
     vectors, slots = search.source.vectors, search.source.slot.values[passages]
     if search.vector is None or not vectors:
-        return np.zeros(len(starts))
-    sums = np.add.reduceat(np.nan_to_num(vectors.unit(slots)) * (used & (slots >= 0))[:, np.newaxis], starts)
+        return np.zeros(len(passages)), np.zeros(len(members))
+    has_vector = (slots >= 0) & vectors.readable.values[slots]
+    units = vectors.unit(slots)
+    units[~has_vector] = 0
+    sums = (members & in_mean).astype(np.float32) @ units
     lengths = np.linalg.norm(sums, axis=1)
-    cosines: Array = search.scale.of(sums @ search.vector / lengths.clip(1e-6), search.vector) * (lengths > 0)
-    return cosines
+    each, whole = units @ search.vector, sums @ search.vector / lengths.clip(1e-6)
+    return search.scale.of(each, search.vector) * has_vector, search.scale.of(whole, search.vector) * (lengths > 0)

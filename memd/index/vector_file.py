@@ -3,7 +3,10 @@
 The file is only appended to. Each row has its own checksum, so damage costs only the rows it hits.
 """
 
-from collections.abc import Iterator
+import os
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -11,9 +14,48 @@ import numpy as np
 
 from memd import disk
 from memd.index import checksums
-from memd.index.arrays import Array
+from memd.index.arrays import Array, Numbering
 
 _ROWS_AT_ONCE = 4096
+_WIDEST_GAP = 12  # rows; reading past them costs less than another call
+
+
+class RowReader:
+    """Reads rows of a vector file by their numbers, also after the file was replaced or deleted.
+
+    It doesn't map the file: a few hundred scattered rows would make all of it resident, and a file that was cut short
+    would kill the process.
+    """
+
+    def __init__(self, path: Path, row: np.dtype[np.void]) -> None:
+        self._row, self._descriptor = row, os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._descriptor)
+
+    def __len__(self) -> int:
+        return os.fstat(self._descriptor).st_size // self._row.itemsize
+
+    def read(self, rows: Array) -> Array:
+        """Their codes; zeros for any that is gone."""
+        order, size = np.argsort(rows), self._row.itemsize
+        ordered = rows[order].astype(np.int64)
+        opens = np.diff(ordered, prepend=-2 * _WIDEST_GAP) > _WIDEST_GAP
+        firsts = ordered[opens]
+        counts = ordered[np.roll(opens, -1)] + 1 - firsts
+        spans = zip((counts * size).tolist(), (firsts * size).tolist(), strict=True)
+        data = b"".join([os.pread(self._descriptor, length, at).ljust(length, b"\0") for length, at in spans])
+        places = np.empty_like(ordered)
+        places[order] = ordered + (np.cumsum(counts) - counts - firsts)[np.cumsum(opens) - 1]
+        codes: Array = np.frombuffer(data, self._row)["codes"][places]
+        return codes
+
+    def sound_rows(self) -> Iterator[tuple[Array, Array, Array]]:
+        """The digests, codes and numbers of the rows that are not damaged, a batch at a time."""
+        size = self._row.itemsize
+        for first in range(0, len(self), _ROWS_AT_ONCE):
+            data = os.pread(self._descriptor, _ROWS_AT_ONCE * size, first * size)
+            rows = np.frombuffer(data, self._row, len(data) // size)
+            sound = np.flatnonzero(rows["check"] == _checks(rows))
+            yield rows["digest"][sound], rows["codes"][sound], first + sound
 
 
 class VectorFile:
@@ -23,15 +65,13 @@ class VectorFile:
         self.path = path
         self._row = np.dtype([("check", "<u4"), ("digest", "<i8"), ("codes", "i1", dimension)])
 
+    def reader(self) -> RowReader:
+        return RowReader(self.path, self._row)
+
     def read(self) -> Iterator[tuple[Array, Array]]:
         """Digests and their codes, a batch at a time."""
-        try:
-            with self.path.open("rb") as file:
-                while len(rows := np.fromfile(file, self._row, _ROWS_AT_ONCE)):
-                    sound = rows[rows["check"] == self._checks(rows)]
-                    yield sound["digest"], sound["codes"]
-        except OSError:
-            return
+        with suppress(OSError):
+            yield from ((digests, codes) for digests, codes, _ in self.reader().sound_rows())
 
     def append(self, digests: Array, codes: Array) -> None:
         checksums.prepare_path(self.path)
@@ -39,23 +79,23 @@ class VectorFile:
             file.truncate(file.tell() - file.tell() % self._row.itemsize)  # a row torn by a crash
             file.write(self._encoded(digests, codes))
 
-    def replace(self, digests: Array, codes: Array) -> None:
+    def replace(self, batches: Iterable[tuple[Array, Array]]) -> None:
         checksums.prepare_path(self.path)
-        disk.write_atomically(self.path, self._encoded(digests, codes))
+        with disk.replacing(self.path) as draft, draft.open("wb") as file:
+            file.writelines(self._encoded(*batch) for batch in batches)
 
     def keep_only(self, wanted: Array) -> None:
-        wanted = np.append(np.sort(wanted), -1)  # bisection can land past the end
-        with disk.replacing(self.path) as draft, draft.open("wb") as file:
-            for digests, codes in self.read():
-                kept = wanted[wanted[:-1].searchsorted(digests)] == digests
-                file.write(self._encoded(digests[kept], codes[kept]))
+        known = Numbering(wanted)
+        batches = ((digests, codes, known.find(digests) >= 0) for digests, codes in self.read())
+        self.replace((digests[kept], codes[kept]) for digests, codes, kept in batches)
 
     def _encoded(self, digests: Array, codes: Array) -> bytes:
         rows = np.zeros(len(digests), self._row)
         rows["digest"], rows["codes"] = digests, codes
-        rows["check"] = self._checks(rows)
+        rows["check"] = _checks(rows)
         return rows.tobytes()
 
-    def _checks(self, rows: Array) -> Array:
-        data, size = rows.tobytes(), self._row.itemsize
-        return np.array([crc32(data[at + 4 : at + size]) for at in range(0, len(data), size)], np.uint32)
+
+def _checks(rows: Array) -> Array:
+    data, size = rows.tobytes(), rows.dtype.itemsize
+    return np.array([crc32(data[at + 4 : at + size]) for at in range(0, len(data), size)], np.uint32)

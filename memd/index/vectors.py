@@ -1,27 +1,31 @@
-"""One model's vectors in memory: one for each distinct text, at a byte a dimension.
+"""One model's vectors: one for each distinct text, at a byte a dimension.
 
-A narrow scope is searched exactly. A wide one goes through the graph, plus an exact pass over
-whatever isn't in the graph yet. A text that the model can't read has a blank vector, all zeros: it has no
-cosine, is near to nothing, and stays out of the graph.
+A narrow scope is searched exactly. A wide one takes candidates from the graph, which holds only a projection, and
+scores them exactly, with whatever isn't in the graph yet. A text that the model can't read has a blank vector, all
+zeros: it has no cosine, is near to nothing, and stays out of the graph.
 """
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from itertools import repeat
 
 import numpy as np
 
-from memd.index.arrays import Array, GrowingArray, best
+from memd.index.arrays import Array, GrowingArray, Numbering, best
+from memd.index.codes import Codes
 from memd.index.hnsw import SEARCH_BREADTH, Graph
+from memd.index.projection import Projection
+from memd.index.vector_file import RowReader
 
-EXACT_UP_TO = 2500  # vectors; about where scanning them costs as much as the graph
+EXACT_UP_TO = 6000  # vectors; about where scanning them costs as much as the graph
 _NARROWEST_SHARE = 0.06  # of all vectors; the graph would mostly visit others
-_FEWEST_FROM_A_WALK = 80
-_SCAN_STEP = 2048
+_FEWEST_FROM_A_WALK = 150
+HELD_UP_TO = 30_000  # vectors; a larger store reads them from its file
+_SAMPLE = 4000  # vectors, to fit the projection on
+_SCAN_STEP = 512  # vectors; as floats they still fit the CPU's cache
 _WALKER = ThreadPoolExecutor(1, "graph")
 
-Walk = Future[list[int] | None]
+Walk = Future[Array | None]
 
 
 def quantised(vectors: Array) -> Array:
@@ -36,40 +40,57 @@ class Vectors:
     def __init__(self, model: str, dimension: int) -> None:
         self.model = model
         self.dimension = dimension
-        self.slots: dict[int, int] = {}  # by digest
-        self.digests = GrowingArray(np.int64)
-        self.codes = GrowingArray(np.int8, dimension)
+        self.codes = Codes(dimension)
         self.linked = GrowingArray(bool)  # or blank, and so never to be linked
         self.readable = GrowingArray(bool)  # not blank
         self.graph: Graph | None = None
+        self._slots = Numbering()  # of the digests
         self._scales = GrowingArray(np.float32)
 
     def __len__(self) -> int:
-        return len(self.digests)
+        return len(self._slots)
 
-    def add(self, digests: Array, codes: Array) -> None:
-        fresh = {digest: at for at, digest in enumerate(digests.tolist()) if digest not in self.slots}
-        self.slots.update(zip(fresh, range(len(self), len(self) + len(fresh)), strict=True))
-        codes = codes[list(fresh.values())]
-        self.digests.extend(list(fresh))
-        self.codes.extend(codes)
+    def add(self, digests: Array, codes: Array, rows: Array | None = None) -> None:
+        fresh = self._slots.add(digests)
+        codes = codes[fresh]
+        self.codes.extend(codes, None if rows is None else rows[fresh])
         squares = np.einsum("ij,ij->i", codes, codes, dtype=np.int32)
-        self.linked.extend(squares == 0)
-        self.readable.extend(squares > 0)
-        self._scales.extend(1 / np.sqrt(np.where(squares > 0, squares, np.nan)))
+        self._add_scales(1 / np.sqrt(np.where(squares > 0, squares, np.nan)))
+
+    def load(self, reader: RowReader) -> None:
+        large = len(reader) > HELD_UP_TO
+        self.codes.reader = reader if large else None
+        for digests, codes, rows in reader.sound_rows():
+            self.add(digests, codes, rows if large else None)
+
+    def codes_in(self, reader: RowReader) -> Codes:
+        """The same codes, read from this file as far as it has them. The caller keeps writers out."""
+        rows = np.full(len(self) + 1, -1, np.int32)  # the spare place takes the -1s
+        for digests, _, numbers in reader.sound_rows():
+            rows[self.slots_of(digests)] = numbers
+        slots = np.flatnonzero(rows[:-1] >= 0)
+        return self.codes.in_file(reader, slots, rows[slots])
+
+    def batches(self) -> Iterator[tuple[Array, Array]]:
+        """All digests, with their codes."""
+        for at in range(0, len(self), _SCAN_STEP):
+            slots = np.arange(at, min(at + _SCAN_STEP, len(self)))
+            yield self._slots.keys.values[slots], self.codes.take(slots)
 
     def only(self, digests: Array) -> "Vectors":
         """A copy with just these vectors, and no graph yet."""
-        kept, chosen = Vectors(self.model, self.dimension), np.isin(self.digests.values, digests)
-        kept.add(self.digests.values[chosen], self.codes.values[chosen])
+        kept, slots = Vectors(self.model, self.dimension), np.flatnonzero(np.isin(self._slots.keys.values, digests))
+        kept._slots.add(self._slots.keys.values[slots])
+        kept._add_scales(self._scales.values[slots])
+        kept.codes = self.codes.only(slots)
         return kept
 
-    def slots_of(self, digests: list[int]) -> Array:
+    def slots_of(self, digests: Array | list[int]) -> Array:
         """Each digest's slot; -1 for a text that has no vector yet."""
-        return np.fromiter(map(self.slots.get, digests, repeat(-1)), np.int32, len(digests))
+        return self._slots.find(digests)
 
     def unit(self, slots: Array) -> Array:
-        vectors: Array = self.codes.values[slots] * self._scales.values[slots, np.newaxis]
+        vectors: Array = self.codes.take(slots) * self._scales.values[slots, np.newaxis]
         return vectors
 
     def cosines(self, query: Array, slots: Array) -> Array:
@@ -77,14 +98,15 @@ class Vectors:
         products = np.empty(len(slots), np.float32)
         for at in range(0, len(slots), _SCAN_STEP):
             step = slice(at, at + _SCAN_STEP)
-            products[step] = self.codes.values.take(slots[step], axis=0).astype(np.float32) @ query
+            products[step] = self.codes.take(slots[step]).astype(np.float32) @ query
         cosines: Array = products * self._scales.values[slots]
         return cosines
 
     def link(self, slot: int) -> None:
         if self.graph is None:
-            self.graph = Graph(self.dimension)
-        self.graph.add(int(self.digests.values[slot]), self.unit(np.array([slot]))[0])
+            readable = np.flatnonzero(self.readable.values)
+            self.graph = Graph(Projection.fitted(self.unit(readable[:: 1 + len(readable) // _SAMPLE])))
+        self.graph.add(int(self._slots.keys.values[slot]), self.unit(np.array([slot]))[0])
         self.linked.values[slot] = True
 
     def adopt(self, graph: Graph | None) -> None:
@@ -94,12 +116,12 @@ class Vectors:
             self.linked.values[slots] = True
 
     @contextmanager
-    def walking(self, query: Array) -> Iterator[Walk | None]:
-        """Start on the graph in another thread, in case the scope turns out to be wide.
+    def walking(self, query: Array, wanted: int) -> Iterator[Walk | None]:
+        """Start on the graph in another thread, if a scope of about this size needs it.
 
-        hnswlib lets go of the interpreter's lock, so the caller can work out its scope and match words meanwhile.
+        hnswlib lets go of the interpreter's lock, so the caller can match words meanwhile.
         """
-        if self.graph is None or not self._is_wide(len(self)):
+        if self.graph is None or not self._is_wide(wanted):
             yield None
             return
         walk = _WALKER.submit(self.graph.nearest, query, SEARCH_BREADTH)
@@ -119,6 +141,11 @@ class Vectors:
         nearest: Array = slots[best(self.cosines(query, slots), count)]
         return nearest
 
+    def _add_scales(self, scales: Array) -> None:
+        self._scales.extend(scales)
+        self.linked.extend(np.isnan(scales))
+        self.readable.extend(~np.isnan(scales))
+
     def _is_wide(self, wanted: int) -> bool:
         return wanted > max(EXACT_UP_TO, _NARROWEST_SHARE * len(self))
 
@@ -126,12 +153,10 @@ class Vectors:
         if self.graph is None or not self._is_wide(int(np.count_nonzero(wanted))):
             return None
         # Asking for more and filtering afterwards beats hnswlib's filter, which calls into Python.
-        for asked in (SEARCH_BREADTH, 6 * SEARCH_BREADTH):
+        for asked in (SEARCH_BREADTH, 4 * SEARCH_BREADTH):
             labels = walk.result() if walk and asked == SEARCH_BREADTH else self.graph.nearest(query, asked)
-            # The last ones of a walk are the least sure, so it must have some to spare.
-            needed = max(count, _FEWEST_FROM_A_WALK)
-            for looked_up in (needed + needed // 8, asked):  # in a large store, each look-up misses the CPU's cache
-                slots = self.slots_of((labels or [])[:looked_up])
-                if len(slots := slots[wanted[slots]]) >= needed:
-                    return slots[:count]
+            slots = self.slots_of([] if labels is None else labels)
+            # The graph's order is rough, so it must give many more than are wanted.
+            if len(slots := slots[wanted[slots]]) >= max(2 * count, _FEWEST_FROM_A_WALK):
+                return slots[:SEARCH_BREADTH]
         return None

@@ -11,7 +11,7 @@ import numpy as np
 
 from memd.index.arrays import Array
 
-PLAIN_TERMS = 80_000
+PLAIN_TERMS = 15_000
 _BUCKETS = 1 << 18
 _ABSENT = -1
 

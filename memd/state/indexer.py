@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,7 @@ from memd.index.arrays import Array
 from memd.index.catalog import State
 from memd.index.search_index import SearchIndex
 from memd.index.transformer import Embedder
-from memd.index.vectors import quantised
+from memd.index.vectors import HELD_UP_TO, quantised
 from memd.store import extracts, messages, snapshot
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ Map = Callable[[Callable[[str], Array], Iterable[str]], Iterable[Array]]
 _STEP = 32  # passages
 _LINK_STEP = 128
 _DEAD_SHARE = 0.25
+_HELD_WHEN_IDLE = 5000  # vectors
 _RECORDS_AT_ONCE = 2000
 
 
@@ -38,6 +40,7 @@ class Indexer:
         self._lock = threading.RLock()
         self._awaited = threading.Event()  # by a caller, so the lock's holder must not pause
         self._saved_revision: int | None = namespace.index.revision
+        self._unreleased = 0  # vectors that their file lacked when it was last looked at
         self._saved_graph_size: int | None = None  # until the saved graph has been looked for
 
     def step(self, embedder: Embedder, pause: Callable[[], None], pool_map: Map, first: Callable[[str], bool]) -> bool:
@@ -62,7 +65,9 @@ class Indexer:
 
         with self._lock:
             unlinked = self._namespace.index.unlinked(_LINK_STEP)
-            return bool(self._embed(_STEP, vectors_of, first) or unlinked)
+            worked = bool(self._embed(_STEP, vectors_of, first) or unlinked)
+            self._release_codes(HELD_UP_TO if worked else _HELD_WHEN_IDLE)
+            return worked
 
     def catch_up(self, embedder: Embedder | None, most: int, patience: float) -> None:
         """Embed a small backlog at once, so that what was just written can be found by its meaning."""
@@ -102,6 +107,8 @@ class Indexer:
                     fresh.attach(kept := old.only(fresh.live_digests()))
                     self._cached(lambda: namespace.cache.replace_vectors(kept))
                 namespace.index, self._saved_revision, self._saved_graph_size = fresh, None, None
+            self._unreleased = 0
+            self._release_codes(-1)  # which also lets go of the old file
 
     def save(self, *, unsaved_share: float = 0.0) -> None:
         """Write the snapshots that a restart would otherwise have to make again."""
@@ -164,6 +171,18 @@ class Indexer:
                 if not self.holds_erased_text:
                     self._cached(lambda: cache.append_vectors(vectors, *batch))
         return len(waiting)
+
+    def _release_codes(self, most_held: int) -> None:
+        """Have a large store read its vectors from the file, once it holds more than this many that may be there."""
+        index = self._namespace.index
+        if (vectors := index.vectors) is None or (len(vectors) <= HELD_UP_TO and vectors.codes.reader is None):
+            return
+        if vectors.codes.held - self._unreleased > most_held:
+            with suppress(OSError), self._namespace.cache.vector_lock:
+                codes = self._namespace.cache.codes_on_disk(vectors)
+                with index.lock:
+                    vectors.codes = codes
+            self._unreleased = vectors.codes.held
 
     def _save_words(self) -> None:
         namespace = self._namespace

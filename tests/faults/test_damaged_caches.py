@@ -39,6 +39,8 @@ def test_the_same_records_come_back_whichever_cache_file_is_damaged(home):
         [cache / "words.npz", vectors],
         [cache / "words.npz.seal", cache / "vectors/graph.hnsw"],
         [cache / "vectors/graph.hnsw.seal"],
+        [cache / "vectors/projection.npz"],
+        [cache / "vectors/projection.npz.seal"],
     )
     for damage in (truncate, flip_a_bit, empty, put_a_folder):
         for files in rounds:

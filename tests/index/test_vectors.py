@@ -1,12 +1,15 @@
+import os
+
 import numpy as np
 import pytest
 
 from memd.index.arrays import best
 from memd.index.cache import IndexCache
 from memd.index.hnsw import Graph
+from memd.index.projection import Projection
 from memd.index.vectors import EXACT_UP_TO, Vectors, quantised
 
-SIZE, DIMENSION = 3 * EXACT_UP_TO, 48
+SIZE, DIMENSION = 2 * EXACT_UP_TO, 128
 
 
 def clustered(count, seed):
@@ -58,7 +61,28 @@ def test_a_saved_graph_is_used_only_while_it_is_sound(vectors, tmp_path):
 @pytest.mark.parametrize("vector", [np.ones(4), np.zeros(8), np.full(8, np.nan)])
 def test_the_graph_refuses_vectors_that_would_corrupt_it(vector):
     with pytest.raises(ValueError, match="finite, non-zero"):
-        Graph(8).add(1, vector)
+        Graph(Projection.fitted(np.eye(8))).add(1, vector)
+
+
+def test_a_large_store_reads_its_vectors_from_the_file_whatever_becomes_of_it(vectors, tmp_path, monkeypatch):
+    monkeypatch.setattr("memd.index.vectors.HELD_UP_TO", 100)
+    cache, slots = IndexCache(tmp_path), np.random.default_rng(5).integers(SIZE, size=900)
+    cache.replace_vectors(vectors)
+    loaded = cache.load_vectors("model", DIMENSION)
+    assert loaded.codes.held == 0 and (loaded.unit(slots) == vectors.unit(slots)).all()
+
+    new = quantised(clustered(2, 6))
+    loaded.add(np.array([1, 2]), new)
+    cache.append_vectors(loaded, np.array([2]), new[1:])
+    loaded.codes = cache.codes_on_disk(loaded)
+    assert loaded.codes.held == 1 and (loaded.codes.take(loaded.slots_of([1, 2])) == new).all()
+
+    kept = loaded.only(np.array([1, 2, 70]))
+    (file,) = (tmp_path / "vectors").glob("*.i8")
+    os.truncate(file, file.stat().st_size // 2)
+    cache.discard_vectors()
+    assert (kept.unit(kept.slots_of([70])) == vectors.unit(np.array([10]))).all()
+    assert kept.codes.take(kept.slots_of([1, 2])).any(axis=1).tolist() == [True, False]
 
 
 def test_a_blank_vector_has_no_cosine_is_near_to_nothing_and_awaits_no_link():

@@ -5,4 +5,7 @@ from pathlib import Path
 
 from memd.daemon.start import serve
 
+sys.path.append(str(Path(__file__).parents[2]))
+import tests.support.small_limits  # noqa: F401
+
 serve(lambda: float(Path(sys.argv[1]).read_text()))

@@ -1,7 +1,7 @@
 """MessagePack-RPC over the daemon's socket.
 
 Every prompt pays for this file's imports, so it uses `_socket`, since `socket` takes as long to load
-as the interpreter itself, and imports `msgpack` as late as it can.
+as the interpreter itself, and imports `msgpack` only for a call that is not a hook's.
 """
 
 import _socket
@@ -13,6 +13,7 @@ from memd_client.version import daemon_is_older
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, Self
 
 
@@ -39,7 +40,7 @@ class Client:
 
         self._calls += 1
         given = {name: value for name, value in params.items() if value is not None}
-        return self._send(msgpack.packb([0, self._calls, method, [given]], unicode_errors="replace"))
+        return self._send(msgpack.packb([0, self._calls, method, [given]], unicode_errors="replace"), _reply)
 
     def _notify(self, method: str, /, **params: object) -> None:
         """Have a method run, and don't wait for it."""
@@ -48,10 +49,14 @@ class Client:
         self._socket = self._socket or self._connect()
         self._socket.sendall(msgpack.packb([2, method, [params]], unicode_errors="replace"))
 
-    def _send(self, request: bytes) -> "Any":
+    def _send(self, request: bytes, read_reply: "Callable[[_socket.socket], Any]") -> "Any":
         connection = self._socket = self._socket or self._connect()
         try:
-            _, call_id, error, result = _exchange(connection, request)
+            try:  # noqa: SIM105 (contextlib is slow to import)
+                connection.sendall(request)
+            except (BrokenPipeError, ConnectionResetError):
+                pass  # a refusal may be waiting to be read
+            _, call_id, error, result = read_reply(connection)
         except (OSError, ValueError, TypeError) as failure:
             self.close()
             raise DaemonUnavailable(f"no answer from the daemon at {self._path}: {failure}") from None
@@ -133,11 +138,7 @@ def stop_daemon(path: str) -> dict[str, object]:
     return dict(answer)
 
 
-def _exchange(connection: _socket.socket, request: bytes) -> "Any":
-    try:  # noqa: SIM105 (contextlib is slow to import)
-        connection.sendall(request)
-    except (BrokenPipeError, ConnectionResetError):
-        pass  # a refusal may be waiting to be read
+def _reply(connection: _socket.socket) -> "Any":
     import msgpack
 
     replies = msgpack.Unpacker(read_size=1 << 16, max_buffer_size=1 << 30)

@@ -5,6 +5,7 @@ deadline. It uses the C halves of `json` and `signal`, which load in a fraction 
 """
 
 import _signal  # type: ignore[import-not-found]
+import _socket
 import os
 import sys
 import time
@@ -15,7 +16,7 @@ from memd_client.callers import another_hook_answers, caller_of
 from memd_client.client import Client
 from memd_client.dialects import HOOKS
 from memd_client.errors import NotRunning
-from memd_client.fast_pack import pack_request
+from memd_client.fast_pack import Incomplete, pack_request, unpack
 from memd_client.locations import socket_path
 from memd_client.settings import setting
 from memd_client.version import daemon_is_older
@@ -86,7 +87,7 @@ def _have_transcript_read(event: str, transcript: object) -> None:
 
 def _send(method: str, params: dict[str, object]) -> dict[str, str]:
     try:
-        result: dict[str, str] = Client(start=False)._send(pack_request(method, params))
+        result: dict[str, str] = Client(start=False)._send(pack_request(method, params), _reply)
         return result
     except NotRunning:
         if method != "session_end":
@@ -99,6 +100,16 @@ def _send(method: str, params: dict[str, object]) -> dict[str, str]:
             from memd_client.launch import replace_in_background
 
             replace_in_background()
+
+
+def _reply(connection: _socket.socket) -> object:
+    data = b""
+    while more := connection.recv(1 << 20):
+        try:
+            return unpack(data := data + more)
+        except Incomplete:
+            continue
+    raise ConnectionError("it closed the connection")
 
 
 def _deadline_ms() -> float:

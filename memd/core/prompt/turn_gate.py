@@ -27,6 +27,7 @@ _RIVAL = 9  # the place of the turn that the best one's lead is measured against
 _PASSAGES_FOR_A_PROMPT = 3  # where the session's own transcript isn't read
 _SUREST = 5.0
 _UNNEEDED = -3.0
+_HOPELESS, _ENOUGH_WORDS = -1.7, 300  # a logit by words alone, and the passages from which that is telling
 _TELLING = 0.7  # the logits that a group of features has to cost for it to be given as the reason
 _RECURS = "it is a chore that recurs across your sessions"
 _REPEATED = "it is a chore: you gave the same short request before"
@@ -93,6 +94,19 @@ def objection_unseen(prompt: Prompt) -> str:
     if _is_short(prompt) and len(analysis.subject) <= 1 and analysis.trigger != "question" and not analysis.entities:
         return "it names no subject of its own"
     return ""
+
+
+def may_skip_meaning(prompt: Prompt) -> bool:
+    """Whether words can rule turns out. A question, or a session's opening, may need one that uses other words."""
+    return not prompt.stands_alone and prompt.analysis.trigger != "question"
+
+
+def objection_by_words(found: TurnEvidence | None, prompt: Prompt, judges: TurnJudges) -> str:
+    """Why a prompt needs no turn, if the evidence without its vector leaves no hope of one."""
+    if found is None or found.scope_size < _ENOUGH_WORDS:
+        return ""
+    verdict = judge_turns(found, prompt, judges)
+    return verdict.to_stay_silent if verdict.logits.max() < _HOPELESS else ""
 
 
 def objection_to(found: TurnEvidence, prompt: Prompt) -> str:

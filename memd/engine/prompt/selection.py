@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass, field
 
+from memd.config import AutoRecall
 from memd.core.history.gists import outcome_of
 from memd.core.index_keys import index_key
 from memd.core.kinds import KINDS
 from memd.core.model import Note, digest
 from memd.core.prompt.gate import Analysis, overlap
 from memd.core.prompt.session import Holding, repeats
-from memd.core.prompt.turn_gate import Prompt, objection_unseen
+from memd.core.prompt.turn_gate import Prompt, may_skip_meaning, objection_by_words, objection_unseen
+from memd.core.ranking import turn_weights
 from memd.core.ranking.query import Query
 from memd.engine.prompt.context import PromptContext
 from memd.engine.prompt.own_memory import is_own_memory
@@ -18,6 +20,7 @@ from memd.engine.prompt.turn_selection import judged_turns, silent_because, with
 from memd.engine.recall.aggregation import Listed, listed_for
 from memd.engine.recall.ranking import Match, distinct, scored
 from memd.engine.recall.search import Candidate, search
+from memd.index.candidates import gather
 from memd.index.scope import Scope
 
 JUDGED = 40
@@ -25,6 +28,7 @@ JUDGED = 40
 GIVEN = {"subtle": "shown", "interactive": "offered", "pointer": "pointed to"}
 _SEARCHED_KINDS = tuple(kind.name for kind in KINDS.values() if kind.searched_on_prompts)
 _BESIDE_TURNS = tuple(kind for kind in _SEARCHED_KINDS if kind != "message")
+_USUAL_THRESHOLD = AutoRecall().relevance_threshold
 _RUNNERS_UP = 3  # weaker candidates kept, so that `why` can say what came closest
 _REVISED = 8  # matches that are checked against later turns
 _WORTH_NAMING = 0.3  # for rules and topics, which cost only a title
@@ -64,8 +68,7 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
     query = request.query(text)
     prompt = Prompt(query, analysis, context.state.prompts - 1, context.now)
     scope = context.viewer.scope(_SEARCHED_KINDS, for_prompt=True, situation=context.situation())
-    unneeded = objection_unseen(prompt)
-    if unneeded and not request.namespace.index.holds_any(scope._replace(kinds=_BESIDE_TURNS)):
+    if unneeded := _objection_before_embedding(context, prompt, scope):
         return Selection(gate=silent_because(unneeded))
     candidates, _, turns = search(request, query, scope, JUDGED)
     # The other modes count all that fit. Reading turns that can't be shown would only cost time.
@@ -100,6 +103,19 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
         rest = [match for match in selection.fitting[len(due) :] if not (match.turn and match.turn.id in given)]
         selection.fitting = revised + rest
     return selection
+
+
+def _objection_before_embedding(context: PromptContext, prompt: Prompt, scope: Scope) -> str:
+    """Why a prompt needs nothing, if that shows without its vector. A note may fit by its meaning alone."""
+    request, index = context.request, context.namespace.index
+    if index.holds_any(scope._replace(kinds=_BESIDE_TURNS)):
+        return ""
+    if (objection := objection_unseen(prompt)) or not (request.app.embedder.loaded and may_skip_meaning(prompt)):
+        return objection
+    if context.settings.relevance_threshold < _USUAL_THRESHOLD:
+        return ""
+    found = gather(index, prompt.query, None, scope, request.settings.lanes).turns
+    return objection_by_words(found, prompt, turn_weights.TURN_JUDGES)
 
 
 def _add_listed(context: PromptContext, selection: Selection, query: Query, analysis: Analysis, scope: Scope) -> None:

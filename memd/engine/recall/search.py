@@ -24,7 +24,7 @@ from memd.index.candidates import gather
 from memd.index.scope import Scope
 from memd.index.transformer import Reranker
 
-_RERANKED = 20
+_RERANKED = 8  # 20 find no more, and 6 do find less
 _RERANK_WEIGHT = 0.25
 _LEAD_IN = 120  # characters of the message before
 
@@ -131,13 +131,13 @@ def _reranked(request: Request, reranker: Reranker, query: Query, found: Evidenc
         key: record for key, record in request.viewer.records_by_key(wanted).items() if isinstance(record, Message)
     }
     head = [at for at in head if found.key[at] in records]
-    lifts = []
+    texts = []
     for at in head:
         message, before = records[found.key[at]], records.get(found.key[at - 1]) if follows[at] else None
         lead_in = re.split(r"(?<=[.!?])\s+", before.text[-_LEAD_IN:])[-1] if before else ""
         passage = message.text[found.span[at, 0] : found.span[at, 1]]
         speaker = f"{message.name}: " if message.name else ""
-        lifts.append(_RERANK_WEIGHT * reranker.logit(query.text, f"{lead_in} {speaker}{passage}".strip()))
-    ranks = ranks.copy()
-    ranks[head] += np.array(lifts) - min(lifts, default=0.0)  # so that the head stays ahead of the rest
+        texts.append(f"{lead_in} {speaker}{passage}".strip())
+    ranks, lifts = ranks.copy(), _RERANK_WEIGHT * reranker.logits(query.text, texts)
+    ranks[head] += lifts - min(lifts, default=0.0)  # so that the head stays ahead of the rest
     return ranks

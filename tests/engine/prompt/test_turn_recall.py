@@ -182,3 +182,18 @@ def test_an_old_verdict_on_the_same_request_is_marked_as_such(ferry):
     assert "asked then too; check again]" in agent(ferry).ask(f"please {request}")
     block = agent(ferry, "other").ask("which csv module does the tide importer use for quotes?")
     assert ANSWERED in block and "check again" not in block
+
+
+def test_an_order_in_mid_session_that_shares_no_words_with_earlier_work_is_not_even_embedded(ferry):
+    busy = session(ferry, "busy", 3)
+    for number in range(160):
+        busy.user(f"renumber berth {number}").says(f"Berth {number} has its new number.")
+    ingest(ferry, busy)
+    working, order = agent(ferry), "paint the gangway railings turquoise before lunch"
+    working.ask("tidy the imports in the booking module")
+
+    def weighed(prompt):
+        assert working.ask(prompt) == ""
+        return ferry.call("why", limit=1)["prompts"][0]["considered"]
+
+    assert weighed(order) == [] and weighed(f"should we {order}?")

@@ -4,6 +4,7 @@ A thread samples the others' stacks, so a kill is known to land inside an operat
 disk, and not in one that waits for a lock.
 """
 
+import importlib
 import mmap
 import os
 import random
@@ -85,6 +86,8 @@ def kill_during(aim, seed, armed):
 def main(home, aim, seed):
     if aim:
         threading.Thread(target=kill_during, args=(aim, seed, home / "armed"), daemon=True).start()
+    sys.path.append(str(Path(__file__).parents[3]))
+    importlib.import_module("tests.support.small_limits")
     serve(lambda: float((home / "clock").read_text()))
 
 
