@@ -69,7 +69,7 @@ def generate(work, large_cache, huge_cache, made):
         added = np.array(list(map(passage_digest, texts)), np.int64), quantised(near)
         vectors.add(*added)
         cache.append_vectors(vectors, *added)
-    for slot in np.flatnonzero(~vectors.linked.values).tolist():
-        vectors.link(slot)
+    for slots in np.array_split(np.flatnonzero(~vectors.linked.values), 100):
+        vectors.link(slots)
     cache.save_graph(vectors)
     (made / "complete").touch()

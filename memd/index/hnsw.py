@@ -37,15 +37,17 @@ class Graph:
     def labels(self) -> Array:
         return np.array(self._index.get_ids_list(), np.int64)
 
-    def add(self, label: int, vector: Array) -> None:
-        if len(self) == self._index.get_max_elements():
-            self._index.resize_index(len(self) + len(self) // 8)
-        self._index.add_items(self.projection.of_stored(self._checked(vector)), [label])
+    def add(self, labels: Array, vectors: Array) -> None:
+        if (size := len(self) + len(labels)) > self._index.get_max_elements():
+            self._index.resize_index(size + size // 8)
+        self._index.add_items(self.projection.of_stored(self._checked(vectors)), labels)
 
     def nearest(self, vector: Array, count: int) -> Array | None:
         """Labels, nearest first, or None if the graph can't reach that many."""
         try:
-            labels, _ = self._index.knn_query(self.projection.of_query(self._checked(vector)), min(count, len(self)))
+            labels, _ = self._index.knn_query(
+                self.projection.of_query(self._checked(vector[np.newaxis])), min(count, len(self))
+            )
         except RuntimeError:
             return None
         return np.asarray(labels[0], np.int64)
@@ -55,7 +57,7 @@ class Graph:
         if not path.exists() or path.stat().st_size != self._index.index_file_size():
             raise OSError(f"the graph was not written whole to {path.parent}")
 
-    def _checked(self, vector: Array) -> Array:
-        if vector.shape != self.projection.mean.shape or not np.isfinite(vector).all() or not vector.any():
+    def _checked(self, vectors: Array) -> Array:
+        if vectors.shape[1:] != self.projection.mean.shape or not (np.isfinite(vectors).all() and vectors.any(1).all()):
             raise ValueError("the graph takes only finite, non-zero vectors of its own dimension")
-        return vector[np.newaxis]
+        return vectors

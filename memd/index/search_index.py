@@ -152,20 +152,20 @@ class SearchIndex:
         last_few: Array = passages[np.append(used[:-_COPIES] != used[_COPIES:], [True] * _COPIES)]
         return last_few
 
-    def unlinked(self, count: int) -> list[int]:
+    def unlinked(self, count: int) -> Array:
         if self.vectors is None or len(self.vectors) < GRAPH_FROM or not (self.vectors.graph or self._needs_graph()):
-            return []
-        return list(np.flatnonzero(self.live_slots() & ~self.vectors.linked.values)[:count].tolist())
+            return np.arange(0)
+        return np.flatnonzero(self.live_slots() & ~self.vectors.linked.values)[:count]
 
     def _needs_graph(self) -> bool:
         with self.lock:
             sizes = np.bincount(self.catalog.project.values, self.catalog.passage_count.values, minlength=1)
         return bool(max(sizes.max(), sizes.sum() / 3) >= GRAPH_FROM)
 
-    def link(self, slot: int) -> None:
+    def link(self, slots: Array) -> None:
         assert self.vectors is not None
         with self.lock:
-            self.vectors.link(slot)
+            self.vectors.link(slots)
 
     def latest_sessions(self, wanted: Callable[[str], bool], count: int) -> list[tuple[str, float]]:
         """The latest sessions in the `wanted` projects, newest first, each with the time of its last message there."""

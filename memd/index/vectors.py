@@ -102,12 +102,12 @@ class Vectors:
         cosines: Array = products * self._scales.values[slots]
         return cosines
 
-    def link(self, slot: int) -> None:
+    def link(self, slots: Array) -> None:
         if self.graph is None:
             readable = np.flatnonzero(self.readable.values)
             self.graph = Graph(Projection.fitted(self.unit(readable[:: 1 + len(readable) // _SAMPLE])))
-        self.graph.add(int(self._slots.keys.values[slot]), self.unit(np.array([slot]))[0])
-        self.linked.values[slot] = True
+        self.graph.add(self._slots.keys.values[slots], self.unit(slots))
+        self.linked.values[slots] = True
 
     def adopt(self, graph: Graph | None) -> None:
         """Take a saved graph, unless it holds vectors that are no longer here."""

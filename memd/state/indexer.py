@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Map = Callable[[Callable[[str], Array], Iterable[str]], Iterable[Array]]
 _STEP = 32  # passages
-_LINK_STEP = 128
+_LINK_STEP, _LINKED_AT_ONCE = 256, 8  # a prompt may have to wait for the second
 _DEAD_SHARE = 0.25
 _HELD_WHEN_IDLE = 5000  # vectors
 _RECORDS_AT_ONCE = 2000
@@ -56,16 +56,16 @@ class Indexer:
 
         def vectors_of(texts: Iterable[str]) -> Iterable[Array]:
             coming = pool_map(vector_of, texts)
-            for slot in unlinked:  # on this thread, while the pool works
+            for at in range(0, len(unlinked), _LINKED_AT_ONCE):  # on this thread, while the pool works
                 if self._awaited.is_set():
                     break
                 pause()
-                self._namespace.index.link(slot)
+                self._namespace.index.link(unlinked[at : at + _LINKED_AT_ONCE])
             return coming
 
         with self._lock:
             unlinked = self._namespace.index.unlinked(_LINK_STEP)
-            worked = bool(self._embed(_STEP, vectors_of, first) or unlinked)
+            worked = bool(self._embed(_STEP, vectors_of, first) or len(unlinked))
             self._release_codes(HELD_UP_TO if worked else _HELD_WHEN_IDLE)
             return worked
 
