@@ -15,6 +15,7 @@ from memd.sources.brain import archive, contexts, links
 from memd.sources.brain import writer as files
 from memd.sources.brain.folder import BrainFolder
 from memd.sources.brain.front_matter import timestamp
+from memd.sources.brain.json_files import members
 from memd.sources.brain.note_files import ARCHIVE
 from memd.state.reconcile import reconcile_notes, take_in_new_note
 from memd.state.record_writer import RecordWriter
@@ -144,7 +145,9 @@ class Writer(RecordWriter):
         if moved:
             archive.restore_notes(brain, moved, self.now)
         self._set_dormant(dict.fromkeys(ids, ""))
-        if back := [file for file in brain.files.scan([]).values() if file.brain_id in ids and not file.archived]:
+        unlisted = ids - members(brain.index.read(), "memories").keys()
+        found = brain.files.scan([]).values() if unlisted else ()
+        if back := [file for file in found if file.brain_id in unlisted and not file.archived]:
             files.add_entries(brain, back, self.now)
         listed = archive.entries(brain)
         # Brain keeps a title only in its indexes, so an entry made from the file lacks it.

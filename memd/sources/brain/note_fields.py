@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple, cast, get_args
 
 from memd.core.kinds import NoteKind
@@ -15,6 +16,8 @@ from memd.sources.brain.note_files import ARCHIVE, NoteFile
 
 OWN_SOURCE = "memd"
 _NO = ("false", "no", "off", "n", "0")
+_SHORT = 64  # characters
+_clean_once = lru_cache(maxsize=256)(clean)
 
 
 class Consent(NamedTuple):
@@ -67,7 +70,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         value = _single(source.get(key))
         if value and isinstance(value, list | dict):
             faults.append(f"{key} was ignored: it must be a single value")
-        return clean(coerce.text(value))
+        return _cleaned(coerce.text(value))
 
     def number(key: str, default: float, low: float = 0.0, high: float = 1.0) -> float:
         found = coerce.number(fields.get(key), math.nan, low, high)
@@ -86,7 +89,7 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         items = [_single(item) for item in value] if isinstance(value, list) else value
         if any(item and isinstance(item, list | dict) for item in (items if isinstance(items, list) else [items])):
             faults.append(f"some of {key} was ignored: it must be a list of words")
-        return tuple(map(clean, coerce.texts(items)))
+        return tuple(map(_cleaned, coerce.texts(items)))
 
     created = moment("created") or moment("date") or file.modified
     fresh = first_usage(label("type").lower(), created, label("cognitive_type").lower())
@@ -135,6 +138,11 @@ def note_from(note_id: str, file: NoteFile, entry: Mapping[str, object]) -> tupl
         masked=file.masked,
     )
     return note, list(dict.fromkeys(faults))
+
+
+def _cleaned(label: str) -> str:
+    """`clean`, which would be most of the cost of a note if it ran again on the labels that all notes share."""
+    return _clean_once(label) if len(label) <= _SHORT else clean(label)
 
 
 def _single(value: object) -> object:

@@ -118,6 +118,10 @@ class NoteFiles:
             return signature, known
         if "\0" in text:
             raise ValueError("not a text file: it holds NUL bytes")
+        # A file that was only archived or restored needn't be parsed and cleaned again.
+        other_side = path.removeprefix(f"{ARCHIVE}/") if path.startswith(f"{ARCHIVE}/") else f"{ARCHIVE}/{path}"
+        if type(moved := self._known.get(other_side, (None, None))[1]) is NoteFile and moved.digest == digest(text):
+            return signature, replace(moved, path=path, modified=max(0, status.st_mtime))
         unread = NoteFile(path, {}, "", digest(text), max(0, status.st_mtime), "", masked=False)
         return signature, with_text(unread, text, self.layout)
 
