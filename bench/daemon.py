@@ -10,6 +10,7 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
+from bench.measures import cpu_seconds
 from memd_client import Client, DaemonUnavailable
 
 WORDS_ONLY = {"MEMD_MODEL_EMBEDDING": "none", "MEMD_MODEL_RERANKER": "none"}
@@ -122,9 +123,7 @@ class Daemon:
         return [self.call("get", id=record["id"]) if record.get("partial") else record for record in records]
 
     def cpu_seconds(self):
-        """The processor time that the daemon has used. Linux only."""
-        user, system = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return cpu_seconds(self._process.pid)
 
     def resident_megabytes(self, field="VmRSS"):
         status = Path(f"/proc/{self._process.pid}/status")

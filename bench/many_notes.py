@@ -9,7 +9,7 @@ from bench.daemon import Daemon
 from bench.latency import prompts_for
 from bench.load import idle_row
 from bench.measures import timed
-from bench.report import SPEED_COLUMNS, at_most, p95, speed_row, table
+from bench.report import SPEED_COLUMNS, at_most, p95, ratio_row, speed_row, table
 from bench.scale import restart
 from bench.stores import PROJECT
 
@@ -18,6 +18,9 @@ _MS = "{:,.0f} ms"
 
 
 def measure(corpora, work):
+    with Daemon(work / "no-notes", cold=True) as empty:
+        empty.settle()
+        first_write, first_cpu = _remember(empty)
     daemon = Daemon(work / "many-notes")
     files = _write_brain(daemon.folder / "home" / ".brain", filler.lines(work / "filler", _NOTES))
     with daemon:
@@ -26,17 +29,28 @@ def measure(corpora, work):
             raise RuntimeError(f"the daemon sees {found} notes")
         restarts = [restart(daemon) for _ in range(3)]
         runs = hook.run_on(daemon, PROJECT, prompts_for(suites.code_corpus(corpora), daemon)["short"])
-        writes = [timed(daemon.call, "remember", text=f"Locker {at} holds a kazoo.")[0] for at in range(_TRIES)]
+        write, cpu = _remember(daemon)
         edits = [_seconds_until_seen(daemon, files[at * _PER_FOLDER], f"quokka{at}x") for at in range(_TRIES)]
         rows = [
             speed_row("Restart to the first recall", 1000 * median(restarts), _MS),
             speed_row("Hook, short prompts: p95", 1000 * p95(runs.hook), _MS),
-            speed_row("`remember`, median", 1000 * median(writes), _MS),
+            ratio_row("`remember`, against an empty store: median", write, first_write, at_most(5)),
+            ratio_row("The same in processor time", cpu, first_cpu, at_most(5)),
             speed_row("An edit to a file shows in recall, median", 1000 * median(edits), _MS, "", at_most(1000)),
             speed_row("Resident memory", daemon.resident_megabytes(), "{:.0f} MB"),
             idle_row(daemon, "CPU when idle"),
         ]
     yield table(f"A watched folder of {_NOTES:,} notes", SPEED_COLUMNS, rows)
+
+
+def _remember(daemon):
+    """The median seconds of a call, on the clock and of the daemon's processor time."""
+    waits, costs = [], []
+    for at in range(_TRIES):
+        start = daemon.cpu_seconds()
+        waits.append(timed(daemon.call, "remember", text=f"Locker {at} holds a kazoo.")[0])
+        costs.append(daemon.cpu_seconds() - start)
+    return median(waits), median(costs)
 
 
 def _write_brain(root, lines):

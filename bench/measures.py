@@ -50,6 +50,11 @@ def add_auto_recall(scores, daemon, corpus, project):
         scores.add(f"false, {prompt['kind']}", prompt["fit"], bool(answer["context"]))
 
 
+def cpu_seconds(pid):
+    """The processor time that a process has used. Linux only."""
+    return time.clock_gettime(~pid << 3 | 2)  # the id that clock_getcpuclockid gives; /proc counts in steps of 10 ms
+
+
 def timed(function, *arguments, **options):
     """Seconds, and the result."""
     start = time.perf_counter()

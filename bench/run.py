@@ -11,6 +11,7 @@ from bench import (
     dashboard,
     endurance,
     fact_precision,
+    growth,
     history_fixes,
     history_recall,
     history_record,
@@ -48,7 +49,7 @@ GROUPS = {
     },
     "upkeep": {"replay": simulation.measure, "summaries": summaries.measure},
     "speed": {"latency": latency.measure, "hnsw": hnsw.measure, "indexing": throughput.measure},
-    "scale": {"sizes": scale.measure, "load": load.measure, "folder": many_notes.measure},
+    "scale": {"sizes": scale.measure, "load": load.measure, "folder": many_notes.measure, "growth": growth.measure},
     "faults": {"crashes": crashes.measure, "endurance": endurance.measure, "overload": overload.measure},
 }
 PARTS = {name: part for group in GROUPS.values() for name, part in group.items()}
