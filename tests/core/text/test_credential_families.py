@@ -13,6 +13,17 @@ def invented(length, alphabet=string.ascii_letters + string.digits, seed=0):
 
 
 PASSWORDS = {
+    "arguments without a name": [
+        'pool.getConnection(address, "ada", "§")',
+        "pg_connect('db', 'ada', '§', 'shop')",
+    ],
+    "short words, and a name that comes last": [
+        "the router pw was §",
+        "username ada and pass § should work",
+        "§ is the admin password.",
+        "type '§' (my laptop password)",
+    ],
+    "network devices": ["rocommunity § 10.0.0.0/8"],
     "commands": [
         "mongosh --host db -u ada -p §",
         "sqlcmd -S db -U sa -P '§'",
@@ -76,6 +87,9 @@ PASSWORDS = {
     ],
 }
 TOKENS = [
+    'jwt.encode({"sub": 1, "admin": True}, "§")',
+    "createHmac('sha256', '§')",
+    "AES.new(b'§', mode)",
     "aws configure set aws_secret_access_key §",
     "gh secret set DEPLOY --body §",
     "vault login §",
@@ -96,6 +110,20 @@ TOKENS = [
     "Private-Lines: 1\n§\nPrivate-MAC: 00",
 ]
 HARMLESS = [
+    "$passwd = $_GET['p']; $DB_PASSWORD = $App::Config->{db};",
+    "accessToken: options2?.accessToken",
+    "const token = cached12 ?? fetchOne()",
+    'run("-e", "SIGNING_KEY_B64="+signKeyB64, image)',
+    "--accent-token: #1a2b3c;",
+    "#define KIND_SHARED_SECRET 0x00000021UL",
+    'password = password.decode("latin1")',
+    '{"password": "string"}',
+    "struct NSS_PKCS12KeyBag *secret;",
+    'publicKeyToken="0a1b2c3d4e5f6a7b"',
+    "Key: draftData:0a1b2c3d-1111-4222-8333-4e5f6a7b8c9d",
+    "input2024 is the password field, and pbkdf2 is the password hash",
+    "the password is readFromKeychainOrEnv",
+    'connect("db", "ada", "orders") and jwt.sign(claims, key, "HS256")',
     "request req_§ failed; the token was refused",
     "nextPageToken=§",
     '{"id": "§"}',
@@ -133,6 +161,12 @@ HARMLESS = [
 @pytest.mark.parametrize("secret", ["Fake" + "2024!", "n0t" + "R3al" + "9xQ2"])
 def test_a_password_goes_and_its_setting_stays(family, secret):
     assert [s for s in PASSWORDS[family] if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
+
+
+@pytest.mark.parametrize("secret", ["qZx" + "TkvBWmfJr", "pXw!" + "KdzR&tGq", "Fake_" + "otter58"])
+def test_a_password_of_letters_alone_or_of_joined_words_goes(secret):
+    settings = ["Kennwort: §", "$db_pass = '§';", "imap.login('ada', '§')"]
+    assert [s for s in settings if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -17,6 +17,9 @@ _NEVER_SECRET = re.compile(
     | (?:sha\d+|md5)[-:].* | id_(?:rsa|dsa|ecdsa|ed25519)[\w.-]* | pk_(?:live|test)_\w+
     | [\w./-]+\.(?:[jt]sx?|py|go|rs|rb|java|md|ya?ml|toml|env|pem|crt|pub|p12|jks|html|sql|sh)(?::\d+)*
     | (?:process\.env|import\.meta|os\.environ|self|this|req|var|local|data|settings|config|secrets)\.[\w.!?]+
+    | 0x[0-9a-fA-F]{1,8}U?L{0,2} | \\x[0-9a-f]{2} | (?i:utf-?(?:8|16|32)|latin-?1)  # a constant or an encoding
+    | \$[A-Za-z_]+\[ | \$[A-Za-z_:]+->\{?\w+\W* | [a-z]\w*(?:\?\.[A-Za-z]+)+       # part of a variable
+    | (?:string|str|text)\??                                                       # a type in a schema
     | \$[A-Za-z_]+\d?(?:[.:/_][\w./]+)? | [:@][a-z_]+ | (?:ENC|vault)[(\[:].* | ![A-Za-z]+ | //[a-z]+[/.].*
     """,
     re.VERBOSE,
@@ -39,6 +42,11 @@ _FIRST_OF_A_NAME = re.compile(
     r"|auth|user|get|set|raw|plain|your"
 )
 _PATH = re.compile(r"(?:~|\.\.?|[A-Z]:)?(?:[/\\][\w. @+-]++){2,}/?|[a-z][\w.-]*(?:/[\w.-]++){2,}|\*\*[A-Z][a-z]+\W*")
+_JOINED = re.compile(r"\+[a-z]{3,}+(?:[A-Z][a-z]{2,}+|[._][A-Za-z][a-z]++)*+[A-Z]{0,4}\d{0,3}[,+)]*")
+_COLOUR = re.compile(r"#[0-9a-fA-F]{6}(?:[0-9a-fA-F]{2})?")
+_NAME_WITH_A_STANDARD = re.compile(
+    r"\**(?:\w{1,12}_)?(?:PKCS|PK|X|SHA|AES|RSA)\d{1,3}(?:_?[A-Z][a-z]{2,}+)++(?:_[a-z]++)*+"
+)
 _OTHER_FLAG = re.compile(r"rint[0f]?|ath|erm|rune|thread|edantic|ipe|retty|lain|roject|ort|rofile")  # after `-p`
 _WORDS = re.compile(
     r"(?:(?:[A-Za-z]\d\d?[a-z]|[A-Z]?[a-z]{2,}+|[A-Z]{1,5}(?![a-z])|[a-z](?=\d))(?:\d{1,3}+(?!\d))?[-_.:/<>]{0,2}+){2,}+"
@@ -57,26 +65,42 @@ def is_harmless(text: str, start: int, end: int) -> bool:
         return True
     if _PATH.fullmatch(value) and not is_random(value):
         return True
+    if _is_operand(text, start, end):
+        return True
     if text.endswith(" -p", 0, start) and _OTHER_FLAG.fullmatch(value):
         return True
     if not (setting := _NAME_BEFORE.search(text[max(0, start - 80) : start])):
-        return False
+        return bool(_NAME_WITH_A_STANDARD.fullmatch(value))
     name, sign, quote = setting.groups()
     kind = kind_of(name)
     if kind == "other" or _is_label(value) or setting.string[: setting.start()].lower().endswith("public "):
         return True
     if name == "PASS" and sign.startswith(":") and value.lower().startswith("test"):
         return True
-    if kind != "password" and _is_made_of_words(value, name, kind):
+    if kind != "password" and (_COLOUR.fullmatch(value) or _is_made_of_words(value, name, kind)):
         return True
     if value.isdigit():
         return name.lower() in ("pass", "passes") or (kind != "password" and len(value) < 12)
     return bool(_NAME.fullmatch(value)) and _is_name(value, name, in_code=sign == " = " and not quote)
 
 
+def _is_operand(text: str, start: int, end: int) -> bool:
+    """Whether the value is a variable in an expression, as in `"KEY="+name` or `name2 ?? other`."""
+    if text.startswith((" ?? ", " ? ", " === ", " !== "), end):
+        return text[start:end].isidentifier() and not is_random(text[start:end])
+    if text.startswith("$", start) and text.startswith("->", end - 1):
+        return True
+    is_outside_string = text.endswith(('="', "='"), 0, start) and not text.startswith(('"', "'"), end)
+    return is_outside_string and bool(_JOINED.fullmatch(text, start, end))
+
+
 def _is_made_of_words(value: str, name: str, kind: str) -> bool:
     """Whether what stands in a token's place is a type, a variable or the key of a row, which no machine issued."""
-    if kind == "maybe" and name.islower() and (UUID.search(value) or re.match(r"(?:[a-z]{3,}[-:]){2}", value)):
+    if (
+        kind == "maybe"
+        and (name.islower() or name == "Key")
+        and (UUID.search(value) or re.match(r"(?:[a-z]{3,}[-:]){2}", value))
+    ):
         return True
     is_chosen = name.isupper() or re.search(r"\d\d$", value)
     return not is_chosen and len(value) <= 60 and bool(_WORDS.fullmatch(value)) and not is_random(value)

@@ -7,6 +7,8 @@ from memd.core.text.credentials.base import MARK, Span, is_placeholder, looks_li
 from memd.core.text.credentials.randomness import UUID, is_random, is_secret_like
 from memd.core.text.credentials.words import kind_of
 
+_Rule = tuple[str, re.Pattern[str], Callable[[str], bool]]
+
 _ARGUMENT = r"(?: ++[^\s|;&]{1,200}+)"
 _WORD = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|(?![-<{\[]|\$\()([^\s"'`;|]{1,200}+))"""
 _USER = r"[\w.@\\-]{1,60}+"
@@ -23,6 +25,16 @@ _FLAGS = (
     ("lftp", f"-u {_USER},"),
     ("http https", f"(?:-a|--auth) {_USER}:"),
 )
+_CALLS_WITH_A_KEY = {
+    "jwt.": r"jwt\.(?:sign|verify|encode|decode)",
+    "hmac": r"(?:createHmac|hmac\.new)",
+    "fernet(": "Fernet",
+    "aes.new(": r"AES\.new",
+    "keyspec(": "SecretKeySpec",
+}
+_PARAMETER = r"(?:(?:\{[^{}\n]{0,120}+\}|[^,(){}\n]{1,120}+), ?)"
+_LITERAL = r"""b?["']([^\s"']{6,200}+)["']"""
+_LONG_LITERAL = r"""b?["']([^\s"']{12,200}+)["']"""
 _INSIDE_QUOTES = r"""([^\s"'`;|]{4,200}+)"""
 
 
@@ -66,10 +78,13 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ("curl", rf"curl{_ARGUMENT}{{0,16}}? ++-b [\"']?[\w.-]{{1,60}}+=([^\s;\"']{{12,}}+)", is_random),
     ("pass:", rf"-pass(?:in|out|word)? [\"']?pass:{_INSIDE_QUOTES}", _always),
     ("chpasswd", rf"(?:echo|printf) [\"']?{_USER}:{_INSIDE_QUOTES}[\"']? ?\| ?(?:sudo )?chpasswd", _always),
-    (
-        "|",
-        rf"(?:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,100}}?(?:sudo -S|-stdin|--with-token| passwd|secret )",
-        _always,
+    *(
+        (
+            "|",
+            rf"{writer}(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,100}}?(?:sudo -S|-stdin|--with-token| passwd|secret )",
+            _always,
+        )
+        for writer in ("echo", "printf")  # `re` finds a leading literal much faster than a choice
     ),
     ("<<<", rf"(?:sudo -S|-stdin|--with-token)[^\n<]{{0,80}}+<<< ?{_WORD}", _always),
     ("convertto-securestring", rf"(?i:ConvertTo-SecureString(?: -String)?) {_WORD}", _always),
@@ -77,6 +92,7 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
         (lead, rf"{lead}{_ARGUMENT} {_WORD}", looks_like_password)
         for lead in ("net user", "add_user", "change_password", "wpa_passphrase")
     ),
+    ("community ", rf"(?:snmp-server |r[ow])community {_WORD}", is_secret_like),
     ("mysqladmin", rf"mysqladmin{_ARGUMENT}{{0,8}}? password {_WORD}", _always),
     ("auth ", rf"AUTH(?: \w{{1,30}})?? {_WORD}(?=\r?$)", is_secret_like),
     ("identified by", rf"(?i:identified by) {_WORD}", looks_like_password),
@@ -112,20 +128,30 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ),
 ]
 _RULES = [(clue.lower(), re.compile(pattern, re.MULTILINE), judge) for clue, pattern, judge in _TABLE]
-_FLAG_RULES = [
+_RULES_WITHOUT_PASS = [rule for rule in _RULES if "pass" not in rule[0]]
+_FLAG_RULES: list[_Rule] = [
     (f"{program} ", re.compile(rf"{program}(?<![\w-]{program}){_ARGUMENT}{{0,16}}? ++{flag}{_WORD}"), _always)
     for programs, flag in _FLAGS
     for program in programs.split()
 ]
+_CALL_RULES: list[_Rule] = [
+    ("connect", re.compile(rf"""onnect(?:ion)?\({_PARAMETER}{{1,2}}?["']{_USER}["'], ?{_LITERAL}"""), is_secret_like),
+    *(
+        (clue, re.compile(rf"{call}\({_PARAMETER}{{0,2}}?{_LONG_LITERAL}"), _is_issued)
+        for clue, call in _CALLS_WITH_A_KEY.items()
+    ),
+]
 _FLAG = re.compile(" -(?:[pPwNAXkaUu]|-auth)")
 
 _HEADER = re.compile(r"[\w \"|,;\t-]{1,300}+\r?")
-_HEADER_ENDS = [re.compile(rf"{word}[\w \"|,;\t-]{{0,300}}+\r?(?=\n)") for word in ("passw", "secret", "token", "key")]
+_HEADER_ENDS = {
+    word: re.compile(rf"{word}[\w \"|,;\t-]{{0,300}}+\r?(?=\n)") for word in ("passw", "secret", "token", "key")
+}
 _ROW = re.compile(r"\n([^\n]*+)")
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
-    for clue, pattern, is_secret in (*_RULES, *_FLAG_RULES) if _FLAG.search(text) else _RULES:
+    for clue, pattern, is_secret in _rules_for(text, lower):
         if clue in lower:
             for start, end in map(value_span, pattern.finditer(text)):
                 value = text[start:end]
@@ -135,10 +161,21 @@ def find(text: str, lower: str) -> Iterator[Span]:
         yield from _columns(text, lower)
 
 
+def _rules_for(text: str, lower: str) -> list[_Rule]:
+    """The rules that could match. Seeking each rule's clue is the main cost, so whole groups are ruled out first."""
+    rules = _RULES if "pass" in lower else _RULES_WITHOUT_PASS
+    if _FLAG.search(text):
+        rules = rules + _FLAG_RULES
+    if "(" in text and ('"' in text or "'" in text):
+        rules = rules + _CALL_RULES
+    return rules
+
+
 def _columns(text: str, lower: str) -> Iterator[Span]:
     """The cells under a heading such as "password", in CSV or in a table of Markdown or of a database's shell."""
     at = 0
-    for end in sorted({found.end() for pattern in _HEADER_ENDS for found in pattern.finditer(lower)}):
+    patterns = [pattern for word, pattern in _HEADER_ENDS.items() if word in lower]
+    for end in sorted({found.end() for pattern in patterns for found in pattern.finditer(lower)}):
         line = lower.rfind("\n", max(0, end - 302), end) + 1
         if end <= at or not (header := _HEADER.fullmatch(lower, line, end)):
             continue

@@ -45,7 +45,24 @@ _COPULA = r"(?:[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|эт�
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
 _CLAUSE = re.compile(r"(?:[^\n.,;(){}=]|\.(?=\w)){0,48}")
-_PASSWORD_WORDS = [(word, re.compile(word)) for word in (*FOREIGN_PASSWORD, "password", "passphrase", "mdp", "clave")]
+_PASSWORD_WORDS = [
+    *((word, re.compile(word)) for word in (*FOREIGN_PASSWORD, "password", "passphrase", "mdp", "clave")),
+    ("pw", re.compile(r"pw(?<![\w$-]pw)d?(?= (?:is|was|for) )")),
+    (" pass ", re.compile(r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?pass(?= )")),
+]
+# Seeking these words is much of the cost, and most texts can hold only a few of them.
+_POSSIBLE_WORDS = {
+    (has_pass, is_ascii): [
+        (word, pattern)
+        for word, pattern in _PASSWORD_WORDS
+        if (has_pass or "pass" not in word) and (word.isascii() or not is_ascii)
+    ]
+    for has_pass in (False, True)
+    for is_ascii in (False, True)
+}
+_NAMED_AFTERWARDS = re.compile(r"(?: \(| is | as )(?:the|my|your|our) (?:\w{1,20} ){0,2}\Z")
+_PASSWORD_ITSELF = re.compile(r"password(?:[).,\r\n]|\Z| for )")  # and not "the password field"
+_LAST_WORD = re.compile(r"""(?<![^\s"'`])([^\s"'`]{6,64}+)["'`]?\Z""")
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
@@ -59,9 +76,11 @@ def find(text: str, lower: str) -> Iterator[Span]:
         if span := _value_of(text, start, end):
             done = span[1]
             yield span
-    for word, pattern in _PASSWORD_WORDS:
+    for word, pattern in _POSSIBLE_WORDS["pass" in lower, lower.isascii()]:
         if word in lower:
             yield from filter(None, (_said_after(text, found.end()) for found in pattern.finditer(lower)))
+            if word == "password":
+                yield from filter(None, (_said_before(text, lower, found.start()) for found in pattern.finditer(lower)))
 
 
 def _value_of(text: str, start: int, end: int) -> Span | None:
@@ -124,3 +143,12 @@ def _said_after(text: str, at: int) -> Span | None:
         if value[:1].isalnum() and not re.search("[=/]", value) and not is_placeholder(value) and is_secret_like(value):
             return match.start(1), match.start(1) + len(value)
     return None
+
+
+def _said_before(text: str, lower: str, at: int) -> Span | None:
+    """The value in "… is the password" or "… (my admin password)"."""
+    if not _PASSWORD_ITSELF.match(lower, at):
+        return None
+    link = _NAMED_AFTERWARDS.search(lower, max(0, at - 52), at)
+    word = link and _LAST_WORD.search(text, max(0, link.start() - 66), link.start())
+    return word.span(1) if word and not is_placeholder(word[1]) and is_secret_like(word[1]) else None

@@ -9,7 +9,14 @@ _LEAST_ENTROPY = 2.5  # bits a character
 _SEPARATOR = re.compile(r"[-_./:,=\s\\]+")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[!@#$%^&*+?~]")
 _PRONOUNCEABLE = re.compile(r"(?i:[^aeiouy\d]{0,3}(?:[aeiouy]{1,2}[^aeiouy\d]{1,3})+[aeiouy]{0,2}s?)")
-_CHOSEN = re.compile(r"(?=.*[^\W\d_]{2})(?:(?=.*\d)(?=.*[!@#$%^&*]).{6,}|[^\W\d_]{4,}\d+|\w*[a-z][0134][a-z]\w*\d)")
+_CHOSEN = re.compile(
+    r"(?=.*[^\W\d_]{2})(?:(?=.*\d)(?=.*[!@#$%^&*]).{6,}|[^\W\d_]{4,}\d+|\w*[a-z][0134][a-z]\w*\d"
+    r"|[A-Z][a-z]{2,}(?:[-_][A-Za-z][a-z]{2,})+\d{2,4})"
+)
+_MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[A-Za-z0-9][A-Za-z0-9!@#$%^&*]{9,30}")
+_SYLLABLES = re.compile(
+    r"(?i:(?:s?[bcdfgkpt][hlr]?|s[hlmnw]|[hjlmnrsvwyz]|qu)?(?:[aeiouy]{1,2}+[^aeiouyjq\d]{0,3}+)++)"
+)
 _PRODUCT = re.compile(
     r"(?i:(?:argon|pbkdf|oauth|base|bcrypt|scrypt|blake|chacha|python|windows|ubuntu|postgres|mysql|sqlite|node|http"
     r"|u?int|float|bytes|ipv|utf|auth|fido|ntlmv|[a-z]*(?:pass|token|secret|key|field|input|step|phase|line))\d{1,3})"
@@ -48,6 +55,17 @@ def is_chosen(value: str) -> bool:
     return len(value) <= 64 and " " not in value and bool(_CHOSEN.fullmatch(value)) and not _PRODUCT.fullmatch(value)
 
 
+def _is_scrambled(value: str) -> bool:
+    """Whether a short value changes case more often than a name does. Many generated passwords have no digit."""
+    if not _MIXED_CASE.fullmatch(value):
+        return False
+    runs = _RUN.findall(value)
+    words = [run for run in runs if len(run) >= 3 and not run.isupper() and _SYLLABLES.fullmatch(run)]
+    return len(runs) >= 4 and len(runs) - len(words) >= 3 and sum(map(len, words)) * 2 < len(value)
+
+
 def is_secret_like(value: str) -> bool:
     """Whether a value looks like a password, and unlike a hash."""
-    return is_chosen(value) or (is_random(value) and not HEX.fullmatch(value) and not UUID.fullmatch(value))
+    if is_chosen(value):
+        return True
+    return (is_random(value) or _is_scrambled(value)) and not HEX.fullmatch(value) and not UUID.fullmatch(value)

@@ -69,7 +69,7 @@ def kind_of(name: str) -> Kind:
     last, before = words[-1], "".join(words[-2:-1])
     if not any(word in _MAYBE or _PASSWORD.fullmatch(word) or _TOKEN.fullmatch(word) for word in words):
         return ""
-    if _NOT_SECRET.fullmatch(before) and "pass" not in last:
+    if (_NOT_SECRET.fullmatch(before) and "pass" not in last) or words == ["public", "key", "token"]:
         return "other"
     if _PASSWORD.fullmatch(last):
         return "password"
