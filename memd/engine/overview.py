@@ -26,8 +26,9 @@ _NEXT_SESSION = "next-session"
 
 @handles(methods.OVERVIEW)
 def overview(request: Request, params: api.Overview) -> api.Overviewed:
-    with suppress(*STORAGE_ERRORS):  # the latest counts are then left out
-        request.namespace.flush()
+    if request.namespace.has_deferred():  # or it would wait for the writers' lock in vain
+        with suppress(*STORAGE_ERRORS):  # the latest counts are then left out
+            request.namespace.flush()
     viewer = request.viewer.only_here()
     found = api.Overviewed(_projects(request, viewer), _days(request, viewer))
     if viewer.here:
