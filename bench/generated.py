@@ -8,7 +8,7 @@ import json
 import random
 import shutil
 from contextlib import contextmanager
-from itertools import cycle, islice
+from itertools import compress, cycle, islice
 
 import numpy as np
 
@@ -59,7 +59,8 @@ def generate(work, large_cache, huge_cache, made):
     vectors = cache.load_vectors(embedder.identity, embedder.dimension)
     vectors.adopt(cache.load_graph(vectors))
     lines = filler.lines(work / "filler", LARGE)
-    parents = cycle([line for line in lines if vectors.slots_of([passage_digest(line["text"])])[0] >= 0])
+    slots = vectors.slots_of([passage_digest(line["text"]) for line in lines])
+    parents = cycle(list(compress(lines, (slots >= 0) & vectors.readable.values[slots])))
     order, noise = random.Random(0), np.random.default_rng(0)
     for first in range(LARGE, HUGE, _PER_FILE):
         batch = list(islice(parents, _PER_FILE))

@@ -1,7 +1,6 @@
 """The large store while it is busy, and while it has nothing to do."""
 
 import random
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice, takewhile
@@ -9,7 +8,6 @@ from threading import Event
 from uuid import uuid4
 
 from bench import filler, generated, hook, stores, suites
-from bench.daemon import Daemon
 from bench.latency import prompts_for
 from bench.report import SPEED_COLUMNS, at_most, p95, ratio_row, speed_row, table
 from bench.stores import LARGE, PROJECT
@@ -23,12 +21,7 @@ _SETTLING = 95  # seconds in which the last snapshot is saved
 
 def measure(corpora, work):
     code = suites.code_corpus(corpora)
-    with stores.filled(work, code.files, LARGE) as large:
-        pass
-    daemon = Daemon(work / "busy", cold=True)  # a copy, so that the backfill's vectors don't stay
-    shutil.copytree(large.vectors, daemon.vectors)
-    with daemon:
-        stores.fill(daemon, work, code.files, LARGE)
+    with stores.filled(work, code.files, LARGE) as daemon:
         prompts = prompts_for(code, daemon)["short"]
         idle = p95(hook.run_on(daemon, PROJECT, prompts).hook)
         backlog = daemon.folder / "backfill.jsonl"

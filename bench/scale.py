@@ -23,7 +23,7 @@ def measure(corpora, work):
     for size in (SMALL, LARGE, HUGE):
         store = generated.huge_store(work, code.files) if size == HUGE else stores.filled(work, code.files, size)
         with store as daemon, Daemon(work / "empty", cold=True) as empty:
-            ingested = daemon.resident_megabytes()
+            ingested = stores.ingested_megabytes.get(size) or daemon.resident_megabytes()
             restarts = [(restart(daemon), restart(empty)) for _ in range(_RESTARTS)]
             own, bare = map(median, zip(*restarts, strict=True))
             runs = hook.run_on(daemon, PROJECT, prompts_for(code, daemon)["short"])
