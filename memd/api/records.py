@@ -127,6 +127,8 @@ class Remembered(Result, kw_only=True):
     path: str
     redacted: Annotated[bool, means("Credentials or private passages were left out")] = False
     confirmed: Annotated[bool, means("A note said this already; it was strengthened, and `id` is its id")] = False
+    newly_pinned: Annotated[bool, means("That note was pinned as well")] = False
+    new_tags: Annotated[tuple[str, ...], means("The tags that were added to that note")] = ()
     superseded: Annotated[tuple[str, ...], means("The notes that it replaced")] = ()
     related: Annotated[tuple[Record, ...], means("Notes on the same subject")] = ()
     contradicts: Annotated[tuple[Record, ...], means("Notes that it may contradict; both are now contested")] = ()

@@ -13,7 +13,7 @@ class Share(Params, frozen=True, kw_only=True):
     project: ProjectName = None
     cwd: Annotated[Cwd, means("The checkout to write to, if the record is global or its project's")] = None
     if_version: Annotated[Label | None, means("Refuse unless the file is still as a dry run returned it")] = None
-    undo: Annotated[bool, means("Delete the file instead, if nobody has changed it")] = False
+    undo: Annotated[bool, means("Take back the last writing of the file, if nobody has changed it since")] = False
 
 
 class Shared(Result):
@@ -22,7 +22,9 @@ class Shared(Result):
     path: str
     text: Annotated[str, means("The whole file")]
     version: Annotated[str, means("Changes with `path` and `text`")]
-    action: Annotated[str, means("`created`, `updated`, `unchanged` or `deleted`; in a dry run, what it would be")]
+    action: Annotated[
+        str, means("`created`, `updated`, `unchanged`, `deleted` or `reverted`; in a dry run, what it would be")
+    ]
     dry_run: bool
 
 

@@ -108,13 +108,14 @@ class Restore(Params, frozen=True, kw_only=True):
     )
     session: Annotated[Session | None, means("Every archived message of this session")] = None
     project: Annotated[PathText | None, means("Every archived record of this project")] = None
+    undo: Annotated[bool, means("Take back the last restoring of the note `id`, if nothing has changed since")] = False
     namespace: Namespace = None
 
 
 class Restored(Result):
     """The result of `restore`."""
 
-    ids: Annotated[list[str], means("The records that are back")]
+    ids: Annotated[list[str], means("The records that are back; with `undo`, those that it changed")]
     contested_by: Annotated[tuple[str, ...], means("The notes that dispute it, such as the one that replaced it")] = ()
 
 

@@ -10,10 +10,10 @@ from memd.web.calls import ask
 from memd.web.errors import HttpError
 from memd.web.params import json_body
 
-# By method, its parameters. None names a file or a folder, and none erases a whole session or project.
+# By method, its parameters. None reads or writes a path of the caller's choice, or erases a whole session or project.
 _ALLOWED = {
     "recall": "query limit kind project only_project archived explain min_relevance",
-    "list": "kind project session since archived tags limit offset",
+    "list": "kind project archived tags limit offset",
     "get": "id archived",
     "remember": "text title project tags kind type pinned",
     "update": "id text title tags pinned if_version",
@@ -21,20 +21,19 @@ _ALLOWED = {
     "revert": "id number if_version",
     "forget": "id purge turn",
     "erase_text": "text dry_run",
-    "restore": "id",
+    "restore": "id undo",
     "promote": "id",
     "share": "id project dry_run if_version undo",
     "lessons": "project limit",
     "drop_lesson": "id undo",
     "mark_outdated": "id undo",
-    "sessions": "project only_project id since until turns limit offset",
-    "blame": "path line limit project",
-    "session_start": "session project dry_run",
+    "sessions": "project turns limit offset",
+    "blame": "path limit project",
     "pause": "duration",
     "resume": "",
     "graph": "id limit",
     "entities": "type limit",
-    "why": "limit project session",
+    "why": "limit project",
     "mark_unhelpful": "id number undo",
     "contest": "id rival",
     "resolve": "id both rivals project",
@@ -49,7 +48,7 @@ _ALLOWED = {
     "status": "",
 }
 # Looking at a page changes nothing.
-_ALWAYS = {"session_start": {"dry_run": True}, "get": {"peek": True}, "recall": {"peek": True}}
+_ALWAYS = {"get": {"peek": True}, "recall": {"peek": True}}
 
 
 async def call(request: Request) -> JSONResponse:

@@ -55,6 +55,7 @@ def test_the_pages_need_no_token_hold_none_and_carry_a_strict_policy(ui):
         ("ingest", {"paths": ["~"]}, 403),
         ("call_tool", {"name": "recall"}, 403),
         ("stop", {}, 403),
+        ("session_start", {"session": "s"}, 403),
         ("forget", {"project": "shop", "purge": True}, 403),
         ("recall", {"query": "x", "cwd": "~"}, 403),
         ("recall", {"query": "x", "project": " ~/shop"}, 403),

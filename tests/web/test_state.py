@@ -1,5 +1,7 @@
 """What the engine tells the dashboard: daily counts, the settings in force, and problems."""
 
+from tests.support.transcripts import Claude, ingest
+
 PROMPT = "When does the ferry to Skarvik leave the harbour?"
 
 
@@ -47,3 +49,23 @@ def test_an_emptied_note_is_a_problem_until_its_text_is_back(home):
     assert f"`memd revert {note}`" in causes(home)
     home.call("revert", id=note)
     assert causes(home) == "" and "north quay" in home.call("get", id=note)["text"]
+
+
+def test_reading_the_settings_is_no_change_for_open_pages_to_follow(home):
+    revision = home.start(model=False).call("revision")
+    home.call("configure_auto_recall")
+    assert home.call("revision") == revision
+
+
+def test_a_slash_command_that_was_answered_titles_its_session(home):
+    said = Claude(home.path / "said/one.jsonl", "one").slash("triage").says("Ticket 12 is a duplicate.")
+    ingest(home.start(model=False), said.user("yes, go ahead and close it").says("Closed."))
+    assert home.call("turns", id="one")["title"] == "/triage"
+
+
+def test_the_hand_over_names_a_last_commit_once(home):
+    said = Claude(home.path / "said/one.jsonl", "one", time=home.now - 600)
+    said.user("Round each fare up to the next ten cents.").edits("fares.py")
+    said.runs('git commit -m "Round fares upward"', "[main 1a2b3c4] Round fares upward\n 1 file changed")
+    ingest(home.start(model=False), said)
+    assert home.call("overview", project="ferry")["handover"].count("Round fares upward") == 1

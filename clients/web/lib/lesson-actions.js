@@ -4,6 +4,7 @@ import { call } from "./api.js";
 import { h } from "./dom.js";
 import { shortened } from "./format.js";
 import { action, confirmed, field, opener, toast } from "./parts.js";
+import { undoRemember } from "./remembering.js";
 import { refresh } from "./routes.js";
 import { shareButton } from "./sharing.js";
 
@@ -17,14 +18,18 @@ export function lessonActions({ id, text, projects, everywhere }, tone) {
   const drop = (undo) => call("drop_lesson", { id, undo });
 
   async function replaceWith(wording) {
-    const note = await call("remember", { text: wording, project, ...AS_LESSON });
-    await drop(false);
-    return note;
+    await drop(false); // first, since it is refused if that was done meanwhile
+    try {
+      return await call("remember", { text: wording, project, ...AS_LESSON });
+    } catch (error) {
+      await drop(true);
+      throw error;
+    }
   }
 
   async function putBack(note) {
+    await undoRemember(note);
     await drop(true);
-    if (!note.confirmed) await call("forget", { id: note.id });
   }
 
   async function correct() {
@@ -48,7 +53,7 @@ export function lessonActions({ id, text, projects, everywhere }, tone) {
       tone,
       about,
     }),
-    shareButton({ id, project: projects[0] }, { tone, about }),
+    shareButton({ id }, { tone, about }),
     action("Drop", () => drop(false), "Dropped: no agent is told it. The messages that said it stay.", {
       undo: () => drop(true),
       hint: "Stop telling agents this",

@@ -84,7 +84,7 @@ export function action(label, work, done, { undo, tone = "plain", about, hint } 
   const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault(); // or it would go on to the next
   async function onclick({ currentTarget }) {
     // The redraw puts another button in this one's place, so the whole page waits.
-    if (busy || (page.contains("acting") && currentTarget.closest("main"))) return;
+    if (busy || currentTarget.closest(".acting main, main[aria-busy]")) return;
     busy = true;
     clearTimeout(settling);
     page.add("acting");

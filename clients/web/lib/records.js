@@ -77,13 +77,15 @@ export const cards = (records) =>
     records.map((record) => recordCard(record)),
   );
 
-export const forgetButton = ({ id }, about, tone = "danger") =>
-  action("Forget", () => call("forget", { id }), "Archived: no agent is given it. It can be restored.", {
+export function forgetButton({ id, supersedes, superseded_by }, about, tone = "danger") {
+  const also = supersedes && !superseded_by ? " What it replaced is current again." : "";
+  return action("Forget", () => call("forget", { id }), `Archived: no agent is given it. It can be restored.${also}`, {
     tone,
     undo: () => call("restore", { id }),
-    hint: "Move it to the archive",
+    hint: `Move it to the archive.${also}`,
     about,
   });
+}
 
 /** A note that is no longer current is in no briefing, so it can only be unpinned. */
 export const pinButton = ({ id, pinned = false, outdated }, about, tone) =>

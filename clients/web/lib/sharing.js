@@ -7,13 +7,14 @@ import { confirmed, field, opener, select, toast } from "./parts.js";
 export const shareButton = (record, options) =>
   opener("Share…", () => share(record).catch((error) => toast(error.message, { failed: true })), options);
 
-async function share({ id, project: own }) {
+async function share({ id }) {
+  const { project: own } = await call("get", { id }); // a lesson may have been said in several
   const shown = await (own ? preview(id) : chooseRepository(id));
   if (!shown) return;
   const { project, path, text, version, action } = shown;
   const file = [h("code", null, path), h("pre.block", { tabindex: 0 }, text)];
   if (action === "unchanged") return confirmed({ title: "It is shared already", body: file });
-  const replaces = action === "updated" ? "It replaces the file that is there, which only git can bring back. " : "";
+  const replaces = action === "updated" ? "It replaces the file that is there. " : "";
   const advice = `${replaces}Nobody else sees it until you commit and push it.`;
   const written = await confirmed({
     title: action === "updated" ? "Update the shared file?" : "Share this file with the team?",
@@ -21,7 +22,7 @@ async function share({ id, project: own }) {
     label: "Write the file",
     work: () => call("share", { id, project, if_version: version }),
   });
-  const undo = action === "created" && (() => call("share", { id, project, undo: true }));
+  const undo = () => call("share", { id, project, undo: true });
   if (written) toast("Written. Commit and push it to share it.", { undo });
 }
 

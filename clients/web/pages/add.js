@@ -6,6 +6,7 @@ import { counted } from "../lib/format.js";
 import { AS_LESSON } from "../lib/lesson-actions.js";
 import { checkbox, failure, field, heading, toast } from "../lib/parts.js";
 import { projectInput } from "../lib/projects.js";
+import { undoRemember } from "../lib/remembering.js";
 import { go, href } from "../lib/routes.js";
 import { savesOnControlEnter, tagsIn } from "./editor.js";
 
@@ -66,7 +67,7 @@ function newForm(firstKind, firstProject) {
     try {
       const kept = await call("remember", paramsOf(Object.fromEntries(new FormData(made))));
       text.value = "";
-      toast(outcome(kept), { undo: !kept.confirmed && (() => call("forget", { id: kept.id })) });
+      toast(outcome(kept), { undo: () => undoRemember(kept) });
       go(href("record", kept.id));
     } catch (error) {
       fill(problem, failure(error));
@@ -101,9 +102,11 @@ function paramsOf({ kind, text, project, title, tags, pinned }) {
   return { ...given, kind, tags: tagsIn(tags), pinned: Boolean(pinned) };
 }
 
-function outcome({ confirmed, redacted, superseded, contradicts }) {
+function outcome({ confirmed, newly_pinned, new_tags, redacted, superseded, contradicts }) {
   return [
     confirmed ? "This note said that already, and is now stronger." : "Added.",
+    newly_pinned && "It is pinned too.",
+    new_tags && `It has ${counted(new_tags.length, "new tag")}.`,
     redacted && "Its credentials or private passages were left out.",
     superseded && `It replaces ${counted(superseded.length, "earlier one")}.`,
     contradicts && `It may contradict ${counted(contradicts.length, "note")}.`,

@@ -10,7 +10,7 @@ import { badge, empty, heading, panel } from "../lib/parts.js";
 import { projectInput } from "../lib/projects.js";
 import { titleOf } from "../lib/records.js";
 import { go, href } from "../lib/routes.js";
-import { fold } from "../lib/turns.js";
+import { fileChips, fold } from "../lib/turns.js";
 import { notesFor } from "./lessons.js";
 
 const [SHOWN, ALL] = [5, 1000];
@@ -67,19 +67,25 @@ async function projectHome(project) {
   ]);
   return [
     heading(found.projects[0].name, totals(found.projects[0])),
-    columns([handoverPanel(found), taught], [activityPanel(found.days), waiting, recent]),
+    columns([handoverPanel(found, project), taught], [activityPanel(found.days), waiting, recent]),
   ];
 }
 
+function editedFiles(line, project) {
+  const [, names, others] = line.match(/^(.*?)(?: (and \d+ more))?$/);
+  return h("div.chips", null, fileChips(names.split(", "), project), others && h("small", null, others));
+}
+
 /** The hand-over is lines of memd's own, each followed by quoted lines, most of which begin with a label or a date. */
-function handoverLines(text) {
+function handoverLines(text, project) {
   return text.split(/\n(?!>)/).map((part) => {
     const [title, ...lines] = part.split(/\n> ?/);
     const [, plain, id] = title.match(/^(.*?)(?: \((\S+)\))?:?$/);
     const line = (said) => {
       const short = said.replace(/^Committed(?: (\w+))?: /, (_, hash) => `Commit: ${hash ? `\`${hash}\` ` : ""}`).replace(/^The last command failed:/, "Failed:");
       const [, label, rest] = short.match(/^((?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?= )|[A-Z][\w -]{1,24}(?=: )):? (.*)/) ?? [null, "", short];
-      return h("li", null, h("span.muted", null, /^\d/.test(label) ? dayAndMonth(`2000-${label}`) : label), markdown(rest));
+      const content = label === "Edited" ? editedFiles(rest, project) : markdown(rest);
+      return h("li", null, h("span.muted", null, /^\d/.test(label) ? dayAndMonth(`2000-${label}`) : label), content);
     };
     return [
       h("h3", null, id ? h("a", { href: href("record", id), "data-item": true }, plain) : plain),
@@ -88,7 +94,7 @@ function handoverLines(text) {
   });
 }
 
-function handoverPanel({ handover, briefing }) {
+function handoverPanel({ handover, briefing }, project) {
   const none = briefing
     ? "There is nothing to hand over yet. After a session here, the next one is told what was done and what is left."
     : "The next session will be told nothing: memd is paused, or briefings are turned off.";
@@ -97,7 +103,7 @@ function handoverPanel({ handover, briefing }) {
     h(
       "div.stack",
       null,
-      handover ? handoverLines(handover) : h("p.muted", null, none),
+      handover ? handoverLines(handover, project) : h("p.muted", null, none),
       briefing && fold("briefing", "All that the next session will be told", () => h("div.briefing.text", null, briefing)),
     ),
   );

@@ -9,6 +9,7 @@ import { lessonActions } from "../lib/lesson-actions.js";
 import { markdown } from "../lib/markdown.js";
 import { action, details, heading, opener, panel, section } from "../lib/parts.js";
 import { cards, forgetButton, isLesson, isNote, pinButton, recordLink, speaker, summaryLine } from "../lib/records.js";
+import { undoRemember } from "../lib/remembering.js";
 import { go, href, refresh } from "../lib/routes.js";
 import { shareButton } from "../lib/sharing.js";
 import { editor, hasDraft, takenOut } from "./editor.js";
@@ -22,11 +23,12 @@ export async function record({ id, options }) {
     if (error.code !== "not_found" || !error.message.startsWith(`${id} expired`)) throw error;
     return [
       heading("Expired", error.message),
-      h("div.actions", null, restoreButton({ id }), eraseButton({ id, kind: "note" })),
+      h("div.actions", null, restoreButton({ id, kind: "note" }), eraseButton({ id, kind: "note" })),
     ];
   }
-  const [versions, around, threshold] = await Promise.all([
+  const [versions, lesson, around, threshold] = await Promise.all([
     isNote(found) && versionList(found),
+    isLesson(found) && !found.archived && asListed(found),
     !found.archived && found.session && said(found).then(surroundings),
     isNote(found)
       ? settings().then(
@@ -45,7 +47,7 @@ export async function record({ id, options }) {
         "div",
         null,
         notices(found),
-        body(found, options.edit),
+        body(found, lesson, options.edit),
         around && section("In its session", around),
         links(found),
         versions,
@@ -62,26 +64,32 @@ function nameOf(found) {
   return found.title || (found.kind === "message" ? `Message from ${speaker(found)}` : capitalised(found.kind));
 }
 
-const restoreButton = ({ id, archived }) =>
-  action("Restore", () => call("restore", { id }), "Restored.", {
-    tone: "primary",
-    undo: archived && (() => call("forget", { id })),
+/** For a note, `restore` undoes whatever keeps it, or its sources, from agents. */
+const restoring = ({ id }, label, done, options) =>
+  action(label, () => call("restore", { id }), done, {
+    undo: () => call("restore", { id, undo: true }),
+    ...options,
   });
 
-const reinstateButton = ({ id, superseded_by: successor }) =>
-  action(
+const restoreButton = (found) =>
+  restoring(found, "Restore", "Restored.", {
+    tone: "primary",
+    ...(!isNote(found) && { undo: () => call("forget", { id: found.id }) }),
+  });
+
+const reinstateButton = (found) =>
+  restoring(
+    found,
     "Make it current again",
-    () => call("restore", { id }),
     ({ contested_by }) => `It is current again${contested_by ? ", and contested until you say which is right" : ""}.`,
-    {
-      undo: ({ contested_by = [] }) =>
-        call("resolve", {
-          id: contested_by.includes(successor) ? successor : (contested_by[0] ?? successor),
-          rivals: [id],
-        }),
-      hint: "It and its replacement become contested",
-    },
+    { hint: "It and its replacement become contested" },
   );
+
+/** A lesson with its repeats, which decide where it holds. */
+async function asListed({ id, text, project }) {
+  const { lessons } = await call("lessons", { project, limit: 1000 });
+  return lessons.find((one) => one.id === id) ?? { id, text, projects: [project] };
+}
 
 function notices(found) {
   const notice = (...children) => h("p.notice", null, children);
@@ -115,11 +123,11 @@ function stillKept(id) {
   );
 }
 
-function body(found, atOnce) {
+function body(found, lesson, atOnce) {
   const box = h("div");
   const edit = opener("Edit", () => write().querySelector("textarea").focus());
   const text = found.role === "action" ? h("pre.block", null, found.text) : markdown(found.text);
-  const reading = [h("div.panel.reading", null, text), h("div.actions", null, buttons(found, edit))];
+  const reading = [h("div.panel.reading", null, text), h("div.actions", null, buttons(found, lesson, edit))];
   const write = () =>
     fill(
       box,
@@ -129,8 +137,8 @@ function body(found, atOnce) {
   return (hasDraft(found.id) || atOnce) && isNote(found) && !found.archived ? write() : fill(box, reading);
 }
 
-function buttons(found, edit) {
-  const { id, kind, text, project } = found;
+function buttons(found, lesson, edit) {
+  const { id, kind } = found;
   const standsAlone = kind !== "fact"; // a fact is forgotten and restored with its message
   const removal = (...before) => h("div.line.end", null, before, eraseButton(found));
   if (found.archived) {
@@ -140,10 +148,14 @@ function buttons(found, edit) {
   }
   return [
     isNote(found) && [edit, pinButton(found), !found.outdated && shareButton(found)],
-    isLesson(found) && lessonActions({ id, text, projects: [project] }),
+    lesson && lessonActions(lesson),
     kind === "fact" && !isLesson(found) && promoteButton(id),
     found.superseded_by && reinstateButton(found),
-    found.summarises && action("Restore its sources", () => call("restore", { id }), "Its sources are back."),
+    found.summarises &&
+      !found.superseded_by &&
+      restoring(found, "Restore its sources", "Its sources are back, and the summary is archived.", {
+        hint: "They take the summary's place",
+      }),
     h("a.button", { href: href("graph", id) }, "Show in the graph"),
     removal(standsAlone && forgetButton(found)),
   ];
@@ -155,8 +167,7 @@ function promoteButton(id) {
     go(href("record", note.id));
     return note;
   }
-  const undo = (note) => note.confirmed || call("forget", { id: note.id });
-  return action("Promote to a note", promote, "It is a note now.", { tone: "primary", undo });
+  return action("Promote to a note", promote, "It is a note now.", { tone: "primary", undo: undoRemember });
 }
 
 function links(found) {

@@ -9,6 +9,7 @@ import { checkbox, empty, failure, heading, opener, pager, section, select } fro
 import { noteProjects, projectInput } from "../lib/projects.js";
 import { NOTE_KINDS, cards, recordCard, recordLink } from "../lib/records.js";
 import { href, pageNumber } from "../lib/routes.js";
+import { fold } from "../lib/turns.js";
 
 const [PAGE, HITS, MOST_HITS, FACTS] = [25, 10, 200, 5];
 const LEAST_RELEVANCE = 0.02; // `recall` fills its limit with whatever comes nearest
@@ -94,10 +95,29 @@ async function matches(route, query, filters) {
     page === 1 && found.listing && listing(found.listing),
     hits.length
       ? section("Best matches", factorLegend(), h("div.stack", null, hits.map(card)))
-      : empty(page > 1 ? "No more matches" : "Nothing matches", "Try other words, or take a filter off."),
+      : empty(`No ${page > 1 ? "more good matches" : "good match"}`, "Try the weak matches, other words, or fewer filters."),
+    !more && fold("weak", "Show weak matches", () => weakMatches(asked, found.hits)),
     h("nav.pager", { "aria-label": "Paging" }, page > 1 && turn("Previous", page - 1), more && turn("Next", page + 1)),
     page === 1 && found.linked.length > 0 && section("Linked to these", cards(found.linked)),
   ];
+}
+
+/** An element that is filled once they have come. */
+function weakMatches(asked, good) {
+  const box = h("div.stack", { "aria-busy": "true" });
+  function show({ hits }) {
+    const weak = hits.filter(({ id }) => !good.some((hit) => hit.id === id));
+    if (!weak.length) return h("p.muted", null, "There are none.");
+    return section(
+      "Weak matches",
+      h("p.muted", null, "These come nearest, but may have little to do with what you asked."),
+      cards(weak.map((hit) => ({ ...hit, text: nearQuery(hit.text, asked.query) }))),
+    );
+  }
+  call("recall", { ...asked, min_relevance: 0, limit: Math.min(good.length + PAGE, MOST_HITS) })
+    .then(show, failure)
+    .then((content) => fill(box, content).removeAttribute("aria-busy"));
+  return box;
 }
 
 function notices({ notice = "", archived_match: id }) {

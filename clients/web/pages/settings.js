@@ -56,13 +56,18 @@ function fileNotice({ file, pending, fault }) {
 function autoRecallForm(live) {
   const problem = h("div", { role: "alert" });
   const valueOf = (input) => ({ checkbox: input.checked, number: input.valueAsNumber })[input.type] ?? input.value;
+  const reset = () => call("configure_auto_recall", { reset: true });
+  async function undo() {
+    await reset();
+    await call("configure_auto_recall", Object.fromEntries(live.overridden.map((name) => [name, live[name]])));
+  }
   async function onsubmit(event) {
     event.preventDefault();
     // Only what was changed, so that the rest goes on following the file.
     const changed = [...event.target.elements].filter((input) => input.name && valueOf(input) !== live[input.name]);
     try {
       await call("configure_auto_recall", Object.fromEntries(changed.map((input) => [input.name, valueOf(input)])));
-      toast("Saved. It holds from the next prompt on.");
+      toast("Saved. It holds from the next prompt on.", { undo });
       refresh();
     } catch (error) {
       fill(problem, h("p.notice.bad", null, error.message));
@@ -70,7 +75,6 @@ function autoRecallForm(live) {
   }
   const numberField = ([name, label, hint, range]) =>
     field(label, h("input", { type: "number", name, value: live[name], required: true, ...range }), hint);
-  const reset = () => call("configure_auto_recall", { reset: true });
   return h(
     "form.form",
     { onsubmit },
@@ -88,7 +92,7 @@ function autoRecallForm(live) {
       null,
       h("button.primary", null, "Save"),
       live.overridden.length > 0 && [
-        action("Reset", reset, "Back to what the file and the environment say."),
+        action("Reset", reset, "Back to what the file and the environment say.", { undo }),
         h("span.muted", null, `Set over the file: ${live.overridden.join(", ")}`),
       ],
     ),

@@ -67,10 +67,6 @@ def fix_of(failure: Message, later: Sequence[Message]) -> tuple[Sequence[Message
 
 
 def title_from(requests: Sequence[Message]) -> str:
-    """A title for a session that has none: its first request that is more than a greeting or a bare command."""
-    real = (request for request in requests if len(request.text) > 12 and not _is_bare_command(request.text))
+    """A title for a session that has none: its first request that is a slash command or more than a greeting."""
+    real = (request for request in requests if len(request.text) > 12 or request.text.startswith("/"))
     return title_of(first.text) if (first := next(real, None) or next(iter(requests), None)) else ""
-
-
-def _is_bare_command(text: str) -> bool:
-    return text.startswith("/") and " " not in text

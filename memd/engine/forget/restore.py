@@ -9,6 +9,7 @@ from memd.core.lifecycle.decay import DEFAULT_TYPE
 from memd.core.lifecycle.validity import is_current
 from memd.core.model import Note
 from memd.engine.forget.archive import chosen_by
+from memd.engine.forget.undo_restore import undo_restore, undoable
 from memd.engine.handlers import Request, handles
 from memd.sources.brain import archive, repair
 from memd.sources.brain.note_fields import note_from
@@ -21,13 +22,18 @@ from memd.store import versions
 def restore(request: Request, params: api.Restore) -> api.Restored:
     with request.namespace.write() as writer:
         chosen = chosen_by(request, params)
+        if params.undo:
+            if params.id is None or not chosen.notes:
+                raise MemdError("invalid_params", "`undo` needs the `id` of a note; `forget` takes any record")
+            return api.Restored(undo_restore(request, writer, params.id))
         notes, said = chosen.notes, [record for record in chosen.stored if record.archived]
         writer.set_archived(said, False)
         if params.id is None:
             writer.restore_notes(notes := [note for note in notes if note.archived])
             ids = [note.id for note in notes]
         elif notes:
-            ids = _undo(request, writer, notes[0])
+            with undoable(request, writer, notes[0]):
+                ids = _bring_back(request, writer, notes[0])
         else:
             ids = _relist(request, writer, params.id) or _undelete(request, writer, params.id)
         request.namespace.flush()
@@ -39,7 +45,7 @@ def restore(request: Request, params: api.Restore) -> api.Restored:
     return api.Restored([*ids, *(message.id for message in said)], rivals)
 
 
-def _undo(request: Request, writer: Writer, note: Note) -> list[str]:
+def _bring_back(request: Request, writer: Writer, note: Note) -> list[str]:
     if note.archived or note.expired(request.now):
         if note.expired(request.now):
             also = {"valid_until": None} if note.valid_until == note.expires_at else {}

@@ -24,6 +24,6 @@ def _view(request: Request, group: Group) -> api.Lesson:
         time=group.latest.time,
         times=group.times,
         projects=sorted(filter(None, names)),
-        everywhere=group.is_global,
+        everywhere=group.is_global and not request.app.projects.isolated(group.latest.project),  # its words stay there
         answers=answered(request, group.latest),
     )

@@ -32,13 +32,15 @@ def remember(request: Request, params: api.Remember) -> api.Remembered:
     with namespace.write(scan=False) as writer:
         note = _draft(request, writer, params, text, project)
         peers = duplicates.peers(near.viewer, note)
-        if (twin := duplicates.twin_of(note, peers)) and (twin := _confirm(request, twin, note)):
+        if (before := duplicates.twin_of(note, peers)) and (twin := _confirm(request, before, note)):
             disputes = filter(None, map(near.viewer.find_note, near.viewer.rivals(twin.id)))
             return api.Remembered(
                 id=twin.id,
                 path=_path(request, twin),
                 redacted=redacted,
                 confirmed=True,
+                newly_pinned=twin.pinned and not before.pinned,
+                new_tags=tuple(tag for tag in twin.tags if tag not in before.tags),
                 contradicts=tuple(brief_view(request, rival) for rival in disputes),
             )
         replaced = {
@@ -86,7 +88,10 @@ def _confirm(request: Request, twin: Note, new: Note) -> Note | None:
             changes["origin"] = "user"
         if changes:
             writer.edit_note(current, changes)
-        request.usage.reinforce(current, request.now, confirmed=True)
+        usage, before = request.usage, request.usage.of(current)
+        usage.reinforce(current, request.now, confirmed=True)
+        usage.last_observed[current.id] = before, usage.of(current)  # so that it can be taken back like any use
+        usage.count("reinforcements")
         request.namespace.flush()
         return writer.written(current.id)
 

@@ -28,7 +28,8 @@ def configure_auto_recall(request: Request, params: api.Configure) -> api.Config
     given = {name: value for name, value in asdict(params).items() if value is not None and name != "reset"}
     with request.namespace.write(scan=False) as writer:
         chosen = ({} if params.reset else choices.load(request.database, "auto_recall") or {}) | given
-        writer.save_choice("auto_recall", chosen)
+        if given or params.reset:  # only looking must not count as a change, which open pages would follow
+            writer.save_choice("auto_recall", chosen)
     request.app.auto_recall = replace(request.settings.auto_recall, **chosen)
     shown = {
         name: value

@@ -56,11 +56,12 @@ def _last_work(context: PromptContext, work: RecentWork) -> Form:
     opener = gists.headline(work.opener, _OPENER)[:1] if work.opener is not last else []
     said = gists.line(last, _LAST - len(one_line(opener)), _what_is_left(last))
     messages = [message for turn in work.since for message in turn.messages]
-    commits = [message.text.partition("\n")[0] for message in messages if message.part == "commit"]
+    commits = [message for message in messages if message.part == "commit"]
+    untold = [commit for commit in commits[-1:] if all(one.message.id != commit.id for one in said)]
     lines = [
         *(one.labelled for one in (*opener, *said)),
         files_line(context, files_edited(messages)),
-        *(shorten(commit, 90) for commit in commits[-1:]),
+        *(shorten(commit.text.partition("\n")[0], 90) for commit in untold),
         _failure(context, work.since),
         to_do_line(context, session, _TO_DO),
     ]

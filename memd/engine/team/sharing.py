@@ -3,7 +3,9 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
+from memd import disk
 from memd.api import methods
 from memd.api import team as api
 from memd.core.errors import MemdError
@@ -18,8 +20,12 @@ from memd.engine.team.checkouts import checkout_of, folder_of, named_checkout
 from memd.sources import team_folder
 from memd.sources.brain.writer import slug
 from memd.sources.team_folder import TeamFile
+from memd.state.namespace import Namespace
 from memd.state.projects import Project
 from memd.store import team
+
+# By file, what was last written and the bytes that this replaced. In memory only, so that no erasure can miss them.
+_written: WeakKeyDictionary[Namespace, dict[Path, tuple[str, bytes | None]]] = WeakKeyDictionary()
 
 
 @handles(methods.SHARE)
@@ -35,16 +41,30 @@ def share(request: Request, params: api.Share) -> api.Shared:
             raise MemdError("conflict", f"{params.id} has changed since it was shown; nothing was written")
         action = "created" if before is None else "unchanged" if before[1:] == note[1:] else "updated"
         if params.undo:
-            if before is None or decode_text(path.read_bytes()) != text:
-                raise MemdError("conflict", f"{path} is gone or has been changed; nothing was deleted")
-            action = "deleted"
-            if not params.dry_run:
-                path.unlink()
+            action = _take_back(request, path, dry_run=params.dry_run)
         elif not params.dry_run and action != "unchanged":
             # First, or the file could be read back as a teammate's.
             writer.save_choice(team.SHARED, sorted(team.shared(request.database) | {digest(note.text)}))
+            replaced = None if before is None else path.read_bytes()
             team_folder.write(folder, path, text)
+            _written.setdefault(request.namespace, {})[path] = text, replaced
     return api.Shared(printable(path), text, version, action, params.dry_run)
+
+
+def _take_back(request: Request, path: Path, *, dry_run: bool) -> str:
+    written = _written.get(request.namespace, {})
+    if path not in written:
+        raise MemdError("conflict", f"memd hasn't written {path} since it started; nothing was undone")
+    text, replaced = written[path]
+    if not path.is_file() or decode_text(path.read_bytes()) != text:
+        raise MemdError("conflict", f"{path} is gone or has been changed; nothing was undone")
+    if not dry_run:
+        if replaced is None:
+            path.unlink()
+        else:
+            disk.write_atomically(path, replaced, 0o644)
+        del written[path]
+    return "deleted" if replaced is None else "reverted"
 
 
 def _file_of(record: Record) -> TeamFile:

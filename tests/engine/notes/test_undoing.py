@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.upkeep import refused
+from tests.support.agent import checkout
+from tests.support.upkeep import listed, refused, summarised
 
 
 @pytest.fixture
@@ -112,3 +113,54 @@ def test_erasure_reaches_a_cut_off_title_that_outlived_its_text(memd):
     memd.call("update", id=note, title="The gate opens with heron7731cra…", text="The gate has a code.")
     memd.call("erase_text", text="heron7731crane9942")
     assert "heron" not in str(memd.call("history", id=note))
+
+
+def test_undoing_a_reinstatement_in_a_chain_gives_the_note_its_own_replacement_again(memd):
+    ids = [memd.remember("Invoices go by post.")]
+    for text in ("We mail each bill as a PDF.", "Billing is by fax."):
+        ids.append(memd.remember(text, supersedes=ids[-1:]))
+    memd.advance(60)
+    before = [seen(memd, one) for one in ids]
+    assert memd.call("restore", id=ids[0])["contested_by"] == [ids[2]]
+    memd.call("restore", id=ids[0], undo=True)
+    assert [seen(memd, one) for one in ids] == before and disputes(memd) == {}
+    refused(memd, "conflict", "restore", id=ids[0], undo=True)
+
+    memd.call("restore", id=ids[0])
+    memd.call("resolve", id=ids[0])
+    refused(memd, "conflict", "restore", id=ids[0], undo=True)
+
+
+def test_restoring_a_summarys_sources_or_one_of_them_is_undone(memd):
+    _, sources = summarised(memd)
+    before = listed(memd), listed(memd, archived=True)
+    (summary,) = before[0]
+    for restored in (summary, sources[0]):
+        memd.call("restore", id=restored)
+        assert sources[0] in listed(memd)
+        memd.call("restore", id=restored, undo=True)
+        assert (listed(memd), listed(memd, archived=True)) == before
+
+
+def test_undoing_the_restore_of_an_expired_note_brings_back_its_expiry(memd):
+    note = memd.remember("The lift is out of order this week.", expires_in="7d")
+    memd.advance(days=9)
+    with pytest.raises(Exception, match="expired") as before:
+        seen(memd, note)
+    memd.call("restore", id=note)
+    assert "expires_at" not in seen(memd, note)
+    memd.call("restore", id=note, undo=True)
+    with pytest.raises(type(before.value)) as after:
+        seen(memd, note)
+    assert str(after.value) == str(before.value)
+
+
+def test_undoing_the_update_of_a_shared_file_brings_back_its_bytes(memd):
+    folder = str(checkout(memd, "ferry"))
+    note = memd.remember("Moor at the north quay.", project=folder)
+    file = memd.path / memd.call("share", id=note, cwd=folder)["path"]
+    file.write_bytes(theirs := file.read_bytes().replace(b"\n", b"\r\n") + b"Unless it is low tide.\r\n")
+    assert memd.call("share", id=note, cwd=folder)["action"] == "updated"
+    assert memd.call("share", id=note, cwd=folder, undo=True)["action"] == "reverted"
+    refused(memd, "conflict", "share", id=note, cwd=folder, undo=True)
+    assert file.read_bytes() == theirs

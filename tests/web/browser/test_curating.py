@@ -204,3 +204,13 @@ def test_search_shows_only_matches_explains_its_score_and_points_to_the_archive(
     expect(tab.main.get_by_text("relevance × 0.38")).to_be_visible()
     tab.open("search?q=where+is+the+zeppelin+moored").main.get_by_role("link", name="Open it").click()
     expect(tab.main.get_by_role("button", name="Restore")).to_be_visible()
+
+
+def test_weak_matches_are_one_click_away(blank_tab, home):
+    tab = blank_tab
+    home.write_session("builds", *(f"Run {number} of the tests ended in the usual way." for number in range(30)))
+    home.call("settle")
+    expect(tab.open("search?q=why+do+the+tests+fail+on+arm").main).to_contain_text("No good match")
+    tab.main.get_by_text("Show weak matches").click()
+    expect(tab.part("Weak matches").locator("article").first).to_contain_text("of the tests")
+    assert tab.accessibility_faults() == []

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.support.transcripts import Claude, ingest
 from tests.web.browser import example
 
 
@@ -42,3 +43,27 @@ def test_markdown_runs_and_loads_nothing(blank_tab, home):
     expect(shown.locator(".title")).to_have_text("Plan")
     expect(shown).to_contain_text("[image: logo]")
     expect(shown.locator("a, img, b")).to_have_text(["docs"])
+
+
+def test_a_file_in_the_hand_over_leads_to_its_history(blank_tab, home):
+    example.add_work(home)
+    blank_tab.open("home/shop").part("Where the work stands").get_by_role("link", name="page.py").click()
+    expect(blank_tab.main).to_contain_text("changed in 1 recorded turn")
+
+
+def test_an_isolated_projects_text_is_on_no_other_page(home, serve, new_tab):
+    home.start(model=False, MEMD_PROJECTS_ISOLATED="vault")
+    example.add_work(home)
+    said = Claude(home.path / "said/one.jsonl", "one", "/src/vault", home.now - 60)
+    said.user("Move the quokka refunds to Postgres").edits("payments/refund.py").says("The quokka table is there.")
+    ingest(home, said.user("no, never use quokka triggers here").says("Removed."), project="vault")
+    for size in (40, 50):
+        home.remember(f"The quokka queue in Postgres holds {size} refunds.", project="vault", tags=["quokka"])
+    note = home.remember("Refunds are kept in Postgres.", project="shop")
+    home.call("auto_recall", session="two", project="vault", prompt="How many refunds does the quokka queue hold?")
+    tab = new_tab(serve()).sign_in()
+    expect(tab.open("home/vault").main).to_contain_text("quokka")
+    lists = ("sessions", "lessons", "prompts", "review", "search")
+    others = ("home", "home/shop", "health", "graph", f"graph/{note}", f"record/{note}", "search?q=postgres+refunds")
+    for route in (*lists, *(f"{page}?project=shop" for page in lists), *others, "file/refund.py?project=shop"):
+        assert "quokka" not in tab.open(route).main.inner_html().lower(), route

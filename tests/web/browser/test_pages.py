@@ -94,7 +94,7 @@ def test_an_empty_memory_says_how_to_begin(blank_tab):
     advice = {
         "home": "No projects yet",
         "search": "memd remember",
-        "search?q=anything": "Nothing matches",
+        "search?q=anything": "No good match",
         "search?kind=document": "memd documents add",
         "sessions": "memd setup",
         "sessions/unknown": "No messages",
