@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from memd.config import AutoRecall
+from memd.core.facts.aggregate_query import listing_of
 from memd.core.history.gists import outcome_of
 from memd.core.index_keys import index_key
 from memd.core.kinds import KINDS
@@ -106,13 +107,16 @@ def select(context: PromptContext, text: str, analysis: Analysis) -> Selection:
 
 
 def _objection_before_embedding(context: PromptContext, prompt: Prompt, scope: Scope) -> str:
-    """Why a prompt needs nothing, if that shows without its vector. A note may fit by its meaning alone."""
+    """Why a prompt needs nothing, if that shows without its vector.
+
+    A note may fit by its meaning alone, and the facts that a prompt asks to have listed need not match it at all.
+    """
     request, index = context.request, context.namespace.index
-    if index.holds_any(scope._replace(kinds=_BESIDE_TURNS)):
+    if index.holds_any(scope._replace(kinds=_BESIDE_TURNS)) or listing_of(prompt.query.text):
         return ""
     if (objection := objection_unseen(prompt)) or not (request.app.embedder.loaded and may_skip_meaning(prompt)):
         return objection
-    if context.settings.relevance_threshold < _USUAL_THRESHOLD:
+    if context.settings.relevance_threshold < _USUAL_THRESHOLD or not request.settings.lanes.words:
         return ""
     found = gather(index, prompt.query, None, scope, request.settings.lanes).turns
     return objection_by_words(found, prompt, turn_weights.TURN_JUDGES)

@@ -184,16 +184,33 @@ def test_an_old_verdict_on_the_same_request_is_marked_as_such(ferry):
     assert ANSWERED in block and "check again" not in block
 
 
-def test_an_order_in_mid_session_that_shares_no_words_with_earlier_work_is_not_even_embedded(ferry):
-    busy = session(ferry, "busy", 3)
+def in_mid_session(home):
+    """An agent that has had one prompt, in a project with enough history for words to rule turns out."""
+    busy = session(home, "busy", 3)
     for number in range(160):
         busy.user(f"renumber berth {number}").says(f"Berth {number} has its new number.")
-    ingest(ferry, busy)
-    working, order = agent(ferry), "paint the gangway railings turquoise before lunch"
+    ingest(home, busy)
+    working = agent(home)
     working.ask("tidy the imports in the booking module")
+    return working
+
+
+def test_an_order_in_mid_session_that_shares_no_words_with_earlier_work_is_not_even_embedded(ferry):
+    working, order = in_mid_session(ferry), "paint the gangway railings turquoise before lunch"
 
     def weighed(prompt):
         assert working.ask(prompt) == ""
         return ferry.call("why", limit=1)["prompts"][0]["considered"]
 
     assert weighed(order) == [] and weighed(f"should we {order}?")
+
+
+@pytest.mark.parametrize("order", ["list all the decisions that we have made", "all decisions"])
+def test_an_order_to_list_facts_gets_them_though_it_needs_no_turn(ferry, order):
+    ingest(ferry, session(ferry, "queue", 20).user("We decided to use RabbitMQ for the receipts.").says("Noted."))
+    assert "RabbitMQ" in in_mid_session(ferry).ask(order)
+
+
+def test_words_rule_nothing_out_while_their_lane_is_off(ferry):
+    ferry.restart(MEMD_LANES_WORDS="0")
+    assert "pay/refund.py" in in_mid_session(ferry).ask("make sure that a cancelled sailing refunds its fares")
