@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -84,7 +84,9 @@ class IndexCache:
         return None
 
     def append_vectors(self, vectors: Vectors, digests: Array, codes: Array) -> None:
-        self._file(vectors).append(digests, codes)
+        reader = vectors.codes.reader
+        with nullcontext() if reader is None else reader.allowing_append():
+            self._file(vectors).append(digests, codes)
 
     def save_graph(self, vectors: Vectors) -> None:
         """Save the HNSW graph. The caller keeps writers out."""

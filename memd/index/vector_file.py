@@ -6,7 +6,7 @@ The file is only appended to. Each row has its own checksum, so damage costs onl
 import os
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -30,9 +30,25 @@ class RowReader:
     def __init__(self, path: Path, row: np.dtype[np.void]) -> None:
         self._row, self._descriptor = row, os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._descriptor)
+        self._expected = self._state()
 
     def __len__(self) -> int:
         return os.fstat(self._descriptor).st_size // self._row.itemsize
+
+    @property
+    def is_overwritten(self) -> bool:
+        """Whether another program has written to the file, so that a row may no longer be what it was."""
+        return self._state() != self._expected
+
+    @contextmanager
+    def allowing_append(self) -> Iterator[None]:
+        """Take what is written meanwhile for memd's own."""
+        was_overwritten = self.is_overwritten
+        try:
+            yield
+        finally:
+            if not was_overwritten:
+                self._expected = self._state()
 
     def read(self, rows: Array) -> Array:
         """Their codes; zeros for any that is gone."""
@@ -56,6 +72,10 @@ class RowReader:
             rows = np.frombuffer(data, self._row, len(data) // size)
             sound = np.flatnonzero(rows["check"] == _checks(rows))
             yield rows["digest"][sound], rows["codes"][sound], first + sound
+
+    def _state(self) -> tuple[int, int]:
+        status = os.fstat(self._descriptor)
+        return status.st_size, status.st_mtime_ns
 
 
 class VectorFile:

@@ -64,6 +64,8 @@ class Indexer:
             return coming
 
         with self._lock:
+            if self._reload_if_overwritten():
+                return True
             unlinked = self._namespace.index.unlinked(_LINK_STEP)
             worked = bool(self._embed(_STEP, vectors_of, first) or len(unlinked))
             self._release_codes(HELD_UP_TO if worked else _HELD_WHEN_IDLE)
@@ -99,6 +101,7 @@ class Indexer:
         with self._lock:
             fresh = SearchIndex()
             self.sync_stored(fresh)
+            self._reload_if_overwritten()  # or wrong vectors would be saved with sound checksums
             with namespace._lock:
                 self.holds_erased_text = False
                 self.sync_stored(fresh)  # what came or went since the first pass
@@ -208,11 +211,23 @@ class Indexer:
         return 0 < self._namespace.index.backlog() <= most
 
     def _attach(self, embedder: Embedder) -> None:
+        if self._namespace.index.vectors is None:
+            self._load_vectors(embedder.identity, embedder.dimension)
+
+    def _reload_if_overwritten(self) -> bool:
+        """Load the vectors anew, checking each, if they are read from a file that another program has written to."""
+        vectors = self._namespace.index.vectors
+        if vectors is None or vectors.codes.reader is None or not vectors.codes.reader.is_overwritten:
+            return False
+        self._load_vectors(vectors.model, vectors.dimension)
+        return True
+
+    def _load_vectors(self, model: str, dimension: int) -> None:
         namespace = self._namespace
-        if namespace.index.vectors is None:
-            with namespace.cache.vector_lock:  # an erasure rewrites these files
-                vectors = namespace.cache.load_vectors(embedder.identity, embedder.dimension)
-            namespace.index.attach(vectors)
+        with namespace.cache.vector_lock:  # an erasure rewrites these files
+            vectors = namespace.cache.load_vectors(model, dimension)
+        namespace.index.attach(vectors)
+        self._unreleased, self._saved_graph_size = 0, None
 
     def _cached(self, write: Callable[[], None]) -> bool:
         """Write a cache file. A failure costs time at the next start, and nothing else."""
