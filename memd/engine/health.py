@@ -37,6 +37,8 @@ _NEAR = 0.9  # of a limit
 @handles(methods.STATUS)
 def status(request: Request, params: api.Status) -> api.Report:
     app, namespace, viewer = request.app, request.namespace, request.viewer
+    if namespace is not app.own:  # it may have been opened just now, and its saved vectors count as embedded
+        namespace.indexer.catch_up(app.embedder.loaded, most=0, patience=0.5)
     tally = namespace.index.tally()
     found = [problem for problems in list(request.namespace.problems.values()) for problem in problems]
     unmatched = app.projects.unmatched(Request.unrestricted(app, app.own).viewer.labels())

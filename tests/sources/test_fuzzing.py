@@ -5,6 +5,7 @@ import json
 import shutil
 import time
 from itertools import count
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -137,7 +138,8 @@ def test_notes_and_documents(app, data):
     catch_up_documents(app)
     assert word in [note.text for note in viewer(app).notes()]
     report = sent(call(app, methods.STATUS, daemon.Status()))
-    assert report["counts"]["documents"] and all(problem["path"].endswith("/a.md") for problem in report["problems"])
+    named = {Path(problem["path"]).name for problem in report["problems"]}
+    assert report["counts"]["documents"] and named <= {"a.md", "config.toml"}  # this app's settings aren't the file's
 
 
 @given(mistyped(NOTE).filter(lambda text: "\ud800" not in text), _TEXTS.filter(lambda text: "\ud800" not in text))

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from memd.api import conversation, daemon, methods, records
-from memd.config import Model, Paths, Settings
+from memd.config import Paths, current_settings
 from memd.engine.app import App
 from memd.engine.handlers import call
 from memd.engine.ingest import fact_extraction
@@ -16,9 +16,11 @@ from tests.support.engine import viewer
 
 
 @pytest.fixture
-def app(tmp_path):
+def app(tmp_path, monkeypatch):
+    for model in ("EMBEDDING", "RERANKER"):
+        monkeypatch.setenv(f"MEMD_MODEL_{model}", "none")
     paths = Paths(tmp_path / "data", tmp_path / "cache", tmp_path / "brain", ())
-    made = App(Settings(model=Model("none", "none")), paths, lambda: 1.8e9)
+    made = App(current_settings(), paths, lambda: 1.8e9)
     yield made
     for namespace in made.open_namespaces():
         namespace.database.close()

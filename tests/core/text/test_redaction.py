@@ -40,6 +40,8 @@ TOKENS = [
 PASSWORD_SETTINGS = [
     "postgres://app:§@db.internal:5432/shop",
     "redis://:§@cache",
+    "amqp://password_reset:§@queue",
+    "imaps://ada%40example.com:§@mail",
     "curl -s -X POST \\\n  -u ada:§ https://example.com",
     "curl --user 'ada:§' https://example.com",
     "mysql -h db -u root -p§ shop",
@@ -148,6 +150,9 @@ def test_a_token_is_known_by_its_shape(token, setting):
     ("settings_", "secret"),
     [
         (PASSWORD_SETTINGS, "swordfish"),
+        (PASSWORD_SETTINGS, "blue7whale"),
+        (PASSWORD_SETTINGS, "correct-horse-battery"),
+        (["Cookie: session=§", 'const apiKey = "§";', "client_secret: §", "tool --token=§"], "s3cr3t_value"),
         (PASSWORD_SETTINGS + PROSE_SETTINGS, PASSWORD),
         (PASSWORD_SETTINGS + PROSE_SETTINGS, "Tr0ub4" + "dor&3"),
         (PASSWORD_SETTINGS + PROSE_SETTINGS, "p@ss" + "w0rd"),

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memd.api import methods
-from memd.api.base import Nothing
+from memd.api.daemon import Settle
 from memd.api.records import Ingest
 from memd.config import Model, Settings, paths_for
 from memd.engine.app import App
@@ -22,7 +22,7 @@ PATIENCE = 60
 def app():
     settings = Settings(model=Model(reranker="none"))
     made = App(settings, paths_for(settings), time.time)
-    call(made, methods.SETTLE, Nothing())
+    call(made, methods.SETTLE, Settle())
     yield made
     made.own.database.close()
 

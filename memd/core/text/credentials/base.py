@@ -331,6 +331,11 @@ _SECRET_KEY = re.compile(
 )
 
 
+def is_user_of_url(text: str, start: int, value: str) -> bool:
+    """Whether the name at `start` is the user in `://user:password@host`, whose host is no part of the secret."""
+    return text.endswith("://", 0, start) and "@" in value
+
+
 def _assigns_secret(text: str, match: re.Match[str]) -> bool:
     word, sign, start = match["name"], match["sign"], match.start()
     value = text[slice(*value_span(match))]
@@ -338,7 +343,7 @@ def _assigns_secret(text: str, match: re.Match[str]) -> bool:
     lead = before.rstrip(_NAME_CHARACTERS)
     prefix = before[len(lead) :]
     is_flag = prefix.startswith("--")
-    if (sign == " " and not is_flag) or is_placeholder(value):
+    if (sign == " " and not is_flag) or is_placeholder(value) or is_user_of_url(text, start - len(prefix), value):
         return False
     is_variable = sign in ("=", ":-") and (prefix + text[start : match.end("name")]).isupper()
 

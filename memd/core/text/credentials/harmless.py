@@ -8,6 +8,7 @@ from memd.core.text.credentials.words import FOREIGN_PASSWORD, kind_of, words_of
 
 _LONGEST = 200  # characters
 _NAME_BEFORE = re.compile(r"""(?<![\w.-])([\w.-]++)[\\"'\]*]*+([ \t]*+(?:=>|:=|[=:])[ \t]*+)[\\]?(["'`]?)\Z""")
+_BEFORE_A_USER = re.compile(r"""(?:://| -[a-zA-Z]{0,4}[uU] ?| --(?:proxy-)?user[ =])["']?(?:[\w.+-]*+[@%])?\Z""")
 _NEVER_SECRET = re.compile(
     r"""
       (?:[~^]|[<>=]=?\ ?)?v?\d+(?:\.(?:\d+|[x*]))+(?:[-+]?[a-z]+[.\d]*)*+ | [~^]\d+ | workspace:.*  # a version
@@ -72,12 +73,14 @@ def is_harmless(text: str, start: int, end: int) -> bool:
     if not (setting := _NAME_BEFORE.search(text[max(0, start - 80) : start])):
         return bool(_NAME_WITH_A_STANDARD.fullmatch(value))
     name, sign, quote = setting.groups()
+    if sign == ":" and not name.isdigit() and _BEFORE_A_USER.search(setting.string, 0, setting.start()):
+        return False  # the name is a user's, and says nothing of the value
     kind = kind_of(name)
     if kind == "other" or _is_label(value) or setting.string[: setting.start()].lower().endswith("public "):
         return True
     if name == "PASS" and sign.startswith(":") and value.lower().startswith("test"):
         return True
-    if kind != "password" and (_COLOUR.fullmatch(value) or _is_made_of_words(value, name, kind)):
+    if kind in ("token", "maybe") and (_COLOUR.fullmatch(value) or _is_made_of_words(value, name, kind)):
         return True
     if value.isdigit():
         return name.lower() in ("pass", "passes") or (kind != "password" and len(value) < 12)
@@ -102,7 +105,7 @@ def _is_made_of_words(value: str, name: str, kind: str) -> bool:
         and (UUID.search(value) or re.match(r"(?:[a-z]{3,}[-:]){2}", value))
     ):
         return True
-    is_chosen = name.isupper() or re.search(r"\d\d$", value)
+    is_chosen = name.isupper() or re.search(r"\d\d$", value) or (kind == "token" and re.search(r"[a-z]\d+[a-z]", value))
     return not is_chosen and len(value) <= 60 and bool(_WORDS.fullmatch(value)) and not is_random(value)
 
 

@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 
-from memd.core.text.credentials.base import Span, is_placeholder, looks_like_password, value_span
+from memd.core.text.credentials.base import Span, is_placeholder, is_user_of_url, looks_like_password, value_span
 from memd.core.text.credentials.randomness import HEX, UUID, is_random, is_secret_like
 from memd.core.text.credentials.words import FOREIGN_PASSWORD, Kind, kind_of
 
@@ -38,6 +38,7 @@ _LINKED = "|".join(
 )
 _DIRECT, _INDIRECT = re.compile(_ASSIGNED + _VALUE), re.compile(f"(?:{_LINKED}){_VALUE}")
 _CODE = re.compile(r"[\w.:&*!?]*[a-z]{2}\w*[(\[]|[\w.]+\?\.|[(\[]")
+_PASSPHRASE = re.compile(r"[A-Za-z]{3,}+(?:-[A-Za-z]{3,}+){2,}+")
 _GROUPS = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Z0-9]{4,8}(?:-[A-Z0-9]{4,8}){2,}|[a-z0-9]{4}(?:-[a-z0-9]{4}){3,})")
 _DIRECTIVE = re.compile(r"(?:(?:ENV|ARG|setx?|setenv|#define) )[A-Z_]+|requirepass|masterauth|rootpw|bindpw|auth_pass")
 
@@ -95,7 +96,7 @@ def _value_of(text: str, start: int, end: int) -> Span | None:
         is_directive = match["bare"] and value.isalpha() and match[0][0] == " "
         if is_directive and not _DIRECTIVE.fullmatch(text[max(0, end - 80) : end].rpartition("\n")[2].strip()):
             continue  # the next word of a sentence, which is by far the most common case
-        if (kind := kind_of(name := text[start:end])) in ("", "other"):
+        if (kind := kind_of(name := text[start:end])) in ("", "other") or is_user_of_url(text, start, value):
             return None
         if is_placeholder(value) or (match["bare"] and _CODE.match(value) and not _is_one_password(value)):
             continue
@@ -125,6 +126,8 @@ def _fits(value: str, name: str, kind: Kind, *, direct: bool) -> bool:
         return direct and value.isdigit() and len(value) <= 8 and name != "pin"
     if name.lower() in ("pass", "pwd"):  # more often a verb, a test result or a folder
         return is_secret_like(value) and (direct or is_random(value))
+    if direct and _PASSPHRASE.fullmatch(value):
+        return True
     return is_secret_like(value) or (direct and name.isupper() and looks_like_password(value))
 
 
