@@ -36,7 +36,7 @@ def update(request: Request, params: api.Update) -> api.Updated:
         if changes or text or title:
             _rewrite(request, writer, note, changes, text, title)
         if params.pinned not in (None, note.pinned):
-            _follow_pin(request, writer, note)
+            follow_pin(request, writer, note)
         supersede(writer, note, replaced)
         return api.Updated(**fields_of(request, writer.written(note.id)), redacted=redacted)
 
@@ -90,7 +90,7 @@ def _unchanged(request: Request, note_id: str, version: str | None) -> Note:
     return note
 
 
-def _follow_pin(request: Request, writer: Writer, before: Note) -> None:
+def follow_pin(request: Request, writer: Writer, before: Note) -> None:
     """Let an unpinned note fade from now, or its pinned time would count at once. A pin of today leaves no trace."""
     known = choices.load(request.database, _LATELY_PINNED) or {}
     lately = {note_id: time for note_id, time in known.items() if request.now - time < DAY}

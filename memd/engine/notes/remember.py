@@ -13,6 +13,7 @@ from memd.core.text.formatting import shorten, title_of
 from memd.core.text.sanitize import clean
 from memd.engine.handlers import Request, handles
 from memd.engine.notes import duplicates
+from memd.engine.notes.editing import follow_pin
 from memd.engine.notes.validation import labels, note_text
 from memd.engine.serializers import brief_view, printable
 from memd.sources.brain.entries import pin_fields
@@ -88,6 +89,8 @@ def _confirm(request: Request, twin: Note, new: Note) -> Note | None:
             changes["origin"] = "user"
         if changes:
             writer.edit_note(current, changes)
+        if new.pinned and not current.pinned:
+            follow_pin(request, writer, current)
         usage, before = request.usage, request.usage.of(current)
         usage.reinforce(current, request.now, confirmed=True)
         usage.last_observed[current.id] = before, usage.of(current)  # so that it can be taken back like any use
