@@ -57,20 +57,26 @@ def measure(corpora, work):
 
 
 def time_hook(corpora, work):
-    """Each history's last prompts, in their sessions, once the sessions before those have been read."""
-    runs = []
+    """Each history's last prompts, in their sessions, once the sessions before those have been read.
+
+    A note may fit by its meaning alone, so with one in the store more prompts have to be embedded.
+    """
+    runs = defaultdict(list)
     for history in histories(corpora):
         with Daemon(work / "history-hook") as daemon:
             prompts = history.prompts[-_TIMED:]
             texts, sessions, files = ([prompt[field] for prompt in prompts] for field in ("text", "session", "file"))
             daemon.ingest([file for file in history.files if file.name not in files], history.name)
             daemon.settle()
-            runs.append(hook.run_on(daemon, history.name, texts, sessions))
-    whole, bare = ([took for run in runs for took in run[at]] for at in (0, 1))
-    rows = [
-        ratio_row("Median", median(whole), median(bare), at_most(1.5)),
-        ratio_row("p95", p95(whole), median(bare), at_most(2.5)),
-    ]
+            runs["Without notes"].append(hook.run_on(daemon, history.name, texts, sessions))
+            daemon.call("remember", text="Releases are cut on the first Monday of a month.", project=history.name)
+            daemon.settle()
+            runs["With a note"].append(hook.run_on(daemon, history.name, texts, [f"{one}-again" for one in sessions]))
+    rows = []
+    for store, its_runs in runs.items():
+        whole, bare = ([took for run in its_runs for took in run[at]] for at in (0, 1))
+        rows.append(ratio_row(f"{store}: median", median(whole), median(bare), at_most(1.5)))
+        rows.append(ratio_row(f"{store}: p95", p95(whole), median(bare), at_most(2.5)))
     yield table(f"The whole hook on {len(whole)} of `history`'s prompts, against `python -c pass`", SPEED_COLUMNS, rows)
 
 
