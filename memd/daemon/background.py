@@ -27,7 +27,6 @@ from memd.sources.transcripts.history_files import signature_of
 from memd.state.namespace import Namespace
 
 _RETRY_MODELS = 600.0  # seconds
-_STEPS_WORTH_A_TRIM = 20
 _TIDY_EVERY = 60.0
 _LOOK_AT_HISTORIES = 2.0
 _LOOK_AT_CLOCK = 10.0  # timers stand still while a laptop sleeps, so upkeep goes by the wall clock
@@ -41,12 +40,12 @@ class Background:
     def __init__(self, app: App) -> None:
         self._app = app
         self._last_call = time.monotonic()
-        self._steps_since_trim = 0
+        self._trimmer = malloc.Trimmer()
         self._upkeep_indexed = app.last_upkeep
         self._changed_transcripts: set[Path | None] = set()  # None stands for all of them
         self._histories: dict[Path, tuple[int, ...] | None] = {}  # each one's signature when it was last looked at
         rescan = app.settings.sources.rescan_interval
-        self._index = Job(app, "indexing", self._index_a_little)
+        self._index = Job(app, "indexing", self._index_a_little, then=self._trimmer.after_work)
         self._notes = Job(app, "reading notes", self._read_notes, rescan, self._index.wake)
         self._transcripts = Job(app, "reading transcripts", self._read_transcripts, then=self._index.wake)
         read_documents = partial(catch_up_documents, app)
@@ -62,7 +61,7 @@ class Background:
             Job(app, "loading the model", self._load_embedder, _RETRY_MODELS, self._index.wake),
             Job(app, "fetching the reranker", lambda: app.reranker.prepare(retry=True), _RETRY_MODELS),
             Job(app, "fetching pinned models", self._fetch_pinned_models, _RETRY_MODELS),
-            Job(app, "tidying", self._tidy, _TIDY_EVERY),
+            Job(app, "tidying", self._tidy, _TIDY_EVERY, self._trimmer.after_work),
         )
         watched = [folder for folder in app.paths.transcripts if folder in watched_folders(app)]
         if len(watched) < len(app.paths.transcripts):
@@ -73,6 +72,7 @@ class Background:
 
     def start(self, tasks: TaskGroup) -> None:
         tasks.start_soon(self._watcher.run)
+        tasks.start_soon(self._trimmer.run)
         for job in self._jobs:
             tasks.start_soon(job.run)
 
@@ -81,6 +81,7 @@ class Background:
 
     def after_call(self, records_may_have_changed: bool) -> None:
         self._last_call = time.monotonic()
+        self._trimmer.after_work()
         if any(namespace.has_deferred() for namespace in self._app.open_namespaces()):
             self._flush.wake()
         if records_may_have_changed:
@@ -136,12 +137,7 @@ class Background:
             raise
 
     def _index_a_little(self) -> bool:
-        worked = self._in_each_namespace(partial(indexing.step, self._app))
-        self._steps_since_trim += worked
-        if not worked and self._steps_since_trim > _STEPS_WORTH_A_TRIM:
-            self._steps_since_trim = 0
-            malloc.give_back()
-        return worked
+        return self._in_each_namespace(partial(indexing.step, self._app))
 
     def _flush_all(self) -> None:
         self._in_each_namespace(Namespace.flush)
@@ -163,6 +159,7 @@ class Background:
         self._app.embedder.prepare(retry=True)
         if self._app.embedder.get():
             scale_of(self._app)  # another model is calibrated now, and not during a prompt
+            malloc.give_back()  # loading leaves half the model's size free, and a backlog may allow no pause for long
 
     def _fetch_pinned_models(self) -> None:
         self._app.embedder.fetch_pinned()
@@ -182,7 +179,6 @@ class Background:
         app = self._app
         if app.clock() - app.last_reranked > _RERANKER_KEPT:
             app.reranker.unload()
-        malloc.give_back()
         self._in_each_namespace(self._save_if_quiet)
         save_idle_sessions(Request.unrestricted(app, app.own))
 
