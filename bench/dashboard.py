@@ -1,6 +1,9 @@
 """How long each page of the dashboard takes in Chromium, with every history loaded."""
 
+import os
+import sys
 from contextlib import closing, contextmanager
+from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -48,7 +51,8 @@ def loaded(found, work):
         for history in found:
             for prompt in history.prompts[-_PROMPTS:]:
                 daemon.call("auto_recall", session=prompt["session"], project=history.name, prompt=prompt["text"])
-        home = SimpleNamespace(env=daemon.environment, path=daemon.folder)
+        programs = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{daemon.environment['PATH']}"}
+        home = SimpleNamespace(env=daemon.environment | programs, path=daemon.folder)
         with closing(Ui(home)) as ui, chromium() as browser:
             yield daemon, Tab(browser, ui).sign_in()
 

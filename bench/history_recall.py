@@ -6,6 +6,7 @@ A history is scored by weights that were fitted without it. The engine runs in t
 import json
 import re
 import shutil
+import time
 from collections import Counter, defaultdict, deque
 from contextlib import closing
 from statistics import median
@@ -69,6 +70,7 @@ def time_hook(corpora, work):
             daemon.ingest([file for file in history.files if file.name not in files], history.name)
             daemon.settle()
             runs["Without notes"].append(hook.run_on(daemon, history.name, texts, sessions))
+            runs["No search, as for “ok”"].append(hook.run_on(daemon, history.name, ["ok"] * len(texts)))
             daemon.call("remember", text="Releases are cut on the first Monday of a month.", project=history.name)
             daemon.settle()
             runs["With a note"].append(hook.run_on(daemon, history.name, texts, [f"{one}-again" for one in sessions]))
@@ -92,9 +94,10 @@ def measure_memory(corpora, work):
                 for prompt in history.prompts[-_TIMED // 5 :]:
                     auto_recall(daemon, prompt["text"], history.name)
             size = f"{daemon.passages():,} passages"
-            rows.append(
-                speed_row(f"Resident memory, {when}", daemon.resident_megabytes(), "{:.0f} MB", size, at_most(170))
-            )
+            for moment, pause in (("right after 120 prompts", 0), ("two seconds later", 2)):
+                time.sleep(pause)
+                held = daemon.resident_megabytes()
+                rows.append(speed_row(f"Resident memory, {when}, {moment}", held, "{:.0f} MB", size, at_most(170)))
             daemon.stop()
             daemon.start()
     yield table("With all of `history`", SPEED_COLUMNS, rows)

@@ -210,9 +210,7 @@ def test_weak_matches_are_one_click_away(blank_tab, home):
     tab = blank_tab
     home.write_session("builds", *(f"Run {number} of the tests ended in the usual way." for number in range(30)))
     home.call("settle")
-    expect(tab.open("search?q=why+do+the+tests+fail").main).to_contain_text(
-        "No good match"
-    )
+    expect(tab.open("search?q=why+do+the+tests+fail").main).to_contain_text("No good match")
     tab.main.get_by_text("Show weak matches").click()
     expect(tab.part("Weak matches").locator("article").first).to_contain_text("of the tests")
     assert tab.accessibility_faults() == []
