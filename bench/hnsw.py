@@ -30,7 +30,7 @@ def measure(corpora, work):
     texts = [query["query"] for query in (*code.queries, *code.unrelated)]
     texts += [note["related"][0] for _, notes, _ in suites.note_projects() for note in notes]
     queries = np.array([embedder.embed(text, EMBEDDED_TOKENS) for text in texts])
-    cosines = queries @ vectors.unit(np.arange(len(vectors))).T
+    cosines = np.nan_to_num(queries @ vectors.unit(np.arange(len(vectors))).T, nan=-1)  # a blank vector has none
 
     rows = []
     for name, alive in _masks(len(vectors)).items():
