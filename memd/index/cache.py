@@ -74,9 +74,9 @@ class IndexCache:
         return vectors
 
     def load_graph(self, vectors: Vectors) -> Graph | None:
-        if checksums.intact(self._projection, vectors.model):
+        if checksums.intact(self._projection, _projection_stamp(vectors)):
             with np.load(self._projection) as arrays:
-                projection = Projection(arrays["mean"], arrays["directions"])
+                projection = Projection(arrays["mean"], arrays["directions"], int(arrays["population"]))
             if checksums.intact(self._graph, _graph_stamp(vectors, projection)):
                 return Graph(projection, self._graph)
         with suppress(OSError):
@@ -93,7 +93,8 @@ class IndexCache:
         if not self._file(vectors).path.is_file():
             self._file(vectors).replace(vectors.batches())
         if (graph := vectors.graph) is not None:
-            checksums.save(self._projection, vectors.model, partial(_write_arrays, graph.projection._asdict()))
+            arrays = graph.projection._asdict()
+            checksums.save(self._projection, _projection_stamp(vectors), partial(_write_arrays, arrays))
             checksums.save(self._graph, _graph_stamp(vectors, graph.projection), graph.save)
 
     def codes_on_disk(self, vectors: Vectors) -> Codes:
@@ -117,6 +118,10 @@ class IndexCache:
 
     def _file(self, vectors: Vectors) -> VectorFile:
         return VectorFile(self._vectors / f"{vectors.model}-{vectors.dimension}.i8", vectors.dimension)
+
+
+def _projection_stamp(vectors: Vectors) -> str:
+    return f"model:{vectors.model} fields:{','.join(Projection._fields)}"
 
 
 def _graph_stamp(vectors: Vectors, projection: Projection) -> str:

@@ -15,12 +15,13 @@ class Projection(NamedTuple):
 
     mean: Array
     directions: Array  # one in each column
+    population: int  # how many vectors the sample was taken from
 
     @classmethod
-    def fitted(cls, sample: Array) -> "Projection":
+    def fitted(cls, sample: Array, population: int) -> "Projection":
         mean = sample.mean(axis=0)
         _, directions = np.linalg.eigh((sample - mean).T @ (sample - mean))
-        return cls(mean, np.ascontiguousarray(directions[:, -WIDTH:]))
+        return cls(mean, np.ascontiguousarray(directions[:, -WIDTH:]), population)
 
     def of_stored(self, vectors: Array) -> Array:
         """Unit vectors, with which the graph finds more of the nearest than with their own lengths."""

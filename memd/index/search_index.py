@@ -162,6 +162,10 @@ class SearchIndex:
             sizes = np.bincount(self.catalog.project.values, self.catalog.passage_count.values, minlength=1)
         return bool(max(sizes.max(), sizes.sum() / 3) >= GRAPH_FROM)
 
+    def drop_outgrown_graph(self) -> bool:
+        with self.lock:
+            return self.vectors is not None and self.vectors.drop_outgrown_graph()
+
     def link(self, slots: Array) -> None:
         assert self.vectors is not None
         with self.lock:

@@ -22,6 +22,7 @@ _NARROWEST_SHARE = 0.06  # of all vectors; the graph would mostly visit others
 _FEWEST_FROM_A_WALK = 150
 HELD_UP_TO = 30_000  # vectors; a larger store reads them from its file
 _SAMPLE = 4000  # vectors, to fit the projection on
+_REFITTED_BELOW = 60_000  # vectors; a projection fitted among more is kept, since a new graph takes minutes
 _SCAN_STEP = 512  # vectors; as floats they still fit the CPU's cache
 _WALKER = ThreadPoolExecutor(1, "graph")
 
@@ -105,9 +106,17 @@ class Vectors:
     def link(self, slots: Array) -> None:
         if self.graph is None:
             readable = np.flatnonzero(self.readable.values)
-            self.graph = Graph(Projection.fitted(self.unit(readable[:: 1 + len(readable) // _SAMPLE])))
+            self.graph = Graph(Projection.fitted(self.unit(readable[:: 1 + len(readable) // _SAMPLE]), len(self)))
         self.graph.add(self._slots.keys.values[slots], self.unit(slots))
         self.linked.values[slots] = True
+
+    def drop_outgrown_graph(self) -> bool:
+        """Drop a graph whose projection was fitted on less than half of the vectors: it finds fewer of the others."""
+        if self.graph is None or self.graph.projection.population >= min(_REFITTED_BELOW, len(self) / 2):
+            return False
+        self.graph = None
+        self.linked.values[:] = ~self.readable.values
+        return True
 
     def adopt(self, graph: Graph | None) -> None:
         """Take a saved graph, unless it holds vectors that are no longer here."""
@@ -124,7 +133,7 @@ class Vectors:
         if self.graph is None or not self._is_wide(wanted):
             yield None
             return
-        walk = _WALKER.submit(self.graph.nearest, query, SEARCH_BREADTH)
+        walk = _WALKER.submit(self.graph.nearest, query, self._breadth(wanted))
         try:
             yield walk
         finally:
@@ -149,12 +158,16 @@ class Vectors:
     def _is_wide(self, wanted: int) -> bool:
         return wanted > max(EXACT_UP_TO, _NARROWEST_SHARE * len(self))
 
+    def _breadth(self, wanted: int) -> int:
+        """How many to ask the graph for: more, the more of them a scope will leave out."""
+        return int(SEARCH_BREADTH * np.clip((len(self) / wanted) ** 0.6, 1, 2.5))
+
     def _from_graph(self, query: Array, wanted: Array, count: int, walk: Walk | None) -> Array | None:
-        if self.graph is None or not self._is_wide(int(np.count_nonzero(wanted))):
+        if self.graph is None or not self._is_wide(size := int(np.count_nonzero(wanted))):
             return None
         # Asking for more and filtering afterwards beats hnswlib's filter, which calls into Python.
-        for asked in (SEARCH_BREADTH, 4 * SEARCH_BREADTH):
-            labels = walk.result() if walk and asked == SEARCH_BREADTH else self.graph.nearest(query, asked)
+        for asked in (first := self._breadth(size), 4 * SEARCH_BREADTH):
+            labels = walk.result() if walk and asked == first else self.graph.nearest(query, asked)
             slots = self.slots_of([] if labels is None else labels)
             # The graph's order is rough, so it must give many more than are wanted.
             if len(slots := slots[wanted[slots]]) >= max(2 * count, _FEWEST_FROM_A_WALK):

@@ -66,6 +66,8 @@ class Indexer:
         with self._lock:
             if self._reload_if_overwritten():
                 return True
+            if self._namespace.index.drop_outgrown_graph():
+                self._saved_graph_size = 0
             unlinked = self._namespace.index.unlinked(_LINK_STEP)
             worked = bool(self._embed(_STEP, vectors_of, first) or len(unlinked))
             self._release_codes(HELD_UP_TO if worked else _HELD_WHEN_IDLE)

@@ -60,7 +60,7 @@ def test_a_saved_graph_is_used_only_while_it_is_sound(vectors, tmp_path):
 @pytest.mark.parametrize("vector", [np.ones(4), np.zeros(8), np.full(8, np.nan)])
 def test_the_graph_refuses_vectors_that_would_corrupt_it(vector):
     with pytest.raises(ValueError, match="finite, non-zero"):
-        Graph(Projection.fitted(np.eye(8))).add(np.array([1]), vector[np.newaxis])
+        Graph(Projection.fitted(np.eye(8), 8)).add(np.array([1]), vector[np.newaxis])
 
 
 def test_a_large_store_reads_its_vectors_from_the_file_whatever_becomes_of_it(vectors, tmp_path, monkeypatch):

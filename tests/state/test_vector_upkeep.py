@@ -1,4 +1,4 @@
-"""A store that reads its vectors from their file, while another program changes that file."""
+"""A store that reads its vectors from their file, while it grows or another program changes that file."""
 
 import os
 import time
@@ -66,3 +66,16 @@ def test_its_own_appends_are_not_taken_for_damage(app):
     vectors = app.own.index.vectors
     call(app, methods.REMEMBER, Remember(text="Tickets are sold on board."))
     assert len(settled_vectors(app)) == 9 and app.own.index.vectors is vectors
+
+
+def test_a_store_that_has_doubled_gets_a_new_graph_and_saves_it(app, monkeypatch):
+    monkeypatch.setattr("memd.index.search_index.GRAPH_FROM", 2)
+    populations = []
+    for count in range(12):
+        settled_vectors(app)
+        app.own.indexer.save()
+        saved = app.own.cache.load_graph(app.own.index.vectors)
+        assert len(saved) == len(app.own.index.vectors.graph) == 8 + count
+        populations.append(saved.projection.population)
+        call(app, methods.REMEMBER, Remember(text=f"Berth {count} is free.", project=f"pier-{count}"))
+    assert populations == [8] * 9 + [17] * 3
