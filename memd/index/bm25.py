@@ -32,12 +32,18 @@ class WordMatch(NamedTuple):
     """A query's BM25 scores, and which passages hold which of its terms."""
 
     terms: Terms
-    bm25: Array  # for each passage; the best is about 1
-    matched: Array  # the passages where it isn't 0
+    matched: Array  # the passages with a score, in order
+    scores: Array  # theirs; the best is about 1
     # One entry for each passage that holds a term:
     term: Array
     passage: Array
     credit: Array
+
+    def bm25(self, passages: Array) -> Array:
+        if not len(self.matched):
+            return np.zeros(len(passages))
+        places = self.matched.searchsorted(passages).clip(max=len(self.matched) - 1)
+        return np.where(self.matched[places] == passages, self.scores[places], 0.0)
 
 
 def match_words(
@@ -91,15 +97,23 @@ def match_words(
     idf = (weights * _idf(frequency, size) * (frequency > 0))[found]
     lengths = keywords.lengths.values
     damping = _K1 * (1 - _B + _B * lengths[passage] / max(1.0, _typical(lengths, allowed, size)))
-    bm25 = np.bincount(passage, idf[term] * credit * count / (count + damping), len(allowed)).astype(float, copy=False)
-    matched = np.flatnonzero(bm25 > 0)
-    bm25[matched] /= bm25[matched].max(initial=0.05 * float(_idf(np.ones(1), size)[0]))
+    matched, scores = _summed(passage, idf[term] * credit * count / (count + damping))
+    scores /= scores.max(initial=0.05 * float(_idf(np.ones(1), size)[0]))
 
     ceilings = [_COMMON_RARITY if term in COMMON_TERMS else _FULL_RARITY * worth.get(term, 1) for term in asked]
     rarity = np.minimum(ceilings, np.log((size + _IMAGINED_PASSAGES) / (frequency + 0.5))) / _FULL_RARITY
     proof = weights * rarity * (~is_name | (frequency > 0))
     terms = Terms(idf, proof[found], float(proof.sum()), bool((rarity >= 0.5).any()))
-    return WordMatch(terms, bm25, matched, term, passage, credit)
+    return WordMatch(terms, matched, scores, term, passage, credit)
+
+
+def _summed(passage: Array, scores: Array) -> tuple[Array, Array]:
+    """The distinct passages whose scores add up to something, and those sums."""
+    order = np.argsort(passage, kind="stable")  # each term's are in order already, so this only merges
+    passage = passage[order]
+    is_first = np.diff(passage, prepend=-1) != 0
+    sums = np.bincount(is_first.cumsum() - 1, scores[order]).astype(float, copy=False)
+    return passage[is_first][sums > 0], sums[sums > 0]
 
 
 def _idf(frequency: Array, size: int) -> Array:

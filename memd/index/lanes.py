@@ -34,8 +34,8 @@ class Search(NamedTuple):
         return self.evidence(np.concatenate([self.by_words(lane, count), self.by_meaning(lane, count)]), lane, home)
 
     def by_words(self, lane: Array, count: int) -> Array:
-        matched = self.words.matched[lane[self.words.matched]]
-        passages: Array = matched[best(self.words.bm25[matched], count)]
+        in_lane = np.flatnonzero(lane[self.words.matched])
+        passages: Array = self.words.matched[in_lane[best(self.words.scores[in_lane], count)]]
         return passages
 
     def by_meaning(self, lane: Array, count: int) -> Array:
@@ -56,7 +56,7 @@ class Search(NamedTuple):
         if not len(passages):
             return None
         catalog, passages = self.source.catalog, np.sort(passages)  # repeats go below, with the lesser passages
-        cosine, base = self.cosines(passages), self.words.bm25[passages]
+        cosine, base = self.cosines(passages), self.words.bm25(passages)
         if self.vector is not None:
             meaning = _MEANING_WEIGHT * (cosine - self._usual_cosine(lane))
             base = base + np.where(np.isnan(meaning), _UNEMBEDDED_LIFT * base, meaning)
@@ -72,7 +72,7 @@ class Search(NamedTuple):
             key=catalog.key.values[records],
             span=catalog.span.values[passages],
             base=base[chosen],
-            words=self.words.bm25[passages],
+            words=self.words.bm25(passages),
             cosine=cosine[chosen],
             has=self.matches(passages),
             length=self.source.keywords.lengths.values[passages],
@@ -107,7 +107,7 @@ class Search(NamedTuple):
 
     def matches(self, passages: Array) -> Array:
         words = self.words
-        place = np.zeros(len(words.bm25), np.int16)
+        place = np.zeros(len(self.source.catalog.record), np.int16)
         place[passages] = np.arange(1, len(passages) + 1)
         places = place[words.passage]
         inside = np.flatnonzero(places)

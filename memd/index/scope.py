@@ -11,6 +11,8 @@ from memd.core.ranking.turn_evidence import Situation
 from memd.index.arrays import Array
 from memd.index.catalog import Catalog
 
+_ALL = slice(None)
+
 
 class Scope(NamedTuple):
     """The filters of one search: by project, kind, state and time."""
@@ -32,7 +34,8 @@ class Scope(NamedTuple):
     requested: bool = True  # someone asked for this search, so it also sees what is never injected
 
 
-def allowed_records(catalog: Catalog, scope: Scope) -> Array:
+def allowed_records(catalog: Catalog, scope: Scope, rows: Array | slice = _ALL) -> Array:
+    """A mask of these rows of the catalog."""
     # Each project's kinds as the bits of one small number, which makes the passes over all records cheap.
     wanted = [kind for kind in KINDS.values() if kind.name in scope.kinds]
     shared = sum(1 << kind.code for kind in wanted if kind.crosses_projects)
@@ -44,18 +47,18 @@ def allowed_records(catalog: Catalog, scope: Scope) -> Array:
         ],
         np.uint16,
     )
-    allowed: Array = (kinds_by_label.take(catalog.project.values) >> catalog.kind.values & 1).astype(bool)
-    allowed &= catalog.alive.values
-    in_state = catalog.archived.values == scope.archived
+    allowed: Array = (kinds_by_label.take(catalog.project.values[rows]) >> catalog.kind.values[rows] & 1).astype(bool)
+    allowed &= catalog.alive.values[rows]
+    in_state = catalog.archived.values[rows] == scope.archived
     if scope.summarised:
-        archived = np.flatnonzero(catalog.archived.values)
-        in_state[archived] = np.isin(catalog.key.values[archived], list(scope.summarised))
+        archived = np.flatnonzero(catalog.archived.values[rows])
+        in_state[archived] = np.isin(catalog.key.values[rows][archived], list(scope.summarised))
     allowed &= in_state
-    allowed &= catalog.expires.values > scope.now
+    allowed &= catalog.expires.values[rows] > scope.now
     if not scope.requested:
-        allowed &= ~catalog.on_request.values
+        allowed &= ~catalog.on_request.values[rows]
     if scope.since or scope.until < math.inf:
-        allowed &= (catalog.time.values >= scope.since) & (catalog.time.values < scope.until)
+        allowed &= (catalog.time.values[rows] >= scope.since) & (catalog.time.values[rows] < scope.until)
     if scope.only_keys is not None:
-        allowed &= np.isin(catalog.key.values, list(scope.only_keys))
+        allowed &= np.isin(catalog.key.values[rows], list(scope.only_keys))
     return allowed

@@ -23,6 +23,7 @@ from memd.index.vectors import Vectors
 
 _RECORDS_AT_ONCE = 1000
 _COPIES = 3
+_MASKED_AT_ONCE = 32_768  # passages; their slots still fit the CPU's cache
 # Passages of one project, or a third of those of all. Below that a scan is quick enough, and a graph only costs memory.
 GRAPH_FROM = 20_000
 
@@ -137,7 +138,9 @@ class SearchIndex:
 
     def slot_mask(self, passages: Array) -> Array:
         mask = np.zeros(len(self.vectors or ()) + 1, bool)  # the spare place takes the -1s
-        mask[self.slot.values[passages]] = True
+        for at in range(0, len(passages), _MASKED_AT_ONCE):
+            step = slice(at, at + _MASKED_AT_ONCE)
+            mask[self.slot.values[step].compress(passages[step])] = True
         return mask[:-1]
 
     def passages_with(self, slots: Array, among: Array) -> Array:
@@ -184,7 +187,13 @@ class SearchIndex:
 
     def holds_any(self, scope: Scope) -> bool:
         with self.lock:
-            return bool(allowed_records(self.catalog, scope).any())
+            catalog = self.catalog
+            # Nearly all rows are live messages, and these questions are about the rest.
+            if "message" not in scope.kinds:
+                rows = np.flatnonzero(catalog.kind.values != MESSAGE)
+            else:
+                rows = np.flatnonzero(catalog.archived.values | (not scope.archived))
+            return bool(allowed_records(catalog, scope, rows).any())
 
     def tally(self) -> Tally:
         with self.lock:

@@ -25,6 +25,7 @@ _SIDES: dict[int, tuple[Part, ...]] = {
     _EDITED: ("edit",),
 }
 _SIDE_OF = np.array([next((side for side, parts in _SIDES.items() if part in parts), 0) for part in PARTS], np.uint8)
+_STANDING = np.uint16(sum(1 << int(part) for part in np.flatnonzero(_SIDE_OF)))  # a shift is faster than a lookup
 _READ_OF_A_MESSAGE = 4  # passages, besides those that match
 _RECENT_MESSAGES = 60  # of the latest session, whose turns are candidates however they match
 _OWN_PASSAGES = 200
@@ -35,32 +36,33 @@ _TRUNKS = ("", "main", "master", "trunk", "develop")
 def gather_turns(search: Search, allowed: Array, situation: Situation, lanes: Lanes) -> TurnEvidence | None:
     """`allowed` is a mask of the records in scope, this session's included."""
     catalog = search.source.catalog
-    side = _SIDE_OF.take(catalog.part.values) * allowed
+    stands = (_STANDING >> catalog.part.values & 1).astype(bool) & allowed
     session = catalog.sessions.get(situation.session, -2)
-    held = np.flatnonzero((catalog.session.values == session) & (catalog.time.values >= situation.compacted))
-    held_side, side[held] = side[held], 0
+    held = np.flatnonzero(catalog.session.values == session)
+    held = held[catalog.time.values[held] >= situation.compacted]
+    held_side, stands[held] = _SIDE_OF[catalog.part.values[held]] * stands[held], False
     if len(held) and held_side[-1] == _ASKED:  # the prompt itself, if the agent has written it down already
         held, held_side = held[:-1], held_side[:-1]
     own, own_side = held[held_side > 0], held_side[held_side > 0]
-    if not side.any():
+    if not stands.any():
         return None
-    lane = (side > 0).take(catalog.record.values)
+    lane = stands.take(catalog.record.values)
     matched = np.concatenate([search.by_words(lane, lanes.words), search.by_meaning(lane, lanes.meaning)])
     since = _sessions_since(catalog, allowed, session)
-    recent = np.flatnonzero((catalog.session.values == since.argmin()) & (side > 0))[-_RECENT_MESSAGES:]
+    recent = np.flatnonzero((catalog.session.values == int(since.argmin())) & stands)[-_RECENT_MESSAGES:]
     turns = np.setdiff1d(catalog.turn.values[np.append(catalog.record.values[matched], recent)], [0])
     if not len(turns):
         return None
 
     place = np.full(len(catalog.turns), NONE, np.int32)
     place[turns] = np.arange(len(turns))
-    records = np.flatnonzero((place.take(catalog.turn.values) != NONE) & (side > 0))
+    records = np.flatnonzero((place != NONE)[catalog.turn.values] & stands)
     passages = np.union1d(
         _passages_of(catalog, records), matched[catalog.turn.values[catalog.record.values[matched]] > 0]
     )
     passages = passages[np.argsort(place[catalog.turn.values[catalog.record.values[passages]]], kind="stable")]
     records = catalog.record.values[passages]
-    owner, sides = place[catalog.turn.values[records]], side[records]
+    owner, sides = place[catalog.turn.values[records]], _SIDE_OF[catalog.part.values[records]]
     starts = np.flatnonzero(np.diff(owner, prepend=NONE))
 
     def most(values: Array, where: Array | bool = True) -> Array:
@@ -71,7 +73,7 @@ def gather_turns(search: Search, allowed: Array, situation: Situation, lanes: La
         return np.bincount(owner, values, len(turns))
 
     asked, edited, said = sides == _ASKED, sides == _EDITED, sides == _ANSWERED
-    has, words = search.matches(passages), search.words.bm25[passages]
+    has, words = search.matches(passages), search.words.bm25(passages)
     cosines, whole_cosines = _cosines(search, passages, owner == np.arange(len(turns))[:, np.newaxis], ~edited)
     closest = np.lexsort((-(words + 3 * cosines - edited), owner))[starts]
     own_passages = _passages_of(catalog, own[own_side != _EDITED][-_OWN_PASSAGES:])[-_OWN_PASSAGES:]
@@ -120,7 +122,7 @@ def requests_holding(
         rare = [term for term, frequency in zip(subject, frequencies, strict=True) if frequency <= limit]
         naming, cued = (catalog.record.values[keywords.postings.find(keywords.numbers(its))[1]] for its in (rare, cues))
         records = np.intersect1d(*(its[catalog.part.values[its] == PARTS["request"]] for its in (naming, cued)))
-        records = records[allowed_records(catalog, scope)[records]] if len(records) else records
+        records = records[allowed_records(catalog, scope, records)]
         return catalog.key.values[records[best(catalog.time.values[records], most)]].tolist(), frozenset(rare)
 
 
