@@ -281,9 +281,9 @@ class Viewer:
     def edits(self, name: str) -> list[history.Edit]:
         return history.edits(self._namespace.database, self.labels(), name)
 
-    def lessons(self, most: int) -> list[Extract]:
+    def lessons(self, most: int, wanted: lessons.Filter | None = None) -> list[Extract]:
         """Live lessons, newest first."""
-        found = lessons.newest(self._namespace.database, self.labels(), most)
+        found = lessons.newest(self._namespace.database, self.labels(), most, wanted)
         # Restoring a message brings all its facts out of the archive, dropped lessons too.
         return [lesson for lesson in found if not lessons.drop_number(self._namespace.tombstones, lesson.id)]
 

@@ -1,6 +1,6 @@
 """Lessons, which are the facts that have a title, and the messages that they are judged by."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
@@ -9,15 +9,23 @@ from memd.store import erasure, extracts
 from memd.store.database import AMONG, Database, as_json
 
 DROPPED, UNDROPPED = "lesson dropped", "lesson undropped"
+Filter = Callable[[str, str], bool]  # by title and text
 _FIELDS = Message.__struct_fields__
 _OPENINGS = ", ".join("substr(text, 1, ?)" if name == "text" else name for name in _FIELDS)
 
 
-def newest(database: Database, projects: Sequence[str], most: int) -> list[Extract]:
+def newest(database: Database, projects: Sequence[str], most: int, wanted: Filter | None = None) -> list[Extract]:
     """The live lessons, without those of turns that were marked as outdated."""
-    where = f"kind = 'fact' AND title != '' AND NOT archived AND project {AMONG}"
+    where, values = f"kind = 'fact' AND title != '' AND NOT archived AND project {AMONG}", [as_json(projects)]
+    if wanted:  # first, since it costs far less than reading each lesson whole, with its message
+        rows = database.read(
+            f"SELECT key, title, text FROM extracts WHERE {where} ORDER BY time DESC LIMIT ?", *values, most
+        )
+        if not (keys := [key for key, title, text in rows if wanted(title, text)]):
+            return []
+        where, values = f"kind = 'fact' AND NOT archived AND +key {AMONG}", [as_json(keys)]
     where += " AND NOT (SELECT outdated FROM messages WHERE messages.id = source)"
-    return extracts.newest_where(database, where, as_json(projects), most=most)
+    return extracts.newest_where(database, where, *values, most=most)
 
 
 def in_any_state(database: Database) -> list[Extract]:

@@ -1,6 +1,7 @@
 """Lessons as an agent gets them: the few that matter most in a briefing, and others when a prompt is about them."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from memd.core.facts.lesson_groups import Group
 from memd.core.facts.lesson_subjects import command_subject, named_in, subjects_of
@@ -36,10 +37,13 @@ def prompt_parts(context: PromptContext, prompt: str, told: Collection[str]) -> 
 
     `told` are the ids of the records that the block has already.
     """
-    if context.settings.mode != "subtle" or not (lessons := context.viewer.lessons(MOST_READ)):
+    if context.settings.mode != "subtle":
         return []
-    named = named_in(prompt)
-    about = [lesson for lesson in lessons if not named.isdisjoint(_subjects(context, lesson))]
+    named = cache(lambda: named_in(prompt))  # not needed where there are no lessons
+    lessons = context.viewer.lessons(
+        MOST_READ, lambda title, text: title == "refusal" or not named().isdisjoint(subjects_of(text))
+    )
+    about = [lesson for lesson in lessons if not named().isdisjoint(_subjects(context, lesson))]
     fresh = [
         group
         for group in _holding(context, about)
