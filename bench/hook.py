@@ -26,7 +26,7 @@ class Runs(NamedTuple):
 
 def run_on(daemon, project, prompts, sessions=None):
     """Each prompt opens a session of its own, unless `sessions` names one for each."""
-    named = zip(prompts, sessions or [uuid4().hex for _ in prompts], strict=True)
+    named = zip(prompts, sessions, strict=True) if sessions else ((prompt, uuid4().hex) for prompt in prompts)
     events = ({"hook_event_name": "UserPromptSubmit", "session_id": name, "prompt": prompt} for prompt, name in named)
     return run_events(daemon, project, events)
 
