@@ -56,7 +56,8 @@ class Search(NamedTuple):
         if not len(passages):
             return None
         catalog, passages = self.source.catalog, np.sort(passages)  # repeats go below, with the lesser passages
-        cosine, base = self.cosines(passages), self.words.bm25(passages)
+        cosine, words = self.cosines(passages), self.words.bm25(passages)
+        base = words
         if self.vector is not None:
             meaning = _MEANING_WEIGHT * (cosine - self._usual_cosine(lane))
             base = base + np.where(np.isnan(meaning), _UNEMBEDDED_LIFT * base, meaning)
@@ -72,7 +73,7 @@ class Search(NamedTuple):
             key=catalog.key.values[records],
             span=catalog.span.values[passages],
             base=base[chosen],
-            words=self.words.bm25(passages),
+            words=words[chosen],
             cosine=cosine[chosen],
             has=self.matches(passages),
             length=self.source.keywords.lengths.values[passages],

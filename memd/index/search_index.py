@@ -187,13 +187,11 @@ class SearchIndex:
 
     def holds_any(self, scope: Scope) -> bool:
         with self.lock:
-            catalog = self.catalog
-            # Nearly all rows are live messages, and these questions are about the rest.
+            # Nearly all rows are live messages, which the callers' scopes leave out.
+            possible = self.catalog.archived.values if scope.archived else np.ones(len(self.catalog.key), bool)
             if "message" not in scope.kinds:
-                rows = np.flatnonzero(catalog.kind.values != MESSAGE)
-            else:
-                rows = np.flatnonzero(catalog.archived.values | (not scope.archived))
-            return bool(allowed_records(catalog, scope, rows).any())
+                possible = possible & (self.catalog.kind.values != MESSAGE)
+            return bool(allowed_records(self.catalog, scope, np.flatnonzero(possible)).any())
 
     def tally(self) -> Tally:
         with self.lock:
