@@ -207,3 +207,9 @@ def test_redacting_is_idempotent_and_invents_nothing(text):
     at = 0
     for kept in once.split(MARK):
         at = text.index(kept, at) + len(kept)
+
+
+@pytest.mark.parametrize("name", ["JWT_SECRET", "API_TOKEN"])
+def test_a_passphrase_in_a_secret_variable_is_redacted_and_a_placeholder_is_not(name):
+    assert redact(f"{name}={'-'.join(['cedar', 'heron', 'anvil'])}") == f"{name}={MARK}"
+    assert redact(f"{name}=your-token-here") == f"{name}=your-token-here"

@@ -120,15 +120,14 @@ def _fits(value: str, name: str, kind: Kind, *, direct: bool) -> bool:
         return len(value) >= 16 and is_random(value) and (name.isupper() or not is_hash)
     if is_code and (UUID.fullmatch(value) or _GROUPS.fullmatch(value) or is_random(value)):
         return len(value) >= 16 or name.lower() not in ("pass", "pin", "auth") or not HEX.fullmatch(value)
+    is_passphrase = direct and bool(_PASSPHRASE.fullmatch(value))
     if kind == "token":
-        return is_secret_like(value) and (is_code or is_random(value))
+        return (is_passphrase and name.isupper()) or (is_secret_like(value) and (is_code or is_random(value)))
     if name.lower().endswith("pin"):
         return direct and value.isdigit() and len(value) <= 8 and name != "pin"
     if name.lower() in ("pass", "pwd"):  # more often a verb, a test result or a folder
         return is_secret_like(value) and (direct or is_random(value))
-    if direct and _PASSPHRASE.fullmatch(value):
-        return True
-    return is_secret_like(value) or (direct and name.isupper() and looks_like_password(value))
+    return is_passphrase or is_secret_like(value) or (direct and name.isupper() and looks_like_password(value))
 
 
 def _said_after(text: str, at: int) -> Span | None:
