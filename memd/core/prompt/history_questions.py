@@ -42,6 +42,7 @@ _SUMMARY = re.compile(
     r"\b(?:recap|summari[sz]e|summary|run-?down|overview|stand-?up|catch me up|up to speed|fill me in"
     r"|what(?:'?s| has| was| got)?(?: been)? (?:happened|changed|done|went on|left|unfinished))\b"
 )
+_REFERS_BACK = re.compile(r"\b(?:about|with|for|against|fix) (?:that|it|this|them|those|these)\W*$")
 _ASKS = re.compile(rf"\?|(?:\b(?:did|have|had|was|were)|'d) {_WHO}\b|\b(?:remind|tell) me\b")
 _CATCH_UP = re.compile(r"\b(?:catch me up|up to speed|fill me in)\b")
 _LAST_SESSION = re.compile(r"\b(?:last time|previously|(?:last|previous|prior|earlier) (?:session|conversation|chat))")
@@ -104,6 +105,8 @@ def work_question(prompt: str, now: float, zone: tzinfo, background: Collection[
         if asked is None:
             if set(named) <= set(background) and (dated or _CATCH_UP.search(sentence)):
                 return WorkQuestion(period, frozenset(), not dated)
+        elif not dated and asked.re is _OWN_WORK and _REFERS_BACK.search(clause):
+            continue  # its subject stands elsewhere, where a search finds it
         elif dated or "off" in asked[0] or set(named) <= set(background):
             return WorkQuestion(period, subject_of(named, background), not dated, not _ASKS.search(sentence))
     return None

@@ -89,3 +89,10 @@ def test_other_prompts_ask_nothing_about_the_work(prompt):
 def test_a_question_about_a_file(prompt, names):
     question = file_question(prompt)
     assert (question and question.names) == names
+
+
+@pytest.mark.parametrize(
+    "prompt", ["the upload times out, what did we do about that?", "Tickets print twice. What did we change for this?"]
+)
+def test_a_question_that_refers_back_to_a_subject_is_not_about_the_last_work(prompt):
+    assert asked(prompt) is None
