@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import select
 import signal
 import stat
 import subprocess
@@ -20,11 +21,18 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or pr
 
 def processes_logging_to(log):
     found = set()
-    for output in Path("/proc").glob("[0-9]*"):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError):
-            if (output / "fd/1").readlink() == log:
-                found.add(int(output.name))
+            if Path(f"/proc/{pid}/fd/1").readlink() == log:
+                found.add(int(pid))
     return found
+
+
+def kill_and_wait(pid):
+    """For a process that is not our child. Its pidfd turns readable once every thread has ended."""
+    with open(os.pidfd_open(pid), "rb", buffering=0) as process:
+        os.kill(pid, signal.SIGKILL)
+        eventually(lambda: select.select([process], [], [], 0)[0])
 
 
 @on_linux
@@ -38,8 +46,7 @@ def test_a_crowd_of_clients_starts_one_daemon_however_often_it_is_killed(home):
         eventually(home.is_up)
         pid = home.call("status")["pid"]
         assert processes_logging_to(log) == {pid}
-        os.kill(pid, signal.SIGKILL)
-        eventually(lambda pid=pid: len(list(Path(f"/proc/{pid}/task").glob("*/fd/*"))) == 0)
+        kill_and_wait(pid)
     assert log.read_text().count("event=listening") == 10
 
 

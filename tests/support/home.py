@@ -42,6 +42,11 @@ def eventually(condition):
     return value
 
 
+def paths_under(*roots):
+    """Every file and folder below these. Unlike `rglob`, it passes over a folder that a daemon removes meanwhile."""
+    return [Path(at, name) for root in roots for at, folders, files in os.walk(root) for name in folders + files]
+
+
 class Home:
     """With `forks`, daemons and `memd` commands come from a fork server: quicker, but no use for measuring them."""
 
@@ -163,9 +168,8 @@ class Home:
 
     def files_holding(self, text):
         """The files of memd and of the Brain folder that have `text` in their name or bytes, in any case."""
-        files = (file for root in (self.memd_home, self.brain) for file in root.rglob("*"))
         found = []
-        for file in [*files, self.path / "daemon.log"]:
+        for file in [*paths_under(self.memd_home, self.brain), self.path / "daemon.log"]:
             with suppress(FileNotFoundError):
                 if (
                     file.is_file()
@@ -180,8 +184,9 @@ class Home:
     def close(self):
         if self.process and self.process.poll() is None:
             self.stop(signal.SIGKILL)
-        for lock in self.path.rglob("*.sock.lock"):  # daemons that a client started
-            eventually(lambda lock=lock: _stop_holder(lock))
+        for lock in paths_under(self.path):
+            if lock.name.endswith(".sock.lock"):  # of a daemon that a client started
+                eventually(lambda lock=lock: _stop_holder(lock))
         shutil.rmtree(self.path, ignore_errors=True)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from memd.config import Model
 from tests.faults.crashing.daemons import AIMS
 from tests.faults.crashing.writer import MARK, Writer
-from tests.support.home import eventually
+from tests.support.home import eventually, paths_under
 
 CLIENTS = 8
 NEED_THE_MODEL = ("vectors", "graph")
@@ -141,7 +141,7 @@ class Harness:
             assert any(mark in text for text in hits), f"recall doesn't find {record}: {hits}"
 
     def _files(self):
-        return [path for root in (self.home.memd_home, self.home.brain) for path in root.rglob("*")]
+        return paths_under(self.home.memd_home, self.home.brain)
 
     def _drafts(self):
         return {path for path in self._files() if _DEBRIS.search(path.name)}
