@@ -15,7 +15,19 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.calls = []  # (tool, arguments): each request that offers tools is answered with the next of these
+        self._waiting = False
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def next_call(self, request):
+        """The call to answer with, if any is left. The requests that only waiting caused are not recorded."""
+        if not self._waiting:
+            self.requests.append(request)
+        if not self.calls:
+            return None
+        # Oh-My-Pi starts without an MCP server that takes 250 ms, and names its tools' addresses once it is up.
+        address = self.calls[0][1].get("path", "")
+        self._waiting = address.startswith("xd://") and address not in request
+        return ("read", {"path": "."}) if self._waiting else self.calls.pop(0)
 
     def take_requests(self):
         taken, self.requests = self.requests, []
@@ -40,8 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
         request, call = json.loads(body), None
         # The others ask for a title, or the like. Google's API lists all functions as one tool.
         if len(request.get("tools") or ()) > (dialect is not _google):
-            self.server.requests.append(json.dumps(request, ensure_ascii=False))
-            call = self.server.calls.pop(0) if self.server.calls else None
+            call = self.server.next_call(json.dumps(request, ensure_ascii=False))
         events = (
             (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
             for event in dialect(call, f"{next(_serial):012x}")

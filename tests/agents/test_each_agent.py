@@ -49,9 +49,7 @@ def test_pi_and_its_fork_are_told_apart_where_they_share_one_extension(agents):
     assert home.run("memd", "setup", "pi", "omp", "--yes").returncode == 0
     home.remember(f"# Backups\n\nThe offsite backup archive {LOOKED_UP}.")
     for agent in ("pi", "omp"):
-        # Oh-My-Pi starts without a server that takes 250 ms, so the tool is not the first thing called.
-        calls = shell_call(agent, "memd status"), recall_call(agent, "offsite backup archive")
-        first, _, after_recall, *_ = agents.ask(agent, PROMPT, *calls)
+        first, after_recall, *_ = agents.ask(agent, PROMPT, recall_call(agent, "offsite backup archive"))
         assert first.count(BRIEFING) == 1 and LOOKED_UP in after_recall
         # A tool's result is credited only to a session of the agent that called it.
         session, asked = home.call("why", limit=1)["prompts"][0]["session"], "Where is the offsite backup archive kept?"
