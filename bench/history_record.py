@@ -3,15 +3,22 @@
 import json
 import random
 import tempfile
+import time
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 from bench.daemon import WORDS_ONLY, Daemon
 from bench.measures import timed
 from bench.report import SPEED_COLUMNS, at_most, ratio_row, speed_row, table
 from bench.suites import histories
-from memd.core.text.sanitize import clean
+from memd.api.table import METHODS
+from memd.config import Model, Paths, Settings
+from memd.core.text import sanitize
+from memd.engine.app import App
+from memd.engine.handlers import call
 
 _ROUNDS = 5
 
@@ -19,9 +26,8 @@ _ROUNDS = 5
 def measure(corpora, work):
     found = histories(corpora)
     yield _counts(found, work)
-    yield table(
-        "Reading histories", SPEED_COLUMNS, [_words_row(found, work), _growth_row(found, work), _paste_row(work)]
-    )
+    rows = [_words_row(found, work), _redaction_row(found), _growth_row(found, work), _paste_row(work)]
+    yield table("Reading histories", SPEED_COLUMNS, rows)
 
 
 def _counts(found, work):
@@ -33,7 +39,7 @@ def _counts(found, work):
             failures = [daemon.call("get", id=one["id"]) for one in said if one.get("outcome") == "failed"]
         theirs = [message for message in said if message["role"] == "user"]
         stored = Counter((message["session"], message["text"]) for message in theirs)
-        typed = Counter((prompt["session"], clean(prompt["text"])) for prompt in history.prompts)
+        typed = Counter((prompt["session"], sanitize.clean(prompt["text"])) for prompt in history.prompts)
         counts["Typed prompts"] += typed.total()
         counts["…stored exactly once as the person's"] += sum(
             times for key, times in typed.items() if stored[key] == times
@@ -65,6 +71,25 @@ def _words_row(found, work):
     rounds = [(_ingest_seconds(work, files), timed(lambda: all(map(json.loads, lines)))[0]) for _ in range(_ROUNDS)]
     name = "`history` searchable by words, against `json.loads` on its lines"
     return ratio_row(name, *map(median, zip(*rounds, strict=True)), at_most(4))
+
+
+def _redaction_row(found):
+    """In this process, so that redaction can be turned off. The base rules still run then, for each message's id."""
+
+    def seconds(redact):
+        with tempfile.TemporaryDirectory() as scratch, patch.object(sanitize, "redact", redact):
+            paths = Paths(Path(scratch, "data"), Path(scratch, "cache"), Path(scratch, "brain"), ())
+            app, ingest = (
+                App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time),
+                METHODS["ingest"],
+            )
+            files = [str(file) for history in found for file in history.files]
+            with closing(app.own.database):
+                return timed(call, app, ingest, ingest.params(paths=files, project="work"))[0]
+
+    rounds = [(seconds(sanitize.redact), seconds(str)) for _ in range(_ROUNDS)]
+    name = "Reading `history`, against the same with only the base rules of redaction"
+    return ratio_row(name, *map(median, zip(*rounds, strict=True)), at_most(1.25))
 
 
 def _growth_row(found, work):

@@ -9,6 +9,8 @@ import re
 import string
 from collections.abc import Callable, Iterator
 
+from memd.core.text.credentials.clues import RulesByClue
+
 MARK = "[redacted]"
 _MAX_PASSES = 6
 
@@ -38,15 +40,14 @@ def credentials(text: str) -> Iterator[Span]:
 
 
 def by_shape(text: str) -> Iterator[Span]:
-    if _LONG_WORD.search(text):
-        yield from _shaped_tokens(text)
+    if (shapes := _SHAPES.for_text(text)) and _LONG_WORD.search(text):
+        yield from _shaped_tokens(text, shapes)
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
 
 
 def by_setting(text: str, lower: str) -> Iterator[Span]:
-    clues = {clue for root in _CLUES if root in lower for clue in _CLUES[root] if clue in lower}
-    if not clues:
+    if not (clues := set(_CLUES.for_text(lower))):
         return
     for clue, pattern, is_secret in _SETTINGS:
         if clue in clues:
@@ -106,20 +107,20 @@ _SHAPE_TABLE = (
 )
 # The word boundary is checked after the prefix, because `re` finds a leading literal much faster.
 # A token may also follow an escaped line break, as in a JSON string.
-_SHAPES = [
-    (prefix, re.compile(rf"{literal}(?:(?<![\w-]{literal})|(?<=\\[nrt]{literal})){rest}", re.ASCII))
+_SHAPES = RulesByClue(
+    (prefix, (prefix, re.compile(rf"{literal}(?:(?<![\w-]{literal})|(?<=\\[nrt]{literal})){rest}", re.ASCII)))
     for prefixes, rest in _SHAPE_TABLE
     for prefix in prefixes.split()
     for literal in [re.escape(prefix)]
-]
+)
 _LONG_WORD = re.compile(r"[A-Za-z0-9_-]{15}")  # every token has one, and most texts do not
 _LONG_STRETCH = re.compile(r" ([^ ]{15}[^ ]*+)")
 
 
-def _shaped_tokens(text: str) -> Iterator[Span]:
+def _shaped_tokens(text: str, shapes: list[tuple[str, re.Pattern[str]]]) -> Iterator[Span]:
     # A token is long and has no space, so the prefixes need not be sought in the prose around it.
     stretches = " ".join(_LONG_STRETCH.findall(f" {text}"))
-    for prefix, shape in _SHAPES:
+    for prefix, shape in shapes:
         if prefix in stretches:
             yield from (m.span(m.lastindex or 0) for m in shape.finditer(text) if not is_sample(m[0]))
 
@@ -371,11 +372,5 @@ def _assigns_secret(text: str, match: re.Match[str]) -> bool:
     return sign == ": " and ends_line and lead.rstrip(" \t-")[-1:] in ("", "\n")  # as in YAML
 
 
-# The clues in the lowered text, each under a shortest clue that it contains: without "pass" there is no "password".
-
 _ALL_CLUES = {"cookie", *(row[0] for table in (_SETTINGS, _COMMANDS, _ASSIGNMENTS) for row in table)}
-_CLUES = {
-    root: [clue for clue in _ALL_CLUES if root in clue]
-    for root in _ALL_CLUES
-    if not any(other in root for other in _ALL_CLUES - {root})
-}
+_CLUES = RulesByClue((clue, clue) for clue in _ALL_CLUES)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from memd.core.text.credentials.base import MARK, Span, is_placeholder, looks_like_password, value_span
+from memd.core.text.credentials.clues import RulesByClue
 from memd.core.text.credentials.randomness import UUID, is_random, is_secret_like
 from memd.core.text.credentials.words import kind_of
 
@@ -127,8 +128,7 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
         _always,
     ),
 ]
-_RULES = [(clue.lower(), re.compile(pattern, re.MULTILINE), judge) for clue, pattern, judge in _TABLE]
-_RULES_WITHOUT_PASS = [rule for rule in _RULES if "pass" not in rule[0]]
+_TABLE_RULES = [(clue.lower(), re.compile(pattern, re.MULTILINE), judge) for clue, pattern, judge in _TABLE]
 _FLAG_RULES: list[_Rule] = [
     (f"{program} ", re.compile(rf"{program}(?<![\w-]{program}){_ARGUMENT}{{0,16}}? ++{flag}{_WORD}"), _always)
     for programs, flag in _FLAGS
@@ -141,7 +141,7 @@ _CALL_RULES: list[_Rule] = [
         for clue, call in _CALLS_WITH_A_KEY.items()
     ),
 ]
-_FLAG = re.compile(" -(?:[pPwNAXkaUu]|-auth)")
+_RULES = RulesByClue((clue, (pattern, judge)) for clue, pattern, judge in _TABLE_RULES + _FLAG_RULES + _CALL_RULES)
 
 _HEADER = re.compile(r"[\w \"|,;\t-]{1,300}+\r?")
 _HEADER_ENDS = {
@@ -151,24 +151,13 @@ _ROW = re.compile(r"\n([^\n]*+)")
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
-    for clue, pattern, is_secret in _rules_for(text, lower):
-        if clue in lower:
-            for start, end in map(value_span, pattern.finditer(text)):
-                value = text[start:end]
-                if (value.count("$") > 2 or not is_placeholder(value)) and MARK not in value and is_secret(value):
-                    yield start, end
+    for pattern, is_secret in _RULES.for_text(lower):
+        for start, end in map(value_span, pattern.finditer(text)):
+            value = text[start:end]
+            if (value.count("$") > 2 or not is_placeholder(value)) and MARK not in value and is_secret(value):
+                yield start, end
     if "\n" in text:
         yield from _columns(text, lower)
-
-
-def _rules_for(text: str, lower: str) -> list[_Rule]:
-    """The rules that could match. Seeking each rule's clue is the main cost, so whole groups are ruled out first."""
-    rules = _RULES if "pass" in lower else _RULES_WITHOUT_PASS
-    if _FLAG.search(text):
-        rules = rules + _FLAG_RULES
-    if "(" in text and ('"' in text or "'" in text):
-        rules = rules + _CALL_RULES
-    return rules
 
 
 def _columns(text: str, lower: str) -> Iterator[Span]:

@@ -5,13 +5,14 @@ import string
 from collections.abc import Iterator
 
 from memd.core.text.credentials.base import Span, is_placeholder, is_user_of_url, looks_like_password, value_span
+from memd.core.text.credentials.clues import RulesByClue
 from memd.core.text.credentials.randomness import HEX, UUID, is_random, is_secret_like
 from memd.core.text.credentials.words import FOREIGN_PASSWORD, Kind, kind_of
 
 _CLUES = """
     pass pw psw psk pin secret token key cred auth _pat jwt pepper salt hmac totp sess
 """
-_NAMES = [(clue, re.compile(rf"{clue}(?:[a-z0-9_]|[.-](?=[a-z])){{0,60}}+")) for clue in _CLUES.split()]
+_NAMES = RulesByClue((clue, re.compile(rf"{clue}(?:[a-z0-9_]|[.-](?=[a-z])){{0,60}}+")) for clue in _CLUES.split())
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 
 _QUOTE = r"""\\?["'`]"""
@@ -46,21 +47,13 @@ _COPULA = r"(?:[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|эт�
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
 _CLAUSE = re.compile(r"(?:[^\n.,;(){}=]|\.(?=\w)){0,48}")
-_PASSWORD_WORDS = [
-    *((word, re.compile(word)) for word in (*FOREIGN_PASSWORD, "password", "passphrase", "mdp", "clave")),
-    ("pw", re.compile(r"pw(?<![\w$-]pw)d?(?= (?:is|was|for) )")),
-    (" pass ", re.compile(r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?pass(?= )")),
-]
-# Seeking these words is much of the cost, and most texts can hold only a few of them.
-_POSSIBLE_WORDS = {
-    (has_pass, is_ascii): [
-        (word, pattern)
-        for word, pattern in _PASSWORD_WORDS
-        if (has_pass or "pass" not in word) and (word.isascii() or not is_ascii)
+_PASSWORD_WORDS = RulesByClue(
+    [
+        *((word, re.compile(word)) for word in (*FOREIGN_PASSWORD, "password", "passphrase", "mdp", "clave")),
+        ("pw", re.compile(r"pw(?<![\w$-]pw)d?(?= (?:is|was|for) )")),
+        (" pass ", re.compile(r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?pass(?= )")),
     ]
-    for has_pass in (False, True)
-    for is_ascii in (False, True)
-}
+)
 _NAMED_AFTERWARDS = re.compile(r"(?: \(| is | as )(?:the|my|your|our) (?:\w{1,20} ){0,2}\Z")
 _PASSWORD_ITSELF = re.compile(r"password(?:[).,\r\n]|\Z| for )")  # and not "the password field"
 _LAST_WORD = re.compile(r"""(?<![^\s"'`])([^\s"'`]{6,64}+)["'`]?\Z""")
@@ -68,7 +61,7 @@ _LAST_WORD = re.compile(r"""(?<![^\s"'`])([^\s"'`]{6,64}+)["'`]?\Z""")
 
 def find(text: str, lower: str) -> Iterator[Span]:
     seen, done = set(), 0
-    for start, end in sorted(m.span() for clue, name in _NAMES if clue in lower for m in name.finditer(lower)):
+    for start, end in sorted(m.span() for name in _NAMES.for_text(lower) for m in name.finditer(lower)):
         if end in seen or end < done:
             continue
         seen.add(end)
@@ -77,11 +70,10 @@ def find(text: str, lower: str) -> Iterator[Span]:
         if span := _value_of(text, start, end):
             done = span[1]
             yield span
-    for word, pattern in _POSSIBLE_WORDS["pass" in lower, lower.isascii()]:
-        if word in lower:
-            yield from filter(None, (_said_after(text, found.end()) for found in pattern.finditer(lower)))
-            if word == "password":
-                yield from filter(None, (_said_before(text, lower, found.start()) for found in pattern.finditer(lower)))
+    for word in _PASSWORD_WORDS.for_text(lower):
+        yield from filter(None, (_said_after(text, found.end()) for found in word.finditer(lower)))
+        if word.pattern == "password":
+            yield from filter(None, (_said_before(text, lower, found.start()) for found in word.finditer(lower)))
 
 
 def _value_of(text: str, start: int, end: int) -> Span | None:

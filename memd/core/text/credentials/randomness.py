@@ -6,7 +6,7 @@ from collections import Counter
 
 _JUDGED = 128  # characters
 _LEAST_ENTROPY = 2.5  # bits a character
-_SEPARATOR = re.compile(r"[-_./:,=\s\\]+")
+_LONG_PART = re.compile(r"[^-_./:,=\s\\]{8,}")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[!@#$%^&*+?~]")
 _PRONOUNCEABLE = re.compile(r"(?i:[^aeiouy\d]{0,3}(?:[aeiouy]{1,2}[^aeiouy\d]{1,3})+[aeiouy]{0,2}s?)")
 _CHOSEN = re.compile(
@@ -37,9 +37,9 @@ def is_random(value: str) -> bool:
     cases and digits, and most of the value must not be pronounceable.
     """
     value = value[:_JUDGED]
-    if len(value) < 8 or not value.isascii() or entropy(value) < _LEAST_ENTROPY:
+    if not value.isascii() or not any(len(_RUN.findall(part)) >= 4 for part in _LONG_PART.findall(value)):
         return False
-    if not any(len(part) >= 8 and len(_RUN.findall(part)) >= 4 for part in _SEPARATOR.split(value)):
+    if entropy(value) < _LEAST_ENTROPY:
         return False
     runs = _RUN.findall(value)
     in_words = sum(len(run) for run in runs if len(run) >= 4 and _PRONOUNCEABLE.fullmatch(run))
