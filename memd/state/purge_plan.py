@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -22,7 +23,7 @@ from memd.sources.copy_names import conflicts_with
 from memd.state import erase, erase_text
 from memd.state.reconcile import reconcile_notes
 from memd.store import choices, daily_counts, erasure, recovery, session_details, session_digests, sessions
-from memd.store.database import Transaction
+from memd.store.database import STORAGE_ERRORS, Transaction
 
 if TYPE_CHECKING:
     from memd.state.namespace import Namespace
@@ -61,8 +62,14 @@ def is_unfinished(namespace: Namespace) -> bool:
 
 
 def carry_out(namespace: Namespace) -> None:
-    while plans := _plans(namespace):
-        _erase(namespace, plans[0], plans[1:])
+    try:
+        while plans := _plans(namespace):
+            _erase(namespace, plans[0], plans[1:])
+    except STORAGE_ERRORS:
+        with suppress(*STORAGE_ERRORS):
+            _withhold(namespace, _plans(namespace))
+        raise
+    namespace.being_purged = frozenset()
     erase.finish_erasure(namespace)
 
 
@@ -76,10 +83,7 @@ def _erase(namespace: Namespace, plan: Plan, later: list[Plan]) -> None:
         return session in plan.sessions or project.casefold() in plan.projects
 
     def also(write: Transaction) -> None:
-        session_digests.drop_digests(write, plan.sessions)
-        session_details.drop(write, plan.sessions)
-        daily_counts.drop(write, plan.projects)
-        sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
+        _drop_derived_rows(plan, write)
         choices.save(write, _PLANS, later)
 
     _erase_files(namespace, plan)
@@ -90,6 +94,26 @@ def _erase(namespace: Namespace, plan: Plan, later: list[Plan]) -> None:
     namespace.sessions.drop_text()
     erase.begin_erasure(namespace, plan.ids, also)
     reconcile_notes(namespace, plan.time)
+
+
+def _withhold(namespace: Namespace, plans: list[Plan]) -> None:
+    """Keep what can't be erased yet from being recalled. A note's rows stay, since they say where its file is."""
+    ids = frozenset(key for plan in plans for key in (*plan.ids, *plan.sessions))
+    if ids <= namespace.being_purged:
+        return
+    namespace.being_purged = ids
+    reconcile_notes(namespace, plans[-1].time)
+    namespace.sessions.drop_text()
+    for plan in plans:
+        others = [key for key in plan.ids if key not in plan.note_ids]
+        erase.begin_erasure(namespace, others, partial(_drop_derived_rows, plan))
+
+
+def _drop_derived_rows(plan: Plan, write: Transaction) -> None:
+    session_digests.drop_digests(write, plan.sessions)
+    session_details.drop(write, plan.sessions)
+    daily_counts.drop(write, plan.projects)
+    sessions.drop_all_text(write)  # any prompt may have quoted what is being erased
 
 
 def _erase_files(namespace: Namespace, plan: Plan) -> None:

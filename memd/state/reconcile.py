@@ -77,7 +77,7 @@ def _list_new_file(brain: BrainFolder, note_id: str, path: str, now: float) -> N
 
 
 def _sight(namespace: Namespace, of_folder: object) -> object:
-    return of_folder, namespace.brain.root.exists(), namespace.tombstones
+    return of_folder, namespace.brain.root.exists(), namespace.tombstones, namespace.being_purged
 
 
 def _pass(namespace: Namespace, now: float, quiet_for: float, own_writes: bool) -> bool:
@@ -92,6 +92,9 @@ def _pass(namespace: Namespace, now: float, quiet_for: float, own_writes: bool) 
     survey.problems += [Problem(str(brain.contexts.path), fault) for fault in faults]
     repairs = purge_repairs(namespace, survey, contexts, now)
     notes = _with_successors(_with_dormant(survey, namespace.locations))
+    if hidden := namespace.being_purged:
+        notes = {note_id: note for note_id, note in notes.items() if note_id not in hidden}
+        contexts = [context for context in contexts if context.session not in hidden]
     namespace._snapshot = namespace._snapshot.followed_by(notes, read_links(brain.associations.read()), contexts)
     namespace.indexer.sync_notes(namespace.index)
     try:

@@ -145,6 +145,30 @@ def test_a_read_only_brain_folder_refuses_notes_and_still_takes_messages(home, a
     assert_recovers(home, calls)
 
 
+def test_what_a_held_up_purge_is_to_erase_is_no_longer_given_out(home):
+    def given():
+        asked = home.call(
+            "auto_recall", session=f"s{home.now}", prompt="Does the vault open to xylophone?", dry_run=True
+        )
+        return str([asked, home.texts("vault xylophone"), home.call("list"), home.call("list", kind="message")])
+
+    home.write_session("told", "The second vault opens to xylophone too.")
+    stocked(heed_modes(home))
+    secret, kept = home.remember("The vault opens to xylophone."), home.remember("The vault is in the cellar.")
+    assert "The vault opens" in given() and "The second vault" in given()
+    set_writable(home.brain, False)
+    for named in ({"id": secret}, {"session": "told"}, {"id": secret}):
+        with pytest.raises(RemoteError, match="purge is unfinished"):
+            home.call("forget", purge=True, **named)
+    assert "opens to" not in given() and kept in given()
+    home.restart(signal.SIGKILL)
+    assert "opens to" not in given() and kept in given()
+    set_writable(home.brain, True)
+    eventually(lambda: not any("purge is unfinished" in problem for problem in problems(home)))
+    home.restart()
+    assert [file.name for file in home.files_holding("xylophone")] == ["told.jsonl"]
+
+
 def test_a_purge_that_a_read_only_folder_holds_up_outlives_a_crash(home):
     stocked(heed_modes(home))
     secret = home.remember("The vault opens to xylophone.")
