@@ -20,7 +20,7 @@ from memd.index.vector_file import RowReader
 EXACT_UP_TO = 6000  # vectors; about where scanning them costs as much as the graph
 _NARROWEST_SHARE = 0.06  # of all vectors; the graph would mostly visit others
 _FEWEST_FROM_A_WALK = 150
-HELD_UP_TO = 30_000  # vectors; a larger store reads them from its file
+HELD_UP_TO = 20_000  # vectors; a larger store reads them from its file
 _SAMPLE = 4000  # vectors, to fit the projection on
 _REFITTED_BELOW = 60_000  # vectors; a projection fitted among more is kept, since a new graph takes minutes
 _SCAN_STEP = 512  # vectors; as floats they still fit the CPU's cache

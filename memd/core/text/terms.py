@@ -130,4 +130,4 @@ def _split_chunk(chunk: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-_cached_chunk_terms = lru_cache(maxsize=30_000)(_split_chunk)
+_cached_chunk_terms = lru_cache(maxsize=10_000)(_split_chunk)  # about 2 MB
