@@ -20,10 +20,16 @@ PASSWORDS = {
     "short words, and a name that comes last": [
         "the router pw was §",
         "username ada and pass § should work",
+        "login ada pw § on the wiki",
         "§ is the admin password.",
         "type '§' (my laptop password)",
     ],
-    "network devices": ["rocommunity § 10.0.0.0/8"],
+    "network devices": [
+        "rocommunity § 10.0.0.0/8",
+        'WiFi.softAP("Shed", "§");',
+        "wlan.connect(ssid, '§')",
+        'AT+CWJAP_DEF="Shed","§"',
+    ],
     "commands": [
         "mongosh --host db -u ada -p §",
         "sqlcmd -S db -U sa -P '§'",
@@ -37,6 +43,8 @@ PASSWORDS = {
         "echo § | sudo -S make install",
         "htpasswd -Bbc users ada §",
         "net user ada § /add",
+        r"net use X: \\nas\share /user:ada § /persistent:no",
+        r"net use \\nas\share § /user:ada",
         "ConvertTo-SecureString '§' -AsPlainText",
         "rabbitmqctl add_user ada §",
         "sqlplus ada/§@orcl",
@@ -84,6 +92,7 @@ PASSWORDS = {
         "비밀번호는 § 입니다",
         "the password I set on the router yesterday is §",
         "login: ada / §",
+        "temporary password is generated for ada@db: §",
     ],
 }
 TOKENS = [
@@ -152,13 +161,18 @@ HARMLESS = [
     "Das Passwort ist abgelaufen, le mot de passe est trop court",
     "the password is hashed with Argon2, and the key is Ed25519",
     "seed the database with some rows and then run the tests for each table that was changed",
+    "auth: passport@4, secret: vault-client@1.2.3, token: actions/create-token@v2",
+    "the password is Base-64 encoded, and the secret is Sha-256",
+    "az login --use-device-code && git checkout login feature-oauth2-refresh-v2",
+    "the API key's id is 0a1b2c3d-1111-4222-8333-4e5f6a7b8c9d",
+    'WiFi.begin(ssid, password); psk="${WIFI_KEY}"',
     "git@github.com:ada/shop2.git and npm:left-pad2@1.0.0",
     "re_compile_all_patterns_v2 secret_manager_client2 key-value-store-2024",
 ]
 
 
 @pytest.mark.parametrize("family", PASSWORDS)
-@pytest.mark.parametrize("secret", ["Fake" + "2024!", "n0t" + "R3al" + "9xQ2"])
+@pytest.mark.parametrize("secret", ["Fake" + "2024!", "n0t" + "R3al" + "9xQ2", "Fakes" + "_1999"])
 def test_a_password_goes_and_its_setting_stays(family, secret):
     assert [s for s in PASSWORDS[family] if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
 
@@ -167,6 +181,29 @@ def test_a_password_goes_and_its_setting_stays(family, secret):
 def test_a_password_of_letters_alone_or_of_joined_words_goes(secret):
     settings = ["Kennwort: §", "$db_pass = '§';", "imap.login('ada', '§')"]
     assert [s for s in settings if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
+
+
+@pytest.mark.parametrize("secret", ["Fake" + "@123", "fake" + "@2024", "Fake" + "@12"])
+def test_a_word_with_an_at_sign_and_digits_is_no_package(secret):
+    settings = ["DB_PASSWORD=§", '{"password": "§"}', "mysql -u ada -p§", "the password is §", "密码是§"]
+    assert [s for s in settings if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "secret"),
+    [
+        ("tracker login --relogin §", invented(40, "0123456789abcdef")),
+        ("nuget setApiKey §", invented(46, string.ascii_lowercase + string.digits)),
+        ("https://example.com/forecast?appid=§&q=1", invented(32, "0123456789abcdef")),
+        ('{"user": "ada", "key": "§"}', invented(32, "0123456789abcdef")),
+        (f"new Client('AC{'0a' * 16}', '§')", invented(32, "0123456789abcdef")),
+        ("the API key is §", "0a1b2c3d-1111-4222-8333-4e5f6a7b8c9d"),
+        ('psk="§"', "fake words only"),
+        ("MAIL_PASSWORD='§'", "fake abcd efgh ijkl"),
+    ],
+)
+def test_what_looks_like_a_hash_an_id_or_words_goes_where_only_a_secret_stands(setting, secret):
+    assert redact(setting.replace("§", secret)) == setting.replace("§", MARK)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -12,7 +12,7 @@ _BEFORE_A_USER = re.compile(r"""(?:://| -[a-zA-Z]{0,4}[uU] ?| --(?:proxy-)?user[
 _NEVER_SECRET = re.compile(
     r"""
       (?:[~^]|[<>=]=?\ ?)?v?\d+(?:\.(?:\d+|[x*]))+(?:[-+]?[a-z]+[.\d]*)*+ | [~^]\d+ | workspace:.*  # a version
-    | [\w/@-]+@v?\d+(?:\.\d+)*                                                     # a package with one
+    | [\w/@-]+@(?:v\d+|v?\d+(?:\.\d+)+) | [a-z\d/@_-]+@\d\d?                       # a package with one
     | (?:[\d.]+:)?\d{2,5}:\d{2,5}(?:/\w+)?                                         # ports
     | \d{4}-\d\d-\d\d(?:[T\ ][\d:.+Z-]+)? | \d+(?:\.\d+)?(?:ms|[smhd]|px|r?em|%)   # a time or a size
     | (?:sha\d+|md5)[-:].* | id_(?:rsa|dsa|ecdsa|ed25519)[\w.-]* | pk_(?:live|test)_\w+

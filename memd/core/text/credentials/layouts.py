@@ -36,6 +36,8 @@ _CALLS_WITH_A_KEY = {
 _PARAMETER = r"(?:(?:\{[^{}\n]{0,120}+\}|[^,(){}\n]{1,120}+), ?)"
 _LITERAL = r"""b?["']([^\s"']{6,200}+)["']"""
 _LONG_LITERAL = r"""b?["']([^\s"']{12,200}+)["']"""
+_JOINS_A_NETWORK = rf"""\w{{0,20}}+\.(?:begin|softAP|connect|addAP)\({_PARAMETER}["']([^"'\n]{{8,63}}+)["']"""
+_APP_PASSWORD = r"((?:[a-z]{4} ){3}[a-z]{4})"
 _INSIDE_QUOTES = r"""([^\s"'`;|]{4,200}+)"""
 
 
@@ -93,6 +95,18 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
         (lead, rf"{lead}{_ARGUMENT} {_WORD}", looks_like_password)
         for lead in ("net user", "add_user", "change_password", "wpa_passphrase")
     ),
+    ("net use ", rf"net use{_ARGUMENT}{{1,3}}? /(?i:u(?:ser)?):\S{{1,80}}+ (?!/){_WORD}", looks_like_password),
+    ("net use ", rf"net use{_ARGUMENT}{{1,2}}? (?![/\\]){_WORD}(?= /(?i:u(?:ser)?):)", looks_like_password),
+    ("login ", r"login(?: --?\w{1,20}+){0,3}+ ([\w-]{20,200}+)(?=\r?$)", _is_issued),
+    ("nuget ", rf"nuget (?:push{_ARGUMENT}{{0,8}}? (?:-k|-(?i:apikey))|(?i:setapikey)) {_WORD}", is_random),
+    ("is generated for", r"password is generated for \S{1,80}: (\S{6,80}+)", _always),  # MySQL's first start
+    ("+cwjap", r'\+CWJAP\w{0,4}=\\?"[^"\n]{1,64}+",\\?"([^"\\\n]{8,64}+)', _always),  # a Wi-Fi modem's command
+    ("psk=", r'psk="([^"\n]{8,63}+)"', _always),
+    *(
+        ("pass", rf"""{word}\w{{0,20}}+["']? ?[=:] ?["']?{_APP_PASSWORD}(?=["']|\r?$)""", _is_word_list)
+        for word in ("pass", "Pass", "PASS")
+    ),
+    ('"key"', r'"user(?:name)?": ?"[^"\n]{1,80}+",\s{0,20}+"key": ?"([0-9a-f]{32,64}+)"', _always),
     ("community ", rf"(?:snmp-server |r[ow])community {_WORD}", is_secret_like),
     ("mysqladmin", rf"mysqladmin{_ARGUMENT}{{0,8}}? password {_WORD}", _always),
     ("auth ", rf"AUTH(?: \w{{1,30}})?? {_WORD}(?=\r?$)", is_secret_like),
@@ -102,6 +116,7 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ("@tcp(", r":([^\s:\"']{1,80})@tcp\(", _always),
     ("@", r":(?<=\w:)([^\s:@/\"']{6,80}+)@[\w-]", is_secret_like),
     ("://", r"://[\w.-]{1,60}+:([^\s:@]{6,80}+)@[\w-]", is_secret_like),  # with a slash that wasn't escaped
+    ("appid=", r"[?&](?i:appid)=(\w{20,}+)", is_random),
     ("://", r"[?&](?:code|access|hmac|sas|x-goog-signature)=([\w%+/=.-]{20,}+)", is_random),
     (
         ":",
@@ -121,7 +136,7 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
         (clue, f"(?i:{clue}){_SEED}", _is_word_list)
         for clue in ("seed", "mnemonic", "recovery", "wallet", "backup phrase")
     ),
-    ("app password", r"(?i:app password)[^\n]{0,30}?[:=s] ?[\"']?((?:[a-z]{4} ){3}[a-z]{4})(?! ?\w)", _is_word_list),
+    ("app password", rf"(?i:app password)[^\n]{{0,30}}?[:=s] ?[\"']?{_APP_PASSWORD}(?! ?\w)", _is_word_list),
     (
         " codes",
         r"(?i:recovery|backup) codes[^\n:]{0,30}:\s{1,4}((?:[,\s]{0,3}+(?=[\w-]{0,12}\d)\w{4,6}-?\w{4,6}\b)++)",
@@ -135,6 +150,8 @@ _FLAG_RULES: list[_Rule] = [
     for program in programs.split()
 ]
 _CALL_RULES: list[_Rule] = [
+    *((clue, re.compile(rf"(?i:{clue}){_JOINS_A_NETWORK}"), _always) for clue in ("wifi", "wlan")),
+    ("client(", re.compile(rf"""lient\(["']AC[0-9a-f]{{32}}["'],\s{{0,20}}+{_LONG_LITERAL}"""), _is_issued),  # Twilio
     ("connect", re.compile(rf"""onnect(?:ion)?\({_PARAMETER}{{1,2}}?["']{_USER}["'], ?{_LITERAL}"""), is_secret_like),
     *(
         (clue, re.compile(rf"{call}\({_PARAMETER}{{0,2}}?{_LONG_LITERAL}"), _is_issued)

@@ -47,11 +47,12 @@ _COPULA = r"(?:[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|эт�
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
 _CLAUSE = re.compile(r"(?:[^\n.,;(){}=]|\.(?=\w)){0,48}")
+_A_USER = r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?"
 _PASSWORD_WORDS = RulesByClue(
     [
         *((word, re.compile(word)) for word in (*FOREIGN_PASSWORD, "password", "passphrase", "mdp", "clave")),
         ("pw", re.compile(r"pw(?<![\w$-]pw)d?(?= (?:is|was|for) )")),
-        (" pass ", re.compile(r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?pass(?= )")),
+        *((f" {word} ", re.compile(rf"{_A_USER}{word}(?= )")) for word in ("pass", "pw", "pwd")),
     ]
 )
 _NAMED_AFTERWARDS = re.compile(r"(?: \(| is | as )(?:the|my|your|our) (?:\w{1,20} ){0,2}\Z")

@@ -19,6 +19,8 @@ _CLUE = re.compile(
 _STRONG_CLUE = re.compile(
     r"(?:api[-_ ]?|secret |access )key|secret|token|" + "|".join(FOREIGN_KEY + FOREIGN_KEY_UNSPACED)
 )
+# Most UUIDs are ids, so one counts only right after such words.
+_NAMES_A_KEY = re.compile(r"""api ?(?:key|token|キー|키|密钥)(?: is| was|[は是는])?[:：\s"'`]{1,4}\Z""")
 _IDENTIFIER = re.compile(
     r"(?<![a-z])(?:ids?|uuid|sid|sha\d*|md5|hash|digest|checksum|commit|fingerprint|etag|nonce|integrity|revision"
     r"|request|trace|session|build|job|run|pod|container|branch|version|file|address|public|ssh-\w+|cache|cursor"
@@ -35,6 +37,8 @@ def find(text: str, lower: str) -> Iterator[Span]:
             continue
         value = text[start : padding.end() if (padding := _PADDING.match(text, end)) else end].rstrip(".")
         end = start + len(value)
+        if UUID.fullmatch(value) and _NAMES_A_KEY.search(lower, max(0, start - 30), start):
+            yield start, end
         if _NAMED_THING.fullmatch(value[:200]) or UUID.search(value) or not is_random(value) or is_placeholder(value):
             continue
         # A clue is used up by the first mark after it; otherwise each pass would reach further.
