@@ -38,6 +38,7 @@ PASSWORDS = {
         "7z a -p§ out.7z",
         "openssl pkcs12 -export -passout pass:§",
         "keytool -list -storepass §",
+        "steamcmd +login ada § +quit",
         "smbclient //box/share -U ada%§",
         "echo 'ada:§' | sudo chpasswd",
         "echo § | sudo -S make install",
@@ -166,6 +167,10 @@ HARMLESS = [
     "az login --use-device-code && git checkout login feature-oauth2-refresh-v2",
     "the API key's id is 0a1b2c3d-1111-4222-8333-4e5f6a7b8c9d",
     'WiFi.begin(ssid, password); psk="${WIFI_KEY}"',
+    "Das Passwort ist 12-stellig, senha: **obrigatória**, pw = 1200.5, Kennwort: SHA256",
+    "Host=db;Password=$DbPass;Port=1 and curl -u 'ada:$PASS' example.com",
+    "define('CACHE_KEY', 'the name of the site, with the language and the page after it');",
+    "'password' => 'nullable|min:12'",
     "git@github.com:ada/shop2.git and npm:left-pad2@1.0.0",
     "re_compile_all_patterns_v2 secret_manager_client2 key-value-store-2024",
 ]
@@ -198,12 +203,27 @@ def test_a_word_with_an_at_sign_and_digits_is_no_package(secret):
         ('{"user": "ada", "key": "§"}', invented(32, "0123456789abcdef")),
         (f"new Client('AC{'0a' * 16}', '§')", invented(32, "0123456789abcdef")),
         ("the API key is §", "0a1b2c3d-1111-4222-8333-4e5f6a7b8c9d"),
+        ("tracker login § && make", invented(40, "0123456789abcdef")),
+        ("curl -s -u 'ada:§' example.com", "Fak3 abcd EFGH 1234"),
+        ("xcrun altool -u ada@example.com -p §", "fake-abcd-efgh-ijkl"),
+        ("jarsigner -keypass § app.jar", "fakewords"),
+        ("Host=db; Password=§;Port=1", "fakewords!"),
+        ("jwt.encode(claims, '§')", "fake-words-2024"),
+        ("define( 'NONCE_SALT',   '§' );", invented(64, string.ascii_letters + "[]()|;:,^~ ")),
         ('psk="§"', "fake words only"),
         ("MAIL_PASSWORD='§'", "fake abcd efgh ijkl"),
     ],
 )
 def test_what_looks_like_a_hash_an_id_or_words_goes_where_only_a_secret_stands(setting, secret):
     assert redact(setting.replace("§", secret)) == setting.replace("§", MARK)
+
+
+@pytest.mark.parametrize(
+    "secret", ["fake" + "_2024", "2024" + "fake", "1999" + "0101", "f4ke" + "-db-pw", "#Fake" + "99"]
+)
+def test_a_weak_password_goes_where_it_is_stated_outright(secret):
+    settings = ["the password is §", "Das Kennwort ist §.", "密码：§", "senha: §", "pw: §"]
+    assert [s for s in settings if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -20,6 +20,7 @@ _NEVER_SECRET = re.compile(
     | (?:process\.env|import\.meta|os\.environ|self|this|req|var|local|data|settings|config|secrets)\.[\w.!?]+
     | 0x[0-9a-fA-F]{1,8}U?L{0,2} | \\x[0-9a-f]{2} | (?i:utf-?(?:8|16|32)|latin-?1)  # a constant or an encoding
     | \$[A-Za-z_]+\[ | \$[A-Za-z_:]+->\{?\w+\W* | [a-z]\w*(?:\?\.[A-Za-z]+)+       # part of a variable
+    | (?:required|nullable|sometimes)(?:\|[\w:,]+)+                                # rules of validation
     | (?:string|str|text)\??                                                       # a type in a schema
     | \$[A-Za-z_]+\d?(?:[.:/_][\w./]+)? | [:@][a-z_]+ | (?:ENC|vault)[(\[:].* | ![A-Za-z]+ | //[a-z]+[/.].*
     """,
@@ -75,7 +76,7 @@ def is_harmless(text: str, start: int, end: int) -> bool:
     name, sign, quote = setting.groups()
     if sign == ":" and not name.isdigit() and _BEFORE_A_USER.search(setting.string, 0, setting.start()):
         return False  # the name is a user's, and says nothing of the value
-    kind = kind_of(name)
+    kind = "password" if name.lower() in FOREIGN_PASSWORD else kind_of(name)
     if kind == "other" or _is_label(value) or setting.string[: setting.start()].lower().endswith("public "):
         return True
     if name == "PASS" and sign.startswith(":") and value.lower().startswith("test"):

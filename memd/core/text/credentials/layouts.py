@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from memd.core.text.credentials.base import MARK, Span, is_placeholder, looks_like_password, value_span
 from memd.core.text.credentials.clues import RulesByClue
-from memd.core.text.credentials.randomness import UUID, is_random, is_secret_like
+from memd.core.text.credentials.randomness import UUID, entropy, is_random, is_secret_like
 from memd.core.text.credentials.words import kind_of
 
 _Rule = tuple[str, re.Pattern[str], Callable[[str], bool]]
@@ -15,12 +15,13 @@ _WORD = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|(?![-<{\[]|\$\()([^\s"'`;|]
 _USER = r"[\w.@\\-]{1,60}+"
 # Programs, and the short flag that takes their password.
 _FLAGS = (
-    ("mongosh mongodump mongorestore mongoexport mongo cqlsh cypher-shell bcp 7z 7za rar unrar", "-p ?"),
+    ("mongosh mongodump mongorestore mongoexport mongo cqlsh cypher-shell altool bcp 7z 7za rar unrar", "-p ?"),
     ("sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", "-P ?"),
     ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password", "-w "),
     ("ssh-keygen", "-[NP] "),
     ("snmpwalk snmpget", "-[AX] "),
     ("openssl", "-k "),
+    ("keytool jarsigner", "-(?:src|dest|new)?(?:store|key)pass "),
     ("valkey-cli", "-a "),
     ("smbclient rpcclient", f"-U ?['\"]?{_USER}%"),
     ("lftp", f"-u {_USER},"),
@@ -38,6 +39,7 @@ _LITERAL = r"""b?["']([^\s"']{6,200}+)["']"""
 _LONG_LITERAL = r"""b?["']([^\s"']{12,200}+)["']"""
 _JOINS_A_NETWORK = rf"""\w{{0,20}}+\.(?:begin|softAP|connect|addAP)\({_PARAMETER}["']([^"'\n]{{8,63}}+)["']"""
 _APP_PASSWORD = r"((?:[a-z]{4} ){3}[a-z]{4})"
+_SALT_ENTROPY = 4.8  # bits a character; a sentence or a path has less
 _INSIDE_QUOTES = r"""([^\s"'`;|]{4,200}+)"""
 
 
@@ -53,8 +55,21 @@ def _is_issued(value: str) -> bool:
     return is_random(value) and not UUID.fullmatch(value)
 
 
+def _is_signing_key(value: str) -> bool:
+    return _is_issued(value) or bool(re.fullmatch(r"(?:[A-Za-z]{3,}+[-_]){2,}+\d{2,}+!?", value))
+
+
 def _is_one_value(value: str) -> bool:
     return looks_like_password(value) and not re.search(r"[;&,](?:[A-Z_]+|[A-Za-z][a-z]+)=|[).,]$", value)
+
+
+def _is_no_variable(value: str) -> bool:
+    return not re.match(r"[$%@{]", value)
+
+
+def _is_salt(value: str) -> bool:
+    """Whether a value is drawn from all printable characters, and so may hold spaces and brackets."""
+    return entropy(value) > _SALT_ENTROPY
 
 
 def _is_word_list(value: str) -> bool:
@@ -97,7 +112,11 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ),
     ("net use ", rf"net use{_ARGUMENT}{{1,3}}? /(?i:u(?:ser)?):\S{{1,80}}+ (?!/){_WORD}", looks_like_password),
     ("net use ", rf"net use{_ARGUMENT}{{1,2}}? (?![/\\]){_WORD}(?= /(?i:u(?:ser)?):)", looks_like_password),
-    ("login ", r"login(?: --?\w{1,20}+){0,3}+ ([\w-]{20,200}+)(?=\r?$)", _is_issued),
+    ("login ", r"login(?: --?\w{1,20}+){0,3}+ ([\w-]{20,200}+)(?=\r?$|;| &&)", _is_issued),
+    ("+login ", rf"\+login {_USER} (?!\+){_WORD}", looks_like_password),
+    ("curl", rf"""curl{_ARGUMENT}{{0,16}}? ++(?:-u|--user) (["']){_USER}:((?:(?!\1)[^\n$]){{4,200}}+)\1""", _always),
+    ("password=", r"""; ?Password=([^\s;"'`]{4,200}+)(?=[;"'])""", _is_no_variable),  # in a connection string
+    ("define(", r"define\( ?'\w{1,40}_(?:KEY|SALT)', {0,20}+'([^'\n]{48,200}+)'", _is_salt),
     ("nuget ", rf"nuget (?:push{_ARGUMENT}{{0,8}}? (?:-k|-(?i:apikey))|(?i:setapikey)) {_WORD}", is_random),
     ("is generated for", r"password is generated for \S{1,80}: (\S{6,80}+)", _always),  # MySQL's first start
     ("+cwjap", r'\+CWJAP\w{0,4}=\\?"[^"\n]{1,64}+",\\?"([^"\\\n]{8,64}+)', _always),  # a Wi-Fi modem's command
@@ -154,7 +173,7 @@ _CALL_RULES: list[_Rule] = [
     ("client(", re.compile(rf"""lient\(["']AC[0-9a-f]{{32}}["'],\s{{0,20}}+{_LONG_LITERAL}"""), _is_issued),  # Twilio
     ("connect", re.compile(rf"""onnect(?:ion)?\({_PARAMETER}{{1,2}}?["']{_USER}["'], ?{_LITERAL}"""), is_secret_like),
     *(
-        (clue, re.compile(rf"{call}\({_PARAMETER}{{0,2}}?{_LONG_LITERAL}"), _is_issued)
+        (clue, re.compile(rf"{call}\({_PARAMETER}{{0,2}}?{_LONG_LITERAL}"), _is_signing_key)
         for clue, call in _CALLS_WITH_A_KEY.items()
     ),
 ]

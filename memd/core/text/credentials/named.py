@@ -46,6 +46,7 @@ _DIRECTIVE = re.compile(r"(?:(?:ENV|ARG|setx?|setenv|#define) )[A-Z_]+|requirepa
 _COPULA = r"(?:[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|это|[—–-]):?(?=\s)|[是为為は는은])"
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
+_NO_PASSWORD = re.compile(r"[=/{}\[\]<>]|\A\d{0,3}-|\A\*\*|\A[\d.]{1,7}\Z")  # code, "8-digit", bold text or a number
 _CLAUSE = re.compile(r"(?:[^\n.,;(){}=]|\.(?=\w)){0,48}")
 _A_USER = r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?"
 _PASSWORD_WORDS = RulesByClue(
@@ -118,6 +119,8 @@ def _fits(value: str, name: str, kind: Kind, *, direct: bool) -> bool:
         return (is_passphrase and name.isupper()) or (is_secret_like(value) and (is_code or is_random(value)))
     if name.lower().endswith("pin"):
         return direct and value.isdigit() and len(value) <= 8 and name != "pin"
+    if name.lower() == "pw" and direct and _is_stated_password(value):
+        return True
     if name.lower() in ("pass", "pwd"):  # more often a verb, a test result or a folder
         return is_secret_like(value) and (direct or is_random(value))
     return is_passphrase or is_secret_like(value) or (direct and name.isupper() and looks_like_password(value))
@@ -127,6 +130,8 @@ def _said_after(text: str, at: int) -> Span | None:
     """The password in a clause that names one: the next word, or the one after an "is" or a colon."""
     if text[at : at + 1].isascii() and text[at : at + 1] not in " :=":
         return None  # part of a name
+    if (stated := _AFTER_COPULA.match(text, at)) and _is_stated_password(value := stated[1].rstrip(".,;:?")):
+        return stated.start(1), stated.start(1) + len(value)
     reach = clause.end() + 1 if (clause := _CLAUSE.match(text, at)) else at
     linked = (
         match
@@ -138,6 +143,11 @@ def _said_after(text: str, at: int) -> Span | None:
         if value[:1].isalnum() and not re.search("[=/]", value) and not is_placeholder(value) and is_secret_like(value):
             return match.start(1), match.start(1) + len(value)
     return None
+
+
+def _is_stated_password(value: str) -> bool:
+    """Whether the word right after "password:" or "password is" is one, though it may look weak."""
+    return looks_like_password(value) and not (is_placeholder(value) or _NO_PASSWORD.search(value))
 
 
 def _said_before(text: str, lower: str, at: int) -> Span | None:
