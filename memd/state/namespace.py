@@ -59,7 +59,7 @@ class Namespace:
         self.usage = UsageTracker(self.database, self.defer)
         self.locations = note_locations.load(self.database)
         self.tombstones = erasure.tombstones(self.database)
-        self.being_purged = frozenset[str]()  # the records and sessions of purges that a bad disk holds up
+        self.being_purged = frozenset[str]()  # the notes and sessions of purges that a bad disk holds up
         self._erased_texts = self.tombstones, ErasedTexts(self.tombstones)
         self.positions = transcripts.load(self.database)
         self.problems: dict[str, list[Problem]] = {}  # by what found them

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memd import disk
 from memd.core.model import digest
@@ -23,7 +23,7 @@ from memd.sources.copy_names import conflicts_with
 from memd.state import erase, erase_text
 from memd.state.reconcile import reconcile_notes
 from memd.store import choices, daily_counts, erasure, recovery, session_details, session_digests, sessions
-from memd.store.database import STORAGE_ERRORS, Transaction
+from memd.store.database import Transaction
 
 if TYPE_CHECKING:
     from memd.state.namespace import Namespace
@@ -42,6 +42,7 @@ class Plan(Struct, frozen=True):
     redundant_copies: frozenset[str] = frozenset()  # by `fingerprint`
     kept_copies: frozenset[str] = frozenset()
     set_aside: tuple[str, ...] = ()  # digests of the names of the folders in `damaged/` that are older than it
+    withheld: bool = False  # it was held up, and the rows of all but its notes are deleted
 
 
 def fingerprint(file: NoteFile) -> str:
@@ -62,15 +63,27 @@ def is_unfinished(namespace: Namespace) -> bool:
 
 
 def carry_out(namespace: Namespace) -> None:
-    try:
-        while plans := _plans(namespace):
-            _erase(namespace, plans[0], plans[1:])
-    except STORAGE_ERRORS:
-        with suppress(*STORAGE_ERRORS):
-            _withhold(namespace, _plans(namespace))
-        raise
+    while plans := _plans(namespace):
+        _erase(namespace, plans[0], plans[1:])
     namespace.being_purged = frozenset()
     erase.finish_erasure(namespace)
+
+
+def withhold(namespace: Namespace) -> None:
+    """Keep what can't be erased yet from being given out. A note's rows stay, since they say where its file is."""
+
+    def also(write: Transaction) -> None:
+        for plan in new:
+            _drop_derived_rows(plan, write)
+        choices.save(write, _PLANS, [replace(plan, withheld=True) for plan in plans])
+
+    if not (plans := _plans(namespace)):
+        return
+    namespace.being_purged = frozenset(key for plan in plans for key in plan.note_ids | plan.sessions)
+    reconcile_notes(namespace, plans[-1].time)
+    if new := [plan for plan in plans if not plan.withheld]:
+        namespace.sessions.drop_text()
+        erase.begin_erasure(namespace, [key for plan in new for key in plan.ids if key not in plan.note_ids], also)
 
 
 def _plans(namespace: Namespace) -> list[Plan]:
@@ -94,19 +107,6 @@ def _erase(namespace: Namespace, plan: Plan, later: list[Plan]) -> None:
     namespace.sessions.drop_text()
     erase.begin_erasure(namespace, plan.ids, also)
     reconcile_notes(namespace, plan.time)
-
-
-def _withhold(namespace: Namespace, plans: list[Plan]) -> None:
-    """Keep what can't be erased yet from being recalled. A note's rows stay, since they say where its file is."""
-    ids = frozenset(key for plan in plans for key in (*plan.ids, *plan.sessions))
-    if ids <= namespace.being_purged:
-        return
-    namespace.being_purged = ids
-    reconcile_notes(namespace, plans[-1].time)
-    namespace.sessions.drop_text()
-    for plan in plans:
-        others = [key for key in plan.ids if key not in plan.note_ids]
-        erase.begin_erasure(namespace, others, partial(_drop_derived_rows, plan))
 
 
 def _drop_derived_rows(plan: Plan, write: Transaction) -> None:

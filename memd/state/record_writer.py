@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ from memd.store import (
     transcripts,
     turns,
 )
-from memd.store.database import Transaction
+from memd.store.database import STORAGE_ERRORS, Transaction
 from memd.store.note_locations import NoteLocation
 
 if TYPE_CHECKING:
@@ -147,8 +147,13 @@ class RecordWriter:
 
     def finish_purges(self, text: str = "") -> None:
         """Carry out what is planned. `text` is the string that was just planned, which only the caller knows."""
-        erase_text.carry_out(self._namespace, self.now, text)
-        purge_plan.carry_out(self._namespace)
+        try:
+            erase_text.carry_out(self._namespace, self.now, text)
+            purge_plan.carry_out(self._namespace)
+        except STORAGE_ERRORS:
+            with suppress(*STORAGE_ERRORS):
+                purge_plan.withhold(self._namespace)
+            raise
 
     def set_locations(self, locations: Mapping[str, NoteLocation]) -> None:
         with self.transaction() as write:

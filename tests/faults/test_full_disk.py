@@ -145,18 +145,25 @@ def test_a_read_only_brain_folder_refuses_notes_and_still_takes_messages(home, a
     assert_recovers(home, calls)
 
 
-def test_what_a_held_up_purge_is_to_erase_is_no_longer_given_out(home):
+@pytest.mark.parametrize("behind_an_erasure", [False, True])
+def test_what_a_held_up_purge_is_to_erase_is_no_longer_given_out(home, behind_an_erasure):
     def given():
         asked = home.call(
             "auto_recall", session=f"s{home.now}", prompt="Does the vault open to xylophone?", dry_run=True
         )
-        return str([asked, home.texts("vault xylophone"), home.call("list"), home.call("list", kind="message")])
+        (exported := home.path / "export.jsonl").unlink(missing_ok=True)
+        home.call("export", path=str(exported))
+        listed = home.call("list"), home.call("list", kind="message")
+        return str([asked, home.texts("vault xylophone"), listed, exported.read_text()])
 
     home.write_session("told", "The second vault opens to xylophone too.")
     stocked(heed_modes(home))
     secret, kept = home.remember("The vault opens to xylophone."), home.remember("The vault is in the cellar.")
     assert "The vault opens" in given() and "The second vault" in given()
     set_writable(home.brain, False)
+    if behind_an_erasure:
+        with pytest.raises(RemoteError, match="erasure is unfinished"):
+            home.call("erase_text", text="in the cellar")
     for named in ({"id": secret}, {"session": "told"}, {"id": secret}):
         with pytest.raises(RemoteError, match="purge is unfinished"):
             home.call("forget", purge=True, **named)

@@ -45,7 +45,8 @@ def update(request: Request, params: api.Update) -> api.Updated:
 def history(request: Request, params: api.OfNote) -> api.History:
     request.namespace.rescan()
     seen = request.namespace.locations.get(params.id)
-    if not (seen and seen.gone_at):  # a deleted file's versions are how it is got back
+    # A deleted file's versions are how it is got back.
+    if not (seen and seen.gone_at) or params.id in request.namespace.being_purged:
         request.viewer.record(params.id, archived=True)
     if not (found := versions.history(request.database, params.id)):
         raise MemdError("not_found", f"{params.id} has no versions; only notes do")

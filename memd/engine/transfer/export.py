@@ -134,6 +134,8 @@ def _notes(request: Request) -> Iterator[NoteLine | DeletedLine]:
     brain = request.namespace.brain
     live, archived = members(brain.index.read(), "memories"), members(brain.archive_index.read(), "memories")
     for note_id, seen in request.namespace.locations.items():
+        if note_id in request.namespace.being_purged:
+            continue
         kept = versions.history(request.database, note_id)
         texts = [(old.number, old.time, old.text) for old in kept]
         if seen.gone_at and texts:

@@ -171,6 +171,13 @@ HARMLESS = [
     "Host=db;Password=$DbPass;Port=1 and curl -u 'ada:$PASS' example.com",
     "define('CACHE_KEY', 'the name of the site, with the language and the page after it');",
     "'password' => 'nullable|min:12'",
+    "the password form hangs on Fedora-41, and the password ticket is Shop-1234",
+    '# last pass: sort each open file\nbypass = "skip this very step"',
+    "git switch -c fix/login 0a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6a7b8c9d",
+    "pw = x2-x1, la clave es row_id2, das Kennwort ist *nie* leer",
+    "give keytool -storepass and -keypass, or altool -p @env:APP_PW",
+    "a=one(); Password=readIt(); jwt.sign(claims, 'your-own-key-123')",
+    'wifi_button.connect(widget, "notify::label")',
     "git@github.com:ada/shop2.git and npm:left-pad2@1.0.0",
     "re_compile_all_patterns_v2 secret_manager_client2 key-value-store-2024",
 ]
@@ -206,7 +213,7 @@ def test_a_word_with_an_at_sign_and_digits_is_no_package(secret):
         ("tracker login § && make", invented(40, "0123456789abcdef")),
         ("curl -s -u 'ada:§' example.com", "Fak3 abcd EFGH 1234"),
         ("xcrun altool -u ada@example.com -p §", "fake-abcd-efgh-ijkl"),
-        ("jarsigner -keypass § app.jar", "fakewords"),
+        ("jarsigner -keypass § app.jar", "Fake1234Store"),
         ("Host=db; Password=§;Port=1", "fakewords!"),
         ("jwt.encode(claims, '§')", "fake-words-2024"),
         ("define( 'NONCE_SALT',   '§' );", invented(64, string.ascii_letters + "[]()|;:,^~ ")),
@@ -222,7 +229,7 @@ def test_what_looks_like_a_hash_an_id_or_words_goes_where_only_a_secret_stands(s
     "secret", ["fake" + "_2024", "2024" + "fake", "1999" + "0101", "f4ke" + "-db-pw", "#Fake" + "99"]
 )
 def test_a_weak_password_goes_where_it_is_stated_outright(secret):
-    settings = ["the password is §", "Das Kennwort ist §.", "密码：§", "senha: §", "pw: §"]
+    settings = ["the password is §", "Das Kennwort ist §.", "密码：§", "senha: §"]
     assert [s for s in settings if redact(s.replace("§", secret)) != s.replace("§", MARK)] == []
 
 

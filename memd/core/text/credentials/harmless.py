@@ -20,6 +20,7 @@ _NEVER_SECRET = re.compile(
     | (?:process\.env|import\.meta|os\.environ|self|this|req|var|local|data|settings|config|secrets)\.[\w.!?]+
     | 0x[0-9a-fA-F]{1,8}U?L{0,2} | \\x[0-9a-f]{2} | (?i:utf-?(?:8|16|32)|latin-?1)  # a constant or an encoding
     | \$[A-Za-z_]+\[ | \$[A-Za-z_:]+->\{?\w+\W* | [a-z]\w*(?:\?\.[A-Za-z]+)+       # part of a variable
+    | @(?:keychain|env):\w+                                                        # a reference, in Apple's tools
     | (?:required|nullable|sometimes)(?:\|[\w:,]+)+                                # rules of validation
     | (?:string|str|text)\??                                                       # a type in a schema
     | \$[A-Za-z_]+\d?(?:[.:/_][\w./]+)? | [:@][a-z_]+ | (?:ENC|vault)[(\[:].* | ![A-Za-z]+ | //[a-z]+[/.].*

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from memd.core.text.credentials.base import MARK, Span, is_placeholder, looks_like_password, value_span
+from memd.core.text.credentials.base import MARK, Span, is_placeholder, is_sample, looks_like_password, value_span
 from memd.core.text.credentials.clues import RulesByClue
 from memd.core.text.credentials.randomness import UUID, entropy, is_random, is_secret_like
 from memd.core.text.credentials.words import kind_of
@@ -12,6 +12,7 @@ _Rule = tuple[str, re.Pattern[str], Callable[[str], bool]]
 
 _ARGUMENT = r"(?: ++[^\s|;&]{1,200}+)"
 _WORD = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|(?![-<{\[]|\$\()([^\s"'`;|]{1,200}+))"""
+_PROGRAM = r"(?:^|[;&|$!>:`] ?)[\w-]{1,30}+"  # the first word of a command
 _USER = r"[\w.@\\-]{1,60}+"
 # Programs, and the short flag that takes their password.
 _FLAGS = (
@@ -21,7 +22,6 @@ _FLAGS = (
     ("ssh-keygen", "-[NP] "),
     ("snmpwalk snmpget", "-[AX] "),
     ("openssl", "-k "),
-    ("keytool jarsigner", "-(?:src|dest|new)?(?:store|key)pass "),
     ("valkey-cli", "-a "),
     ("smbclient rpcclient", f"-U ?['\"]?{_USER}%"),
     ("lftp", f"-u {_USER},"),
@@ -37,7 +37,7 @@ _CALLS_WITH_A_KEY = {
 _PARAMETER = r"(?:(?:\{[^{}\n]{0,120}+\}|[^,(){}\n]{1,120}+), ?)"
 _LITERAL = r"""b?["']([^\s"']{6,200}+)["']"""
 _LONG_LITERAL = r"""b?["']([^\s"']{12,200}+)["']"""
-_JOINS_A_NETWORK = rf"""\w{{0,20}}+\.(?:begin|softAP|connect|addAP)\({_PARAMETER}["']([^"'\n]{{8,63}}+)["']"""
+_JOINS_A_NETWORK = rf"""(?:Multi)?\.(?:begin|softAP|connect|addAP)\({_PARAMETER}["']([^"'\n]{{8,63}}+)["']"""
 _APP_PASSWORD = r"((?:[a-z]{4} ){3}[a-z]{4})"
 _SALT_ENTROPY = 4.8  # bits a character; a sentence or a path has less
 _INSIDE_QUOTES = r"""([^\s"'`;|]{4,200}+)"""
@@ -56,7 +56,8 @@ def _is_issued(value: str) -> bool:
 
 
 def _is_signing_key(value: str) -> bool:
-    return _is_issued(value) or bool(re.fullmatch(r"(?:[A-Za-z]{3,}+[-_]){2,}+\d{2,}+!?", value))
+    is_phrase = re.fullmatch(r"(?:[A-Za-z]{3,}+[-_]){2,}+\d{2,}+!?", value) and not is_sample(value)
+    return bool(is_phrase) or _is_issued(value)
 
 
 def _is_one_value(value: str) -> bool:
@@ -64,7 +65,7 @@ def _is_one_value(value: str) -> bool:
 
 
 def _is_no_variable(value: str) -> bool:
-    return not re.match(r"[$%@{]", value)
+    return not re.match(r"[$%@{]|[\w.]+[(\[]", value)
 
 
 def _is_salt(value: str) -> bool:
@@ -112,7 +113,8 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ),
     ("net use ", rf"net use{_ARGUMENT}{{1,3}}? /(?i:u(?:ser)?):\S{{1,80}}+ (?!/){_WORD}", looks_like_password),
     ("net use ", rf"net use{_ARGUMENT}{{1,2}}? (?![/\\]){_WORD}(?= /(?i:u(?:ser)?):)", looks_like_password),
-    ("login ", r"login(?: --?\w{1,20}+){0,3}+ ([\w-]{20,200}+)(?=\r?$|;| &&)", _is_issued),
+    ("login ", rf"{_PROGRAM} login(?: --?\w{{1,20}}+){{0,3}}+ ([\w-]{{20,200}}+)(?=\r?$|;| &&)", _is_issued),
+    ("pass ", rf" -(?:src|dest)?(?:store|key)pass {_WORD}", looks_like_password),  # Java's tools
     ("+login ", rf"\+login {_USER} (?!\+){_WORD}", looks_like_password),
     ("curl", rf"""curl{_ARGUMENT}{{0,16}}? ++(?:-u|--user) (["']){_USER}:((?:(?!\1)[^\n$]){{4,200}}+)\1""", _always),
     ("password=", r"""; ?Password=([^\s;"'`]{4,200}+)(?=[;"'])""", _is_no_variable),  # in a connection string
@@ -122,8 +124,8 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ("+cwjap", r'\+CWJAP\w{0,4}=\\?"[^"\n]{1,64}+",\\?"([^"\\\n]{8,64}+)', _always),  # a Wi-Fi modem's command
     ("psk=", r'psk="([^"\n]{8,63}+)"', _always),
     *(
-        ("pass", rf"""{word}\w{{0,20}}+["']? ?[=:] ?["']?{_APP_PASSWORD}(?=["']|\r?$)""", _is_word_list)
-        for word in ("pass", "Pass", "PASS")
+        ("pass", rf"""{word}(?:["']? ?[=:] ?["']|=){_APP_PASSWORD}(?=["']|\r?$)""", _is_word_list)
+        for word in ("pass(?<![a-z]pass)(?:word)?", "Password", "PASS(?<![A-Z]PASS)(?:WORD)?")
     ),
     ('"key"', r'"user(?:name)?": ?"[^"\n]{1,80}+",\s{0,20}+"key": ?"([0-9a-f]{32,64}+)"', _always),
     ("community ", rf"(?:snmp-server |r[ow])community {_WORD}", is_secret_like),

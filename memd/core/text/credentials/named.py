@@ -46,7 +46,9 @@ _DIRECTIVE = re.compile(r"(?:(?:ENV|ARG|setx?|setenv|#define) )[A-Z_]+|requirepa
 _COPULA = r"(?:[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|это|[—–-]):?(?=\s)|[是为為は는은])"
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
-_NO_PASSWORD = re.compile(r"[=/{}\[\]<>]|\A\d{0,3}-|\A\*\*|\A[\d.]{1,7}\Z")  # code, "8-digit", bold text or a number
+_NO_PASSWORD = re.compile(
+    r"[=/{}\[\]<>]|\A\d{0,3}-|\A\*(?:\D*|.*\*)\Z|\A[\d.]{1,7}\Z"
+)  # code, "8-digit", emphasis or a number
 _CLAUSE = re.compile(r"(?:[^\n.,;(){}=]|\.(?=\w)){0,48}")
 _A_USER = r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?"
 _PASSWORD_WORDS = RulesByClue(
@@ -74,7 +76,9 @@ def find(text: str, lower: str) -> Iterator[Span]:
             yield span
     for word in _PASSWORD_WORDS.for_text(lower):
         yield from filter(None, (_said_after(text, found.end()) for found in word.finditer(lower)))
-        if word.pattern == "password":
+        if word.pattern in FOREIGN_PASSWORD:  # the base rules do this for English
+            yield from filter(None, (_stated_at(text, found.end()) for found in word.finditer(lower)))
+        elif word.pattern == "password":
             yield from filter(None, (_said_before(text, lower, found.start()) for found in word.finditer(lower)))
 
 
@@ -119,8 +123,6 @@ def _fits(value: str, name: str, kind: Kind, *, direct: bool) -> bool:
         return (is_passphrase and name.isupper()) or (is_secret_like(value) and (is_code or is_random(value)))
     if name.lower().endswith("pin"):
         return direct and value.isdigit() and len(value) <= 8 and name != "pin"
-    if name.lower() == "pw" and direct and _is_stated_password(value):
-        return True
     if name.lower() in ("pass", "pwd"):  # more often a verb, a test result or a folder
         return is_secret_like(value) and (direct or is_random(value))
     return is_passphrase or is_secret_like(value) or (direct and name.isupper() and looks_like_password(value))
@@ -130,8 +132,6 @@ def _said_after(text: str, at: int) -> Span | None:
     """The password in a clause that names one: the next word, or the one after an "is" or a colon."""
     if text[at : at + 1].isascii() and text[at : at + 1] not in " :=":
         return None  # part of a name
-    if (stated := _AFTER_COPULA.match(text, at)) and _is_stated_password(value := stated[1].rstrip(".,;:?")):
-        return stated.start(1), stated.start(1) + len(value)
     reach = clause.end() + 1 if (clause := _CLAUSE.match(text, at)) else at
     linked = (
         match
@@ -145,9 +145,13 @@ def _said_after(text: str, at: int) -> Span | None:
     return None
 
 
-def _is_stated_password(value: str) -> bool:
-    """Whether the word right after "password:" or "password is" is one, though it may look weak."""
-    return looks_like_password(value) and not (is_placeholder(value) or _NO_PASSWORD.search(value))
+def _stated_at(text: str, at: int) -> Span | None:
+    """The word right after "password:" or "password is", where even a weak password is taken for one."""
+    if not (match := _AFTER_COPULA.match(text, at)):
+        return None
+    value = match[1].rstrip(".,;:?")
+    is_password = looks_like_password(value) and not (is_placeholder(value) or _NO_PASSWORD.search(value))
+    return (match.start(1), match.start(1) + len(value)) if is_password else None
 
 
 def _said_before(text: str, lower: str, at: int) -> Span | None:

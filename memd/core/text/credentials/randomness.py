@@ -11,7 +11,8 @@ _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[!@#$%^&*+?~]")
 _PRONOUNCEABLE = re.compile(r"(?i:[^aeiouy\d]{0,3}(?:[aeiouy]{1,2}[^aeiouy\d]{1,3})+[aeiouy]{0,2}s?)")
 _CHOSEN = re.compile(
     r"(?=.*[^\W\d_]{2})(?:(?=.*\d)(?=.*[!@#$%^&*]).{6,}|[^\W\d_]{4,}\d+|\w*[a-z][0134][a-z]\w*\d"
-    r"|[A-Z][a-z]{2,}(?:[-_][A-Za-z][a-z]{2,})+\d{2,4}|[A-Z][a-z]{2,}+(?:[-_.]?[A-Za-z][a-z]{2,}+)*+[-_.]\d{2,4})"
+    r"|[A-Z][a-z]{2,}(?:[-_][A-Za-z][a-z]{2,})+\d{2,4}"
+    r"|[A-Z][a-z]{2,}+(?:[-_.]?[A-Za-z][a-z]{2,}+)*+[_.]\d{2,4})"
 )
 _MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[A-Za-z0-9][A-Za-z0-9!@#$%^&*]{9,30}")
 _SYLLABLES = re.compile(
@@ -19,8 +20,7 @@ _SYLLABLES = re.compile(
 )
 _PRODUCT = re.compile(
     r"(?i:(?:argon|pbkdf|oauth|base|bcrypt|scrypt|blake|chacha|python|windows|ubuntu|postgres|mysql|sqlite|node|http"
-    r"|u?int|float|bytes|ipv|utf|auth|fido|ntlmv|sha|aes|rsa"
-    r"|[a-z]*(?:pass|token|secret|key|field|input|step|phase|line))[-_.]?\d{1,3})"
+    r"|u?int|float|bytes|ipv|utf|auth|fido|ntlmv|[a-z]*(?:pass|token|secret|key|field|input|step|phase|line))_?\d{1,3})"
 )
 HEX = re.compile(r"(?:0x)?[0-9a-fA-F]+")
 UUID = re.compile(r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
