@@ -15,6 +15,8 @@ def invented(length, alphabet=string.ascii_letters + string.digits, seed=0):
 PASSWORDS = {
     "arguments without a name": [
         'pool.getConnection(address, "ada", "§")',
+        "new PDO($dsn, 'ada', '§')",
+        "mc alias set nas https://nas:9000 ada §",
         "pg_connect('db', 'ada', '§', 'shop')",
     ],
     "short words, and a name that comes last": [
@@ -81,6 +83,7 @@ PASSWORDS = {
         'smtp.login("ada@example.com", "§")',
         "cy.get('#password').type('§')",
         'password = SecretStr("§")',
+        "'password' => Crypt::hash('§')",
     ],
     "prose": [
         "Das Passwort für den Server lautet §.",
@@ -178,6 +181,11 @@ HARMLESS = [
     "give keytool -storepass and -keypass, or altool -p @env:APP_PW",
     "a=one(); Password=readIt(); jwt.sign(claims, 'your-own-key-123')",
     'wifi_button.connect(widget, "notify::label")',
+    "the password bug came back in Issue#123 with React@18.2, see Ticket#4411",
+    "postgres://ada:<db_password>@db1.x9k2.example.com/shop",
+    "signed with ECDSA key 0A1B2C3D4E5F6A7B8C9D0A1B2C3D4E5F6A7B8C9D",
+    'the key violates "FK_0a1b2c3d4e5f6a7b8c9d0a1b2c3"',
+    "Login { password: &self.typed, pwd: *const u8 } and the password is **not** kept",
     "git@github.com:ada/shop2.git and npm:left-pad2@1.0.0",
     "re_compile_all_patterns_v2 secret_manager_client2 key-value-store-2024",
 ]
@@ -217,6 +225,15 @@ def test_a_word_with_an_at_sign_and_digits_is_no_package(secret):
         ("Host=db; Password=§;Port=1", "fakewords!"),
         ("jwt.encode(claims, '§')", "fake-words-2024"),
         ("define( 'NONCE_SALT',   '§' );", invented(64, string.ascii_letters + "[]()|;:,^~ ")),
+        ("das Kennwort vom Router war wohl § oder so", "Faker#2024"),
+        ("lösenordet blev §.", "Faker24!"),
+        ("密码§，试试", "Fk@123456"),
+        ("account.set_password('§')", "Fak3ish_abc"),
+        ('my passphrase is "§"', "fake words only here"),
+        ("{ user: 'ada', pass: '§' }", "fakewordsonly"),
+        ("https://mainnet.infura.io/v3/§", invented(32, "0123456789abcdef")),
+        ("config/master.key: §", invented(32, "0123456789abcdef")),
+        ("influx query -t § 'buckets()'", invented(86) + "=="),
         ('psk="§"', "fake words only"),
         ("MAIL_PASSWORD='§'", "fake abcd efgh ijkl"),
     ],

@@ -20,6 +20,8 @@ _NEVER_SECRET = re.compile(
     | (?:process\.env|import\.meta|os\.environ|self|this|req|var|local|data|settings|config|secrets)\.[\w.!?]+
     | 0x[0-9a-fA-F]{1,8}U?L{0,2} | \\x[0-9a-f]{2} | (?i:utf-?(?:8|16|32)|latin-?1)  # a constant or an encoding
     | \$[A-Za-z_]+\[ | \$[A-Za-z_:]+->\{?\w+\W* | [a-z]\w*(?:\?\.[A-Za-z]+)+       # part of a variable
+    | (?:UQ|PK|FK|IDX|CHK|field|group)_[0-9a-f]{12,}                               # a generated name
+    | \*{1,2}[a-z]+\*{1,2}                                                         # a word with emphasis
     | @(?:keychain|env):\w+                                                        # a reference, in Apple's tools
     | (?:required|nullable|sometimes)(?:\|[\w:,]+)+                                # rules of validation
     | (?:string|str|text)\??                                                       # a type in a schema
@@ -46,6 +48,8 @@ _FIRST_OF_A_NAME = re.compile(
 )
 _PATH = re.compile(r"(?:~|\.\.?|[A-Z]:)?(?:[/\\][\w. @+-]++){2,}/?|[a-z][\w.-]*(?:/[\w.-]++){2,}|\*\*[A-Z][a-z]+\W*")
 _JOINED = re.compile(r"\+[a-z]{3,}+(?:[A-Z][a-z]{2,}+|[._][A-Za-z][a-z]++)*+[A-Z]{0,4}\d{0,3}[,+)]*")
+_FINGERPRINT = re.compile(r"[0-9A-F]{16,40}")
+_REFERENCE = re.compile(r"[&*](?:[a-z_]++(?:\.[a-z_]++)*+|[A-Z][a-z]++(?:<\w+>)?)")  # in Rust, Go or YAML
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}(?:[0-9a-fA-F]{2})?")
 _NAME_WITH_A_STANDARD = re.compile(
     r"\**(?:\w{1,12}_)?(?:PKCS|PK|X|SHA|AES|RSA)\d{1,3}(?:_?[A-Z][a-z]{2,}+)++(?:_[a-z]++)*+"
@@ -68,7 +72,9 @@ def is_harmless(text: str, start: int, end: int) -> bool:
         return True
     if _PATH.fullmatch(value) and not is_random(value):
         return True
-    if _is_operand(text, start, end):
+    if _is_operand(text, start, end) or text.startswith(">@", start - 1):  # the host after a placeholder
+        return True
+    if text.endswith(("RSA key ", "DSA key "), 0, start) and _FINGERPRINT.fullmatch(value):
         return True
     if text.endswith(" -p", 0, start) and _OTHER_FLAG.fullmatch(value):
         return True
@@ -79,6 +85,8 @@ def is_harmless(text: str, start: int, end: int) -> bool:
         return False  # the name is a user's, and says nothing of the value
     kind = "password" if name.lower() in FOREIGN_PASSWORD else kind_of(name)
     if kind == "other" or _is_label(value) or setting.string[: setting.start()].lower().endswith("public "):
+        return True
+    if sign == ": " and not quote and _REFERENCE.fullmatch(value):
         return True
     if name == "PASS" and sign.startswith(":") and value.lower().startswith("test"):
         return True

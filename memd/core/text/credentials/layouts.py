@@ -23,6 +23,8 @@ _FLAGS = (
     ("snmpwalk snmpget", "-[AX] "),
     ("openssl", "-k "),
     ("valkey-cli", "-a "),
+    ("influx", "-t "),
+    ("cypress", "--key "),
     ("smbclient rpcclient", f"-U ?['\"]?{_USER}%"),
     ("lftp", f"-u {_USER},"),
     ("http https", f"(?:-a|--auth) {_USER}:"),
@@ -56,7 +58,7 @@ def _is_issued(value: str) -> bool:
 
 
 def _is_signing_key(value: str) -> bool:
-    is_phrase = re.fullmatch(r"(?:[A-Za-z]{3,}+[-_]){2,}+\d{2,}+!?", value) and not is_sample(value)
+    is_phrase = re.fullmatch(r"(?:[A-Za-z]++[-_]?){1,8}+\d{2,}+!?", value) and not is_sample(value)
     return bool(is_phrase) or _is_issued(value)
 
 
@@ -115,6 +117,10 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ("net use ", rf"net use{_ARGUMENT}{{1,2}}? (?![/\\]){_WORD}(?= /(?i:u(?:ser)?):)", looks_like_password),
     ("login ", rf"{_PROGRAM} login(?: --?\w{{1,20}}+){{0,3}}+ ([\w-]{{20,200}}+)(?=\r?$|;| &&)", _is_issued),
     ("pass ", rf" -(?:src|dest)?(?:store|key)pass {_WORD}", looks_like_password),  # Java's tools
+    ("alias set ", rf"alias set{_ARGUMENT} https?://\S{{1,200}}+{_ARGUMENT} {_WORD}", _always),  # MinIO
+    ("master.key", r"master\.key:?\s{1,4}([0-9a-f]{32})\b", _always),  # Rails
+    ("passphrase is", r"""passphrase is:? ["“]([^"”\n]{8,200}+)["”]""", _is_word_list),
+    ("pass:", r"""user(?:name)?: ?["'][^"'\n]{1,80}+["'],\s{0,20}+pass: ?["']([^"'\s]{6,200}+)["']""", _always),
     ("+login ", rf"\+login {_USER} (?!\+){_WORD}", looks_like_password),
     ("curl", rf"""curl{_ARGUMENT}{{0,16}}? ++(?:-u|--user) (["']){_USER}:((?:(?!\1)[^\n$]){{4,200}}+)\1""", _always),
     ("password=", r"""; ?Password=([^\s;"'`]{4,200}+)(?=[;"'])""", _is_no_variable),  # in a connection string
@@ -173,7 +179,10 @@ _FLAG_RULES: list[_Rule] = [
 _CALL_RULES: list[_Rule] = [
     *((clue, re.compile(rf"(?i:{clue}){_JOINS_A_NETWORK}"), _always) for clue in ("wifi", "wlan")),
     ("client(", re.compile(rf"""lient\(["']AC[0-9a-f]{{32}}["'],\s{{0,20}}+{_LONG_LITERAL}"""), _is_issued),  # Twilio
-    ("connect", re.compile(rf"""onnect(?:ion)?\({_PARAMETER}{{1,2}}?["']{_USER}["'], ?{_LITERAL}"""), is_secret_like),
+    *(
+        (clue, re.compile(rf"""{call}\({_PARAMETER}{{1,2}}?["']{_USER}["'], ?{_LITERAL}"""), is_secret_like)
+        for clue, call in (("connect", "onnect(?:ion)?"), ("mysqli(", "mysqli"), ("pdo(", "PDO"))
+    ),
     *(
         (clue, re.compile(rf"{call}\({_PARAMETER}{{0,2}}?{_LONG_LITERAL}"), _is_signing_key)
         for clue, call in _CALLS_WITH_A_KEY.items()

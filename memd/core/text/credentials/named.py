@@ -29,7 +29,7 @@ _FIELD = rf"""(?:value|default|content){_QUOTE}?[ \t]{{0,20}}+[:=] ?"""
 _LINKED = "|".join(
     (
         rf"{_ASSIGNED}(?:[>|][-+]?)?(?:{_BREAK}(?:```\w{{0,10}})?){{1,3}}[ \t]{{0,40}}+(?:- )?",  # on the next line
-        rf"{_ASSIGNED}(?:\[|[\w.]{{1,30}}\()(?={_QUOTE})",  # in a list, or wrapped in a call
+        rf"{_ASSIGNED}(?:\[|[\w.:]{{1,30}}\()(?={_QUOTE})",  # in a list, or wrapped in a call
         rf"""[\\"',:{{\s]{{1,60}}+(?:type ?= ?string\s{{1,20}})?{_FIELD}""",  # in a field beside the name
         rf"(?:{_QUOTE} ?, ?|\(|{_QUOTE}?[)\]]? (?:\|\||\?\?|\?:|or) )(?=@?{_QUOTE})",  # an argument, or a default
         r"""[\\"'\])]{1,5}\.(?:type|fill|send_?[kK]eys)\(""",  # typed into a form
@@ -49,6 +49,11 @@ _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
 _NO_PASSWORD = re.compile(
     r"[=/{}\[\]<>]|\A\d{0,3}-|\A\*(?:\D*|.*\*)\Z|\A[\d.]{1,7}\Z"
 )  # code, "8-digit", emphasis or a number
+# A word with digits and a symbol, which is a password wherever it stands in the clause. "Issue#12" is none.
+_STRONG = re.compile(
+    r"(?<![!-&(-~])(?!Issue|Ticket|Build|Step|Line|Case|Test|Pull)[A-Z][a-z]{3,20}+(?:[!@#$%&*]\d{2,8}+|\d{2,8}+[!@#$%&*])"
+    r"(?![A-Za-z\d]|\.\w)"
+)
 _CLAUSE = re.compile(r"(?:[^\n.,;(){}=]|\.(?=\w)){0,48}")
 _A_USER = r"(?:user(?:name)?|login):? (?:is )?[^\s]{1,60}+ (?:and |/ )?"
 _PASSWORD_WORDS = RulesByClue(
@@ -98,7 +103,10 @@ def _value_of(text: str, start: int, end: int) -> Span | None:
             return None
         if is_placeholder(value) or (match["bare"] and _CODE.match(value) and not _is_one_password(value)):
             continue
-        if (is_directive and kind == "password") or _fits(value, name, kind, direct=pattern is _DIRECT):
+        is_literal = match["quoted"] and "_" in name and len(value) >= 8 and looks_like_password(value)
+        if ((is_directive or (is_literal and " " not in value)) and kind == "password") or _fits(
+            value, name, kind, direct=pattern is _DIRECT
+        ):
             is_cut = last - first == 256 and (rest := _REST_OF_VALUE.match(text, last))
             return first, rest.end() if is_cut and rest else first + len(value)
     return None
@@ -130,7 +138,7 @@ def _fits(value: str, name: str, kind: Kind, *, direct: bool) -> bool:
 
 def _said_after(text: str, at: int) -> Span | None:
     """The password in a clause that names one: the next word, or the one after an "is" or a colon."""
-    if text[at : at + 1].isascii() and text[at : at + 1] not in " :=":
+    if text[at - 1 : at + 1].isascii() and text[at : at + 1] not in " :=":
         return None  # part of a name
     reach = clause.end() + 1 if (clause := _CLAUSE.match(text, at)) else at
     linked = (
@@ -142,7 +150,8 @@ def _said_after(text: str, at: int) -> Span | None:
         value = match[1].rstrip(".,;:?")
         if value[:1].isalnum() and not re.search("[=/]", value) and not is_placeholder(value) and is_secret_like(value):
             return match.start(1), match.start(1) + len(value)
-    return None
+    strong = _STRONG.search(text, at, reach + 30)
+    return strong.span() if strong and strong.start() < reach else None
 
 
 def _stated_at(text: str, at: int) -> Span | None:

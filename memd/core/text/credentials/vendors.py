@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from memd.core.text.credentials.base import Span, is_sample, value_span
+from memd.core.text.credentials.clues import RulesByClue
 from memd.core.text.credentials.randomness import is_random
 from memd.core.text.credentials.stretches import Stretches
 
 # What follows one of these must look random, so the exact lengths, which vendors change, don't matter.
 _PREFIXES = """
-    sk- sk_ rk_ shpca_ shppa_ sq0atp- sq0csp- EAAA access_token$production$ rzp_live_ pdl_live_apikey_ FLWSECK-
+    sk- sk_ rk_ shpca_ shppa_ sq0atp- sq0csp- EAAA access_token$production$ rzp_live_ pdl_live_apikey_ FLWSECK
     glft- glsoat- glagent- glimt- ATBB ATCTT bkua_ CCIPAT_ rubygems_ CLOJARS_ AKCp cmVmdGtu sqp_ squ_ sqa_ pul-
     dor_v1_ HRKU- nfp_ rnd_ fo1_ fm2_ sbp_ sb_secret_ pscale_tkn_ pscale_pw_ pscale_oauth_ napi_ npg_ AVNS_ LTAI
     dp.pt. dp.st. dp.sa. dp.ct. hvb. hvr. ops_eyJ tskey- atlasv1. cfut_ cfat_ vcp_ ABSK glc_ NRAK- NRII- sntryu_
@@ -35,11 +36,14 @@ _SHAPES = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+# Addresses whose path is the key.
 _WEBHOOK = re.compile(
     r"(?:webhook\.office\.com/webhookb2|outlook\.office\.com/webhook|hooks\.zapier\.com/hooks/catch|hc-ping\.com"
     r"|maker\.ifttt\.com/[\w/]{1,80}/key|hook\.\w{2,5}\.make\.com|/bot/v2/hook|/build_hooks|/integrations/deploy"
+    r"|alchemy(?:\.com|api\.io)/v2|infura\.io(?:/ws)?/v3|quiknode\.pro"
     r"|/(?:web)?hooks?(?=/[A-Za-z0-9]{24}))/([\w@/-]{12,}+)"
 )
+_HOSTS = RulesByClue((clue, clue) for clue in ("hook", "hc-ping", "ifttt", "/deploy/", "alchemy", "infura", "quiknode"))
 _KEY_FILES = [
     (
         "Private-Lines:",
@@ -59,7 +63,7 @@ def find(text: str) -> Iterator[Span]:
             if len(token[0]) >= 20 and _LONG_STRETCH.search(token[0]) and _is_real(token[0]):
                 yield token.span()
         yield from (value_span(token) for token in _SHAPES.finditer(text, *stretch) if not is_sample(token[0]))
-    if "hook" in text or "hc-ping" in text or "ifttt" in text or "/deploy/" in text:
+    if "/" in text and _HOSTS.for_text(text):
         yield from (hook.span(1) for hook in _WEBHOOK.finditer(text) if re.search(r"\d", hook[1]) and _is_real(hook[1]))
     for clue, pattern in _KEY_FILES:
         if clue in text:

@@ -8,7 +8,20 @@ Kind = Literal["password", "token", "maybe", "other", ""]
 
 FOREIGN_PASSWORD = (
     *("passwort", "kennwort", "mot de passe", "contraseña", "contrasena", "senha", "palavra-passe", "wachtwoord"),
-    *("lösenord", "passord", "adgangskode", "salasana", "hasło", "haslo", "heslo", "jelszó", "parola", "şifre"),
+    *(
+        "lösenord",
+        "lösenordet",
+        "passord",
+        "passordet",
+        "adgangskode",
+        "salasana",
+        "hasło",
+        "haslo",
+        "heslo",
+        "jelszó",
+        "parola",
+        "şifre",
+    ),
     *(
         "kata sandi",
         "mật khẩu",
