@@ -22,6 +22,7 @@ _NEVER_SECRET = re.compile(
     | \$[A-Za-z_]+\[ | \$[A-Za-z_:]+->\{?\w+\W* | [a-z]\w*(?:\?\.[A-Za-z]+)+       # part of a variable
     | (?:UQ|PK|FK|IDX|CHK|field|group)_[0-9a-f]{12,}                               # a generated name
     | \*{1,2}[a-z]+\*{1,2}                                                         # a word with emphasis
+    | 0x[0-9a-fA-F]{40}                                                            # an Ethereum address
     | @(?:keychain|env):\w+                                                        # a reference, in Apple's tools
     | (?:required|nullable|sometimes)(?:\|[\w:,]+)+                                # rules of validation
     | (?:string|str|text)\??                                                       # a type in a schema

@@ -25,6 +25,7 @@ _FLAGS = (
     ("valkey-cli", "-a "),
     ("influx", "-t "),
     ("cypress", "--key "),
+    ("unlock-keychain create-keychain", "-p "),
     ("smbclient rpcclient", f"-U ?['\"]?{_USER}%"),
     ("lftp", f"-u {_USER},"),
     ("http https", f"(?:-a|--auth) {_USER}:"),
@@ -58,8 +59,18 @@ def _is_issued(value: str) -> bool:
 
 
 def _is_signing_key(value: str) -> bool:
-    is_phrase = re.fullmatch(r"(?:[A-Za-z]++[-_]?){1,8}+\d{2,}+!?", value) and not is_sample(value)
-    return bool(is_phrase) or _is_issued(value)
+    return _is_phrase(value) or _is_issued(value)
+
+
+def _is_login_password(value: str) -> bool:
+    return _is_phrase(value) or is_secret_like(value)
+
+
+def _is_phrase(value: str) -> bool:
+    """Whether a value is words with a number at the end."""
+    return (
+        len(value) >= 12 and bool(re.fullmatch(r"(?:[A-Za-z]++[-_]?){1,8}+\d{2,}+!?", value)) and not is_sample(value)
+    )
 
 
 def _is_one_value(value: str) -> bool:
@@ -118,6 +129,7 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ("login ", rf"{_PROGRAM} login(?: --?\w{{1,20}}+){{0,3}}+ ([\w-]{{20,200}}+)(?=\r?$|;| &&)", _is_issued),
     ("pass ", rf" -(?:src|dest)?(?:store|key)pass {_WORD}", looks_like_password),  # Java's tools
     ("alias set ", rf"alias set{_ARGUMENT} https?://\S{{1,200}}+{_ARGUMENT} {_WORD}", _always),  # MinIO
+    ("api_hash", r"""(?i:api_hash)["']? ?[=:] ?["']?([0-9a-f]{32})\b""", _always),  # Telegram
     ("master.key", r"master\.key:?\s{1,4}([0-9a-f]{32})\b", _always),  # Rails
     ("passphrase is", r"""passphrase is:? ["“]([^"”\n]{8,200}+)["”]""", _is_word_list),
     ("pass:", r"""user(?:name)?: ?["'][^"'\n]{1,80}+["'],\s{0,20}+pass: ?["']([^"'\s]{6,200}+)["']""", _always),
@@ -152,7 +164,7 @@ _TABLE: list[tuple[str, str, Callable[[str], bool]]] = [
     ),  # .pgpass
     (":$", r":(\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w$./=,+]{20,200}+)", _always),  # shadow and htpasswd files
     *(
-        (clue, rf"""(?i:{clue})\w{{0,20}}+ ?[=:]? ?[(\[]["'][^"'\n]{{1,80}}+["'], ?{_WORD}""", is_secret_like)
+        (clue, rf"""(?i:{clue})\w{{0,20}}+ ?[=:]? ?[(\[]["'][^"'\n]{{1,80}}+["'], ?{_WORD}""", _is_login_password)
         for clue in ("auth", "login", "credential")
     ),
     *(

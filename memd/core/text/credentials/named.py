@@ -29,11 +29,12 @@ _FIELD = rf"""(?:value|default|content){_QUOTE}?[ \t]{{0,20}}+[:=] ?"""
 _LINKED = "|".join(
     (
         rf"{_ASSIGNED}(?:[>|][-+]?)?(?:{_BREAK}(?:```\w{{0,10}})?){{1,3}}[ \t]{{0,40}}+(?:- )?",  # on the next line
-        rf"{_ASSIGNED}(?:\[|[\w.:]{{1,30}}\()(?={_QUOTE})",  # in a list, or wrapped in a call
+        rf"{_ASSIGNED}(?:\[|\[\]byte\(|[\w.:]{{1,30}}\()(?={_QUOTE})",  # in a list, or wrapped in a call
         rf"""[\\"',:{{\s]{{1,60}}+(?:type ?= ?string\s{{1,20}})?{_FIELD}""",  # in a field beside the name
         rf"(?:{_QUOTE} ?, ?|\(|{_QUOTE}?[)\]]? (?:\|\||\?\?|\?:|or) )(?=@?{_QUOTE})",  # an argument, or a default
         r"""[\\"'\])]{1,5}\.(?:type|fill|send_?[kK]eys)\(""",  # typed into a form
-        r"""["']?>\s{0,40}+(?:<!\[CDATA\[|<value>)?|</(?:key|name)>\s{0,40}+<(?:string|value)>""",  # XML
+        r"""["']?(?: \w{1,20}+="\w{1,20}+"){0,3}+>\s{0,40}+(?:<!\[CDATA\[|<value>)?""",  # XML
+        r"</(?:key|name)>\s{0,40}+<(?:string|value)>",
         r"[`*]{0,2} {0,40}+\| {0,40}+|[ \t]{1,40}+(?!-|[\w.-]{1,60}+=[^=\s])",  # the next cell or word
     )
 )
@@ -43,7 +44,7 @@ _PASSPHRASE = re.compile(r"[A-Za-z]{3,}+(?:-[A-Za-z]{3,}+){2,}+")
 _GROUPS = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Z0-9]{4,8}(?:-[A-Z0-9]{4,8}){2,}|[a-z0-9]{4}(?:-[a-z0-9]{4}){3,})")
 _DIRECTIVE = re.compile(r"(?:(?:ENV|ARG|setx?|setenv|#define) )[A-Z_]+|requirepass|masterauth|rootpw|bindpw|auth_pass")
 
-_COPULA = r"(?:[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|это|[—–-]):?(?=\s)|[是为為は는은])"
+_COPULA = r"(?: ?[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|это|[—–-]):?(?=\s)|[是为為は는은])"
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
 _NO_PASSWORD = re.compile(

@@ -12,7 +12,8 @@ _PRONOUNCEABLE = re.compile(r"(?i:[^aeiouy\d]{0,3}(?:[aeiouy]{1,2}[^aeiouy\d]{1,
 _CHOSEN = re.compile(
     r"(?=.*[^\W\d_]{2})(?:(?=.*\d)(?=.*[!@#$%^&*]).{6,}|[^\W\d_]{4,}\d+|\w*[a-z][0134][a-z]\w*\d"
     r"|[A-Z][a-z]{2,}(?:[-_][A-Za-z][a-z]{2,})+\d{2,4}"
-    r"|[A-Z][a-z]{2,}+(?:[-_.]?[A-Za-z][a-z]{2,}+)*+[_.]\d{2,4})"
+    r"|[A-Z][a-z]{2,}+(?:[-_.]?[A-Za-z][a-z]{2,}+)*+[_.]\d{2,4}"
+    r"|(?!Base|Sha|Utf|Win|U?[Ii]nt|Float|Aes|Rsa|Iso|Rfc|Pkcs|Crc)[A-Z][a-z]++\d{2,}+[-.]?[a-z]+)"
 )
 _MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[A-Za-z0-9][A-Za-z0-9!@#$%^&*]{9,30}")
 _SYLLABLES = re.compile(
