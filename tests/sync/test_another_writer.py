@@ -1,6 +1,7 @@
 """Another program rewrites index.json while memd does."""
 
 import json
+import os
 import threading
 import time
 
@@ -12,6 +13,7 @@ from tests.support.sample_brain import listed, markdown, problems
 
 
 def write(file, content, in_place):
+    """Returns whether the file was still there at the end."""
     target = file if in_place else file.with_name("index.json.tmp.0a0a0a0a")
     text = json.dumps(content, indent=2)
     with target.open("w") as opened:
@@ -19,8 +21,10 @@ def write(file, content, in_place):
         opened.flush()
         time.sleep(0.002)  # long enough to be caught halfway
         opened.write(text[100:])
+        was_there = os.fstat(opened.fileno()).st_nlink > 0
     if not in_place:
         target.replace(file)
+    return was_there
 
 
 @pytest.mark.parametrize(("in_place", "can_exchange"), [(False, True), (True, True), (True, False)])
@@ -50,7 +54,9 @@ def test_neither_side_loses_a_note_to_a_writer_that_takes_no_care(home, in_place
             home.write(f".brain/family/{note_id}.md", markdown(f"Theirs {note_id}.", id=note_id))
             content = json.loads(index.read_text())
             content["memories"][note_id] = {"title": note_id, "path": f"family/{note_id}.md"}
-            write(index, content, in_place)
+            # A writer that stalls through memd's whole swap writes to a deleted file, which nobody can read.
+            while not write(index, content, in_place):
+                pass
             theirs.append(note_id)
 
     (other := threading.Thread(target=memorize)).start()
