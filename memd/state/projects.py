@@ -106,6 +106,10 @@ class Projects:
                 self._record({root: Folder(project.label, (project.name,), (known.key,), moved_away=True)})
         return project
 
+    def known_folders(self) -> dict[str, Folder]:
+        """By root. The database may not have yet what another thread has just recorded."""
+        return self._index.by_root.copy()
+
     def folder_with_hash(self, sha256: str) -> str:
         """The known folder whose path has this hash, or nothing. Those that the settings keep apart count as known."""
         known = (place for root, folder in list(self._index.by_root.items()) for place in (root, *folder.places))

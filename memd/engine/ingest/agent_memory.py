@@ -6,7 +6,6 @@ from pathlib import Path
 
 from memd.agents import AGENTS
 from memd.engine.app import App
-from memd.store import folders
 
 
 def memory_documents(app: App) -> Iterator[tuple[Path, str, str]]:
@@ -14,7 +13,7 @@ def memory_documents(app: App) -> Iterator[tuple[Path, str, str]]:
     settings = app.settings
     if not (settings.sources.agent_memory and app.paths.transcripts):
         return
-    known = [root for root, folder in folders.load(app.own.database).items() if not folder.moved_away]
+    known = [root for root, folder in app.projects.known_folders().items() if not folder.moved_away]
     # A memory that isn't split by project may speak of any, also of one that is to be kept apart.
     keeps_apart = settings.projects.isolated or settings.projects.excluded or settings.sources.excluded_paths
     for agent, list_files in ((agent, agent.memory_files) for agent in AGENTS.values() if agent.memory_files):

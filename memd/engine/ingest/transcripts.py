@@ -31,7 +31,7 @@ from memd.sources.transcripts.tail import faults_of, read_new, shared_with_origi
 from memd.state.namespace import Namespace
 from memd.state.projects import Project
 from memd.state.recording import Recording
-from memd.store import erasure, folders, session_details
+from memd.store import erasure, session_details
 from memd.store.database import as_json
 
 _MESSAGES_PER_COMMIT = 1000
@@ -66,7 +66,7 @@ def history_files(app: App) -> list[Path]:
     formats = TRANSCRIPT_FORMATS.values()
     named = [place for place in app.paths.transcripts if is_history_file(place, formats)]
     names = names_in_projects(app.paths.transcripts, formats)
-    known = folders.load(app.own.database) if names else {}
+    known = app.projects.known_folders() if names else {}
     return list(dict.fromkeys([*named, *(Path(root, name) for root in known for name in names)]))
 
 

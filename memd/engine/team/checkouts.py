@@ -9,7 +9,7 @@ from memd.engine.app import App
 from memd.sources.team_folder import FOLDER
 from memd.sources.workspace import workspace_of
 from memd.state.projects import Project
-from memd.store import folders, team
+from memd.store import team
 
 
 def checkout_at(app: App, folder: str | None) -> Project | None:
@@ -26,7 +26,7 @@ def checkout_at(app: App, folder: str | None) -> Project | None:
 
 def known_trees(app: App) -> list[str]:
     """The folders that may be checkouts: the accepted ones, then projects' main ones, then their others."""
-    accepted, known = team.accepted(app.own.database), folders.load(app.own.database)
+    accepted, known = team.accepted(app.own.database), app.projects.known_folders()
     others = (place for folder in known.values() for place in folder.places)
     return list(dict.fromkeys([*accepted.values(), *known, *others]))
 
