@@ -242,6 +242,8 @@ def test_a_word_with_an_at_sign_and_digits_is_no_package(secret):
         ('<string name="maps_api_key" formatted="false">§</string>', invented(32, "0123456789abcdef")),
         ('jwtKey := []byte("§")', invented(24)),
         ("API_HASH: §", invented(32, "0123456789abcdef")),
+        ("<password>§</password>", "@Fake2024"),
+        ("login:<db_password>§</db_password>", "@Fake2024"),
         ('psk="§"', "fake words only"),
         ("MAIL_PASSWORD='§'", "fake abcd efgh ijkl"),
     ],

@@ -49,6 +49,7 @@ _FIRST_OF_A_NAME = re.compile(
 )
 _PATH = re.compile(r"(?:~|\.\.?|[A-Z]:)?(?:[/\\][\w. @+-]++){2,}/?|[a-z][\w.-]*(?:/[\w.-]++){2,}|\*\*[A-Z][a-z]+\W*")
 _JOINED = re.compile(r"\+[a-z]{3,}+(?:[A-Z][a-z]{2,}+|[._][A-Za-z][a-z]++)*+[A-Z]{0,4}\d{0,3}[,+)]*")
+_PLACEHOLDER_IN_URL = re.compile(r"://[^\s:/]*+:<[\w-]++>\Z")
 _FINGERPRINT = re.compile(r"[0-9A-F]{16,40}")
 _REFERENCE = re.compile(r"[&*](?:[a-z_]++(?:\.[a-z_]++)*+|[A-Z][a-z]++(?:<\w+>)?)")  # in Rust, Go or YAML
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}(?:[0-9a-fA-F]{2})?")
@@ -73,7 +74,9 @@ def is_harmless(text: str, start: int, end: int) -> bool:
         return True
     if _PATH.fullmatch(value) and not is_random(value):
         return True
-    if _is_operand(text, start, end) or text.startswith(">@", start - 1):  # the host after a placeholder
+    if _is_operand(text, start, end):
+        return True
+    if value.startswith("@") and _PLACEHOLDER_IN_URL.search(text, max(0, start - 80), start):  # so this is the host
         return True
     if text.endswith(("RSA key ", "DSA key "), 0, start) and _FINGERPRINT.fullmatch(value):
         return True
