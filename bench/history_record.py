@@ -75,15 +75,12 @@ def _words_row(found, work):
 
 def _redaction_row(found):
     """In this process, so that redaction can be turned off. The base rules still run then, for each message's id."""
+    ingest, files = METHODS["ingest"], [str(file) for history in found for file in history.files]
 
     def seconds(redact):
         with tempfile.TemporaryDirectory() as scratch, patch.object(sanitize, "redact", redact):
             paths = Paths(Path(scratch, "data"), Path(scratch, "cache"), Path(scratch, "brain"), ())
-            app, ingest = (
-                App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time),
-                METHODS["ingest"],
-            )
-            files = [str(file) for history in found for file in history.files]
+            app = App(Settings(model=Model(embedding="none", reranker="none")), paths, time.time)
             with closing(app.own.database):
                 return timed(call, app, ingest, ingest.params(paths=files, project="work"))[0]
 

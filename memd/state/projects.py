@@ -112,7 +112,7 @@ class Projects:
 
     def folder_with_hash(self, sha256: str) -> str:
         """The known folder whose path has this hash, or nothing. Those that the settings keep apart count as known."""
-        known = (place for root, folder in list(self._index.by_root.items()) for place in (root, *folder.places))
+        known = (place for root, folder in self.known_folders().items() for place in (root, *folder.places))
         named = (path for one in self._coverages for path in one.paths)
         return folder_with_hash(sha256, (*known, *named, *self._excluded_paths))
 
@@ -225,7 +225,7 @@ class Projects:
         for one in self._coverages:
             if one.paths and os.path.isdir((place := workspace_of(one.paths[0])).root):
                 self._note_places(place.root, self._folder(place, record=True), one.paths)
-        for root, folder in list(self._index.by_root.items()):
+        for root, folder in self.known_folders().items():
             if self._settings_of(folder) and not folder.moved_away and os.path.isdir(root):
                 self._owner(workspace_of(root), record=False)
 

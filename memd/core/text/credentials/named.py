@@ -47,9 +47,8 @@ _DIRECTIVE = re.compile(r"(?:(?:ENV|ARG|setx?|setenv|#define) )[A-Z_]+|requirepa
 _COPULA = r"(?: ?[:：=]|\s(?:is|was|ist|lautet|est|es|é|è|är|er|on|to|je|это|[—–-]):?(?=\s)|[是为為は는은])"
 _SAID = r"""\s{0,4}+["'`«„“「]? ?([!#-&*-;=?-Z^_a-z~]{5,64}+)"""
 _NEXT_WORD, _AFTER_COPULA = re.compile(_SAID), re.compile(_COPULA + _SAID)
-_NO_PASSWORD = re.compile(
-    r"[=/{}\[\]<>]|\A\d{0,3}-|\A\*(?:\D*|.*\*)\Z|\A[\d.]{1,7}\Z"
-)  # code, "8-digit", emphasis or a number
+# Code, "8-digit", emphasis or a number.
+_NO_PASSWORD = re.compile(r"[=/{}\[\]<>]|\A\d{0,3}-|\A\*(?:\D*|.*\*)\Z|\A[\d.]{1,7}\Z")
 # A word with digits and a symbol, which is a password wherever it stands in the clause. "Issue#12" is none.
 _STRONG = re.compile(
     r"(?<![!-&(-~])(?!Issue|Ticket|Build|Step|Line|Case|Test|Pull)[A-Z][a-z]{3,20}+(?:[!@#$%&*]\d{2,8}+|\d{2,8}+[!@#$%&*])"
@@ -104,10 +103,9 @@ def _value_of(text: str, start: int, end: int) -> Span | None:
             return None
         if is_placeholder(value) or (match["bare"] and _CODE.match(value) and not _is_one_password(value)):
             continue
-        is_literal = match["quoted"] and "_" in name and len(value) >= 8 and looks_like_password(value)
-        if ((is_directive or (is_literal and " " not in value)) and kind == "password") or _fits(
-            value, name, kind, direct=pattern is _DIRECT
-        ):
+        is_literal = match["quoted"] and "_" in name and len(value) >= 8 and " " not in value
+        is_password = kind == "password" and (is_directive or (is_literal and looks_like_password(value)))
+        if is_password or _fits(value, name, kind, direct=pattern is _DIRECT):
             is_cut = last - first == 256 and (rest := _REST_OF_VALUE.match(text, last))
             return first, rest.end() if is_cut and rest else first + len(value)
     return None
